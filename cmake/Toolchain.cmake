@@ -1,0 +1,28 @@
+# Finds the LLVM release to build against, and defines how every target is compiled.
+
+set(OFFLINK_LLVM_VERSION 19 CACHE STRING "Major release of the clang that will call offlink")
+set(OFFLINK_LLVM_PREFIX "/usr/lib/llvm-${OFFLINK_LLVM_VERSION}" CACHE PATH "Where it is installed")
+option(OFFLINK_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(LLVM REQUIRED CONFIG PATHS "${OFFLINK_LLVM_PREFIX}" NO_DEFAULT_PATH)
+find_package(Threads REQUIRED)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree is laid out like an installation.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(OFFLINK_WRAPPER_DIR libexec/offlink)
+set(OFFLINK_STUBS_DIR lib/offlink)
+
+add_library(offlink-llvm INTERFACE)
+target_include_directories(offlink-llvm INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(offlink-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(offlink-llvm INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions $<$<BOOL:${OFFLINK_WERROR}>:-Werror>)
+target_link_libraries(offlink-llvm INTERFACE LLVM Threads::Threads)

@@ -1,0 +1,127 @@
+// The device link: bitcode and device objects in, one image per target out.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace offlink::device {
+
+struct Target {
+  llvm::Triple triple;
+  /// A target ID such as "gfx90a:xnack+", or "sm_90". Empty for a CPU.
+  std::string arch;
+
+  llvm::StringRef processor() const { return llvm::StringRef(arch).split(':').first; }
+  std::string name() const { return arch.empty() ? triple.str() : arch; }
+};
+
+/// Device bitcode, or a native device object.
+struct Input {
+  llvm::MemoryBufferRef contents;
+  /// The user's file, as messages name it: "a.o" or "libb.a(c.o)".
+  std::string origin;
+  /// The comma-separated "feature" string of its offload binary.
+  std::string features;
+  /// Taken only if it defines a symbol that is otherwise undefined, like an archive member.
+  bool lazy = false;
+};
+
+/// Whatever can change the generated code. All of it is part of the cache key.
+struct CompileOptions {
+  unsigned optLevel = 2;
+  /// -mllvm and --offload-opt values. The caller has already given them to LLVM's option parser.
+  std::vector<std::string> llvmArguments;
+  /// Replaces the LTO pipeline when not empty.
+  std::string passPipeline;
+  std::vector<std::string> passPlugins;
+  /// Regular expressions over pass names, as in -Rpass, -Rpass-missed and -Rpass-analysis.
+  std::string passedRemarks, missedRemarks, analysisRemarks;
+  /// Whether to collect optimisation records (YAML), and from which passes.
+  bool recordRemarks = false;
+  std::string recordedPasses;
+};
+
+struct ImageRequest {
+  Target target;
+  /// In link order. Lazy inputs may stand anywhere; the first that defines a symbol is taken.
+  std::vector<Input> inputs;
+  CompileOptions compile;
+  /// Stop after optimisation and return one bitcode module, for the OpenMP JIT.
+  bool emitBitcode = false;
+  /// Extra arguments for the program that makes the image: lld, nvlink or a CPU target's linker.
+  std::vector<std::string> linkerArguments;
+  std::vector<std::string> ptxasArguments;
+  /// Says where else a symbol was seen ("defined only for gfx908, in b.o"), or returns "".
+  std::function<std::string(llvm::StringRef symbol)> explainUndefined;
+};
+
+struct LinkOptions {
+  /// The most threads to use; 0 means all the cores allowed.
+  unsigned jobs = 0;
+  /// False for one whole-image RegularLTO.
+  bool split = true;
+  bool useCache = true;
+  bool verbose = false;
+  /// When set, intermediate files are kept, under names that begin with it.
+  std::optional<std::string> saveTempsPrefix;
+  /// The program that compiles the cache misses elsewhere, and its own arguments.
+  std::vector<std::string> distributor;
+};
+
+/// What the device link needs from the program around it. All but `progress` are called on the
+/// thread that called linkImages.
+struct Services {
+  /// Returns a new path that ends in `name`, and is removed when the program ends.
+  std::function<llvm::Expected<std::string>(llvm::StringRef name)> temporaryPath;
+  /// Finds a toolchain program (clang, ptxas, nvlink) by its plain name and runs it.
+  std::function<llvm::Error(llvm::StringRef tool, llvm::ArrayRef<std::string> arguments)> runTool;
+  std::function<void(llvm::StringRef message)> warn;
+  /// Receives a finished line for the user: a remark, or a step of a verbose link.
+  std::function<void(llvm::StringRef line)> print;
+  /// Called from any thread, one call at a time. Optional.
+  std::function<void(size_t slicesDone, size_t slicesInAll)> progress;
+};
+
+struct TakenInput {
+  /// Index of a lazy input in the request.
+  size_t input;
+  /// The symbol that it was taken for, and the origin of the input that needed it.
+  std::string symbol, neededBy;
+};
+
+struct SliceRecord {
+  std::vector<std::string> kernels;
+  /// Functions that are compiled here once, for callers in other slices.
+  std::vector<std::string> sharedFunctions;
+  /// Why several kernels share the slice; empty if they do not.
+  std::string reason;
+  bool cached = false;
+  /// Where and when it was compiled, counted from the start of linkImages.
+  unsigned thread = 0;
+  std::chrono::microseconds start{}, duration{};
+};
+
+struct Image {
+  /// A code object, cubin or shared library; bitcode with `emitBitcode`.
+  std::unique_ptr<llvm::MemoryBuffer> contents;
+  std::vector<TakenInput> takenInputs;
+  std::vector<SliceRecord> slices;
+  /// YAML, with `recordRemarks`.
+  std::string optimizationRecords;
+};
+
+/// Links every request, sharing one pool of threads. The error lists all that went wrong in the
+/// first step that failed. lld resets LLVM's global options, so call this once per process.
+llvm::Expected<std::vector<Image>> linkImages(llvm::ArrayRef<ImageRequest> requests,
+                                              const LinkOptions &options, const Services &services);
+
+} // namespace offlink::device

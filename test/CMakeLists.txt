@@ -1,0 +1,9 @@
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(OFFLINK_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
+  PATHS "${OFFLINK_LLVM_PREFIX}/bin" "${OFFLINK_LLVM_PREFIX}/build/utils/lit")
+
+add_custom_target(check
+  COMMAND "${Python3_EXECUTABLE}" "${OFFLINK_LIT}" --succinct --verbose "${CMAKE_CURRENT_BINARY_DIR}"
+  USES_TERMINAL)

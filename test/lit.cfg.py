@@ -1,0 +1,43 @@
+# flake8: noqa: F821 (lit defines `config`)
+import os
+import sys
+
+import lit.formats
+
+config.name = f"offlink-{config.llvm_major}"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".hip", ".cu", ".ll", ".s", ".test"]
+config.excludes = ["Inputs", "benchmarks", "unit"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+config.available_features.add(f"llvm-{config.llvm_major}")
+
+inputs = os.path.join(config.test_source_root, "Inputs")
+llvm_lib = os.path.join(config.llvm_prefix, "lib")
+config.environment["PATH"] = os.pathsep.join([
+    os.path.join(config.build_dir, "bin"),
+    os.path.join(config.llvm_prefix, "bin"),
+    config.environment["PATH"],
+])
+
+device_libs = "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
+quiet = "-Wno-unused-command-line-argument"
+openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
+hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I{inputs}"
+
+# %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
+# unless %{offlink} is given too. Each test has its own folder and its own cache.
+config.substitutions += [
+    ("%{setup}", "rm -rf %t && mkdir -p %t && cd %t && export OFFLINK_CACHE_DIR=%t/cache"),
+    ("%{omp}", f"clang++ {openmp} --offload-arch=gfx90a {device_libs}"),
+    ("%{omp-noarch}", f"clang++ {openmp} {device_libs}"),
+    ("%{omp-x86}", f"clang++ {openmp} -fopenmp-targets=x86_64-pc-linux-gnu"),
+    ("%{hip}", f"clang++ {hip} --offload-arch=gfx90a"),
+    ("%{hip-noarch}", f"clang++ {hip}"),
+    ("%{device-libs}", device_libs),
+    ("%{offlink}", f"-B{config.build_dir}/libexec/offlink"),
+    ("%{wrapper}", f"{config.build_dir}/libexec/offlink/clang-linker-wrapper"),
+    ("%{build}", config.build_dir),
+    ("%{inputs}", inputs),
+    ("%{python}", sys.executable),
+]
