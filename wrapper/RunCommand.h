@@ -1,0 +1,15 @@
+#ifndef OFFLINK_WRAPPER_RUNCOMMAND_H
+#define OFFLINK_WRAPPER_RUNCOMMAND_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace offlink {
+
+/// `offlink run`: replaces this process by the given program, with the stand-in GPU runtimes ahead
+/// of the system's. Returns only after `--help`, or if the program cannot be started.
+llvm::Error runCommand(llvm::ArrayRef<const char *> arguments);
+
+} // namespace offlink
+
+#endif
