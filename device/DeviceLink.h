@@ -84,6 +84,8 @@ struct Services {
   std::function<llvm::Expected<std::string>(llvm::StringRef name)> temporaryPath;
   /// Finds a toolchain program (clang, ptxas, nvlink) by its plain name and runs it.
   std::function<llvm::Error(llvm::StringRef tool, llvm::ArrayRef<std::string> arguments)> runTool;
+  /// Returns the path of such a program, for one that runs once per slice (ptxas).
+  std::function<llvm::Expected<std::string>(llvm::StringRef tool)> findTool;
   std::function<void(llvm::StringRef message)> warn;
   /// Receives a finished line for the user: a remark, or a step of a verbose link.
   std::function<void(llvm::StringRef line)> print;
