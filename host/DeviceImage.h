@@ -1,0 +1,37 @@
+// Device code for one target, as a host file carries it.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace offlink::host {
+
+/// The runtime that loads an image. LLVM's own numbering differs by release.
+enum class OffloadKind { None, OpenMP, Cuda, Hip };
+
+llvm::StringRef kindName(OffloadKind kind);
+/// Returns None for a name that is not a kind's.
+OffloadKind parseKindName(llvm::StringRef name);
+/// Understands the numbers of every release.
+OffloadKind decodeKind(unsigned number);
+
+/// Points into memory that its creator keeps.
+struct DeviceImage {
+  OffloadKind kind = OffloadKind::None;
+  llvm::StringRef triple;
+  /// A target ID; empty for a CPU, or for code that suits any processor.
+  llvm::StringRef arch;
+  llvm::StringRef features;
+  llvm::StringRef contents;
+};
+
+/// Reads offload binaries that stand back to back, as in a .llvm.offloading section.
+llvm::Expected<std::vector<DeviceImage>> readOffloadBinaries(llvm::StringRef bytes);
+
+/// Returns an offload binary for the OpenMP runtime.
+std::string writeOffloadBinary(const DeviceImage &image);
+
+} // namespace offlink::host

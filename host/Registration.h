@@ -1,0 +1,28 @@
+// The host object that holds a fat binary, and hands it to its runtime when the program starts.
+#pragma once
+
+#include "host/FatBinary.h"
+#include "host/Selection.h"
+
+namespace offlink::host {
+
+struct RegistrationOptions {
+  llvm::Triple host;
+  /// Appended to the name of the entry table. A "-r" link sets it, so that a later link, with or
+  /// without a wrapper, does not register the same entries again.
+  std::string tableSuffix;
+  /// The host linker may discard sections that no symbol refers to.
+  bool mayCollectGarbage = false;
+  bool printModule = false;
+};
+
+/// Above this size a fat binary is kept from between code and data, which must lie within 2 GiB.
+bool isLarge(const FatBinary &binary);
+
+/// Returns the path of the object.
+llvm::Expected<std::string> writeRegistrationObject(const FatBinary &binary,
+                                                    const Selection &selection,
+                                                    const RegistrationOptions &options,
+                                                    Workspace &workspace);
+
+} // namespace offlink::host

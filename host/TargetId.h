@@ -1,0 +1,38 @@
+// A device target, and which targets' code can be linked together.
+#pragma once
+
+#include "host/DeviceImage.h"
+
+#include "llvm/TargetParser/Triple.h"
+
+#include <map>
+#include <optional>
+
+namespace offlink::host {
+
+struct TargetId {
+  llvm::Triple triple;
+  /// Empty for a CPU, or for code that suits any processor.
+  std::string processor;
+  /// xnack and sramecc, on or off. Code that leaves one unset runs either way.
+  std::map<std::string, bool> features;
+
+  TargetId(llvm::StringRef triple, llvm::StringRef arch);
+  explicit TargetId(const DeviceImage &image) : TargetId(image.triple, image.arch) {}
+
+  /// In canonical form: "gfx90a:sramecc+:xnack-".
+  std::string arch() const;
+  std::string name() const { return processor.empty() ? triple.str() : arch(); }
+  bool isGpu() const { return triple.isAMDGPU() || triple.isNVPTX() || triple.isSPIRV(); }
+
+  /// Whether code built for this target can be part of an image for `other`.
+  bool fits(const TargetId &other) const;
+  /// Of two targets that fit a third, the closer one has the higher rank.
+  unsigned rank() const;
+  /// The least specific target that both fit, if there is one.
+  std::optional<TargetId> merge(const TargetId &other) const;
+
+  bool operator==(const TargetId &other) const { return fits(other) && other.fits(*this); }
+};
+
+} // namespace offlink::host

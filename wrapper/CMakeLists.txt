@@ -1,0 +1,34 @@
+find_program(OFFLINK_TABLEGEN llvm-tblgen REQUIRED NO_DEFAULT_PATH PATHS "${LLVM_TOOLS_BINARY_DIR}")
+add_custom_command(OUTPUT Options.inc
+  COMMAND "${OFFLINK_TABLEGEN}" -gen-opt-parser-defs -I "${LLVM_INCLUDE_DIR}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/Options.td" -o Options.inc
+  DEPENDS Options.td
+  VERBATIM)
+
+# What both programs are made of.
+add_library(offlink-wrapper STATIC
+  Console.cpp
+  DeviceFlags.cpp
+  DevicePlan.cpp
+  Link.cpp
+  OptionTable.cpp
+  Options.cpp
+  Options.inc)
+target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(offlink-wrapper PUBLIC OFFLINK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(offlink-wrapper PUBLIC offlink-host offlink-device)
+target_precompile_headers(offlink-wrapper PRIVATE
+  <llvm/ADT/StringExtras.h> <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
+  <llvm/Support/MemoryBuffer.h> <llvm/TargetParser/Triple.h> <map> <set>)
+
+add_executable(clang-linker-wrapper WrapperMain.cpp)
+target_link_libraries(clang-linker-wrapper PRIVATE offlink-wrapper)
+set_target_properties(clang-linker-wrapper PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
+
+add_executable(offlink OfflinkMain.cpp RunCommand.cpp)
+target_link_libraries(offlink PRIVATE offlink-wrapper)
+
+set_target_properties(clang-linker-wrapper offlink PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS clang-linker-wrapper DESTINATION "${OFFLINK_WRAPPER_DIR}")
+install(TARGETS offlink DESTINATION bin)

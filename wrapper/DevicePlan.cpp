@@ -1,0 +1,193 @@
+#include "wrapper/DevicePlan.h"
+
+#include "host/Release.h"
+#include "wrapper/DeviceFlags.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace offlink::wrapper {
+namespace {
+
+using host::OffloadKind;
+using host::TargetGroup;
+using Kind = host::LinkArgument::Kind;
+
+Error missingLibrary(StringRef name, const host::TargetId &target) {
+  std::string advice = "name its folder with -Xoffload-linker -LDIR";
+  if (name == "ompdevice" && !host::release::hasDeviceRuntimeArchive)
+    advice = "a newer clang asks for it, but this offlink is built for LLVM " +
+             std::to_string(host::release::major);
+  return createStringError("cannot find the device library -l" + name + " for " + target.name() +
+                           "\n>>> " + advice);
+}
+
+Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibraries &libraries) {
+  // A CPU's linker finds and reads its own libraries.
+  if (!group.target.isGpu()) {
+    for (const std::string &folder : flags.searchPaths)
+      flags.linkerArguments.push_back("-L" + folder);
+    for (const DeviceFile &file : flags.files)
+      append_values(flags.linkerArguments,
+                    file.wholeArchive ? "--whole-archive" : "--no-whole-archive",
+                    (file.isLibrary ? "-l" : "") + file.name, "--no-whole-archive");
+    return Error::success();
+  }
+  std::set<std::string> added;
+  for (const DeviceFile &file : flags.files) {
+    std::optional<std::string> path = file.name;
+    if (file.isLibrary)
+      path = host::findDeviceLibrary(file.name, flags.searchPaths, group.target);
+    if (!path)
+      return missingLibrary(file.name, group.target);
+    // Clang 22 repeats its flags.
+    if (added.insert(*path).second)
+      if (Error error = libraries.addFile(group, *path, file.wholeArchive))
+        return error;
+  }
+  return Error::success();
+}
+
+bool isMeantFor(const BitcodeLibrary &library, const TargetGroup &group) {
+  host::DeviceImage image = host::describeBundleEntry(library.target, "");
+  return group.kinds.contains(image.kind) && host::TargetId(image).fits(group.target);
+}
+
+Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &options,
+                   host::DeviceLibraries &libraries) {
+  for (const BitcodeLibrary &library : options.bitcodeLibraries)
+    if (isMeantFor(library, group))
+      if (Error error = libraries.addFile(group, library.path))
+        return error;
+  if (Error error = addNamedFiles(group, flags, libraries))
+    return error;
+  for (const TargetValue &builtin : options.builtinBitcode)
+    if (builtin.appliesTo(group.target.triple))
+      if (Error error = libraries.addBuiltin(group, builtin.text))
+        return error;
+
+  // Clang 19 leaves the runtime out of a "-r" link, although the device link is final.
+  std::string runtime = (OFFLINK_LLVM_PREFIX "/lib/" + host::release::hostRuntimeArchive).str();
+  if (options.line.has(Kind::Relocatable) && group.kinds.contains(OffloadKind::OpenMP) &&
+      group.target.isGpu() && sys::fs::exists(runtime))
+    if (Error error = libraries.addFile(group, runtime))
+      return error;
+  return libraries.addRocm(group, flags.rocm);
+}
+
+/// An image for a CPU is a shared library, which may call into the program's own libraries.
+void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine &line,
+                      const host::HostInputs &inputs) {
+  for (const host::LinkArgument &argument : line.arguments())
+    if (is_contained({Kind::SearchPath, Kind::RunPath}, argument.kind))
+      append_range(arguments, argument.words);
+  append_values(arguments, "--as-needed", "--start-group");
+  append_range(arguments, inputs.libraries);
+  arguments.emplace_back("--end-group");
+  // A "-r" line has no libraries; the program that loads the image will have them.
+  if (line.has(Kind::Relocatable))
+    append_values(arguments, "-z", "undefs");
+}
+
+Error checkAllBitcode(const TargetGroup &group) {
+  for (const host::GroupMember &member : group.members)
+    if (!member.lazy && identify_magic(member.contents) != file_magic::bitcode)
+      return createStringError("--whole-program was given, but " + member.origin +
+                               " holds native code for " + group.target.name());
+  return Error::success();
+}
+
+std::string recordFileFor(const TargetGroup &group, const DeviceFlags &flags,
+                          const Options &options) {
+  if (!flags.compile.recordRemarks || !flags.recordFile.empty())
+    return flags.compile.recordRemarks ? flags.recordFile : "";
+  return (options.line.output() + "." + group.target.triple.getArchName() + "." +
+          group.target.arch() + ".img.opt.ld.yaml")
+      .str();
+}
+
+void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &options,
+                 DevicePlan &plan) {
+  std::string recordFile = recordFileFor(group, flags, options);
+  device::ImageRequest request{
+      .target = {group.target.triple, group.target.arch()},
+      .compile = std::move(flags.compile),
+      .linkerArguments = std::move(flags.linkerArguments),
+      .ptxasArguments = std::move(flags.ptxasArguments),
+      .explainUndefined = [hints = plan.hints.get(), target = group.target](StringRef symbol) {
+        return hints->explain(symbol, target);
+      }};
+  for (const host::GroupMember &member : group.members)
+    request.inputs.push_back(
+        {{member.contents, ""}, member.origin, member.features.str(), member.lazy});
+
+  // Only the OpenMP runtime has a JIT, and only for GPUs.
+  std::set<OffloadKind> kinds = group.kinds;
+  if (options.embedBitcode && group.target.isGpu() && kinds.erase(OffloadKind::OpenMP) != 0) {
+    plan.requests.emplace_back(request).emitBitcode = true;
+    plan.uses.push_back({{OffloadKind::OpenMP}, recordFile});
+  }
+  if (!kinds.empty()) {
+    plan.requests.push_back(std::move(request));
+    plan.uses.push_back({kinds, recordFile});
+  }
+}
+
+} // namespace
+
+Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInputs &inputs,
+                                    const host::Selection &selection, Console &console) {
+  TimeTraceScope scope("Group by target");
+  Expected<std::vector<TargetGroup>> groups = host::groupByTarget(selection, options.targets);
+  if (!groups)
+    return groups.takeError();
+
+  DevicePlan plan{.hints = std::make_unique<host::UndefinedHints>(inputs)};
+  std::set<std::string> unusedFlags;
+  for (TargetGroup &group : *groups) {
+    Expected<DeviceFlags> flags = parseDeviceFlags(options, group.target.triple);
+    if (!flags)
+      return flags.takeError();
+    unusedFlags.insert(flags->unused.begin(), flags->unused.end());
+    if (Error error = addLibraries(group, *flags, options, plan.libraries))
+      return error;
+    if (options.requireBitcode)
+      if (Error error = checkAllBitcode(group))
+        return error;
+    if (!group.target.isGpu())
+      addHostLibraries(flags->linkerArguments, options.line, inputs);
+    addRequests(group, std::move(*flags), options, plan);
+  }
+  for (const std::string &flag : unusedFlags)
+    console.warn("the device compiler flag '" + flag + "' has no effect at link time");
+  return plan;
+}
+
+Error applyLlvmFlags(const DevicePlan &plan) {
+  std::vector<const char *> words = {"-mllvm"};
+  for (const device::ImageRequest &request : plan.requests) {
+    for (const std::string &flag : request.compile.llvmArguments)
+      if (!is_contained(words, flag))
+        words.push_back(flag.c_str());
+    // A plugin may have flags of its own.
+    for (const std::string &plugin : request.compile.passPlugins)
+      if (std::string problem;
+          sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
+        return createStringError("cannot load the pass plugin " + problem);
+  }
+  if (words.size() == 1)
+    return Error::success();
+  std::string problem;
+  raw_string_ostream stream(problem);
+  if (!cl::ParseCommandLineOptions(words.size(), words.data(), "", &stream))
+    return createStringError(problem.empty() ? "invalid -mllvm flag" : StringRef(problem).rtrim());
+  return Error::success();
+}
+
+} // namespace offlink::wrapper

@@ -1,0 +1,32 @@
+// Turns target groups and flags into requests for the device link.
+#pragma once
+
+#include "host/UndefinedHints.h"
+#include "wrapper/Console.h"
+#include "wrapper/Options.h"
+
+namespace offlink::wrapper {
+
+/// What becomes of the result of one request.
+struct ImageUse {
+  std::set<host::OffloadKind> kinds;
+  /// Empty unless optimisation records are wanted.
+  std::string recordFile;
+};
+
+struct DevicePlan {
+  std::vector<device::ImageRequest> requests;
+  /// One for each request.
+  std::vector<ImageUse> uses;
+  host::DeviceLibraries libraries;
+  std::unique_ptr<host::UndefinedHints> hints;
+};
+
+/// The plan points into `inputs`.
+llvm::Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInputs &inputs,
+                                          const host::Selection &selection, Console &console);
+
+/// Loads the plan's pass plugins, and gives its -mllvm flags to LLVM.
+llvm::Error applyLlvmFlags(const DevicePlan &plan);
+
+} // namespace offlink::wrapper

@@ -1,0 +1,220 @@
+#include "wrapper/Link.h"
+
+#include "host/Audit.h"
+#include "host/HostLink.h"
+#include "host/Registration.h"
+#include "host/Relocatable.h"
+#include "wrapper/DevicePlan.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace offlink::wrapper {
+namespace {
+
+using Kind = host::LinkArgument::Kind;
+
+/// Each step fills in the members that follow those of the step before, and later steps only read
+/// them.
+class Link {
+public:
+  Link(const Options &options, Console &console)
+      : options(options), console(console), workspace(options.workspace) {}
+
+  Error run() {
+    for (Error (Link::*step)() : {
+             &Link::readInputs,
+             &Link::selectObjects,
+             &Link::planDeviceCode,
+             &Link::linkDeviceCode,
+             &Link::audit,
+             &Link::packImages,
+             &Link::writeOutput,
+         })
+      if (Error error = (this->*step)())
+        return withHostErrors(std::move(error));
+    return Error::success();
+  }
+
+private:
+  bool linksHost() const { return options.action == Options::Action::Link; }
+
+  Error readInputs() {
+    TimeTraceScope scope("Read inputs");
+    if (Error error = host::readHostInputs(options.line, options.hostTriple).moveInto(inputs))
+      return error;
+    if (!linksHost())
+      return Error::success();
+    return host::withoutDeviceFiles(options.line, inputs, workspace, additions.substitutions)
+        .moveInto(hostLine);
+  }
+
+  Error selectObjects() {
+    if (!options.overrideImages.empty())
+      return Error::success();
+    if (linksHost())
+      return host::selectObjects(inputs, hostLine, options.linkerPath, workspace)
+          .moveInto(selection);
+    for (const host::HostObject &object : inputs.objects)
+      (object.lazy ? selection.left : selection.taken).push_back(&object);
+    return Error::success();
+  }
+
+  Error planDeviceCode() {
+    if (Error error = planDeviceLink(options, inputs, selection, console).moveInto(plan))
+      return error;
+    if (options.workspace.verbose || options.workspace.dryRun)
+      for (const device::ImageRequest &request : plan.requests)
+        console.print(describe(request));
+    return applyLlvmFlags(plan);
+  }
+
+  static std::string describe(const device::ImageRequest &request) {
+    std::string line = "offlink: device link for " + request.target.triple.str() + " " +
+                       request.target.arch + " at O" + std::to_string(request.compile.optLevel) +
+                       ":";
+    for (const device::Input &input : request.inputs)
+      line += input.lazy ? " [" + input.origin + "]" : " " + input.origin;
+    for (const auto *flags : {&request.compile.llvmArguments, &request.linkerArguments})
+      for (const std::string &flag : *flags)
+        line += " " + flag;
+    return line;
+  }
+
+  Error linkDeviceCode() {
+    if (!options.overrideImages.empty())
+      return readOverrideImages();
+    if (plan.requests.empty() || options.workspace.dryRun)
+      return Error::success();
+
+    TimeTraceScope scope("Link device code");
+    Progress progress(console);
+    device::Services services{
+        .temporaryPath = [&](StringRef name) { return workspace.temporaryPath(name); },
+        .runTool = [&](StringRef tool, auto arguments) { return workspace.run(tool, arguments); },
+        .findTool = [&](StringRef tool) { return workspace.findTool(tool); },
+        .warn = [&](StringRef message) { console.warn(message); },
+        .print = [&](StringRef line) { console.print(line); },
+        .progress = [&](size_t done, size_t total) { progress.update(done, total); }};
+    if (Error error = device::linkImages(plan.requests, options.link, services).moveInto(results))
+      return error;
+    return collectImages();
+  }
+
+  Error collectImages() {
+    std::map<std::string, std::vector<StringRef>> records;
+    for (const auto &[request, use, result] : zip_equal(plan.requests, plan.uses, results)) {
+      const device::Target &target = request.target;
+      StringRef contents = result.contents->getBuffer();
+      for (host::OffloadKind kind : use.kinds)
+        images.push_back({kind, target.triple.str(), target.arch, "", contents});
+      if (!use.recordFile.empty())
+        records[use.recordFile].emplace_back(result.optimizationRecords);
+      if (Error error =
+              workspace.save(target.triple.getArchName() + "." + target.arch + ".img", contents))
+        return error;
+    }
+    for (const auto &[path, parts] : records)
+      if (Error error = host::writeFile(path, parts))
+        return error;
+    return Error::success();
+  }
+
+  Error readOverrideImages() {
+    for (const auto &[kind, path] : options.overrideImages) {
+      if (kind != host::OffloadKind::OpenMP && options.targets.onlyArch.empty())
+        return createStringError("--override-image needs --arch for a HIP or CUDA image");
+      auto contents = MemoryBuffer::getFile(path, false, false);
+      if (!contents)
+        return createFileError(path, contents.getError());
+      StringRef triple = options.targets.onlyTriple;
+      if (triple.empty() && kind == host::OffloadKind::Hip)
+        triple = "amdgcn-amd-amdhsa";
+      images.push_back({kind, triple, options.targets.onlyArch, "", (*contents)->getBuffer()});
+      results.push_back({std::move(*contents)});
+    }
+    return Error::success();
+  }
+
+  Error audit() {
+    if (options.workspace.dryRun)
+      return Error::success();
+    Error problems = Error::success();
+    for (const host::AuditFinding &finding : host::auditImages(selection, images)) {
+      if (finding.missingEverywhere || options.missingKernels == Severity::Error)
+        problems = joinErrors(std::move(problems), createStringError(finding.message));
+      else if (options.missingKernels == Severity::Warn)
+        console.warn(finding.message);
+    }
+    return problems;
+  }
+
+  Error packImages() {
+    return host::packImages(images, options.compression, workspace).moveInto(fatBinaries);
+  }
+
+  Error writeOutput() {
+    if (linksHost())
+      return linkHost();
+    if (options.workspace.dryRun)
+      return Error::success();
+    if (fatBinaries.size() != 1)
+      return createStringError("--emit-fatbin-only needs device code for exactly one of HIP, CUDA "
+                               "and OpenMP");
+    return host::writeFile(options.line.output(),
+                           SmallVector<StringRef>(ArrayRef(fatBinaries[0].parts)));
+  }
+
+  Error linkHost() {
+    bool seals = hostLine.has(Kind::Relocatable) && !fatBinaries.empty();
+    host::RegistrationOptions registration{
+        .host = options.hostTriple,
+        .tableSuffix = seals ? host::entryTableSuffix(fatBinaries) : "",
+        .mayCollectGarbage = seals || hostLine.has(Kind::GcSections),
+        .printModule = options.printWrappedModule};
+    for (const host::FatBinary &binary : fatBinaries)
+      if (Error error = host::writeRegistrationObject(binary, selection, registration, workspace)
+                            .moveInto(additions.files.emplace_back()))
+        return error;
+    additions.dependencies = plan.libraries.paths();
+
+    // From here on, the host linker speaks for itself.
+    selection.hostErrors.clear();
+    if (Error error = host::runHostLink(options.linkerPath, hostLine, additions, workspace))
+      return error;
+    if (seals && !options.workspace.dryRun)
+      return host::sealRelocatable(hostLine.output(), registration.tableSuffix);
+    return Error::success();
+  }
+
+  /// A library that the host linker misses is often the cause of an error in the device link.
+  Error withHostErrors(Error error) const {
+    if (selection.hostErrors.empty())
+      return error;
+    return joinErrors(std::move(error), createStringError("the host link fails too:\n" +
+                                                          StringRef(selection.hostErrors).rtrim()));
+  }
+
+  const Options &options;
+  Console &console;
+  host::Workspace workspace;
+
+  host::HostInputs inputs;
+  host::LinkLine hostLine;
+  host::Selection selection;
+  DevicePlan plan;
+  /// One for each request of the plan.
+  std::vector<device::Image> results;
+  /// One for each runtime and target.
+  std::vector<host::DeviceImage> images;
+  std::vector<host::FatBinary> fatBinaries;
+  host::HostLinkAdditions additions;
+};
+
+} // namespace
+
+Error link(const Options &options, Console &console) { return Link(options, console).run(); }
+
+} // namespace offlink::wrapper

@@ -1,0 +1,64 @@
+// offlink: the tools that go with the linker wrapper, as sub-commands.
+#include "wrapper/Console.h"
+#include "wrapper/RunCommand.h"
+#include "wrapper/Version.h"
+
+#include "llvm/Support/Format.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace llvm;
+using namespace offlink;
+using namespace offlink::wrapper;
+
+namespace {
+
+struct Command {
+  StringLiteral name;
+  StringLiteral summary;
+  /// Receives the arguments that follow the name.
+  Error (*run)(ArrayRef<const char *>);
+};
+
+Error helpCommand(ArrayRef<const char *> arguments);
+
+Error versionCommand(ArrayRef<const char *>) {
+  outs() << versionLine;
+  return Error::success();
+}
+
+constexpr Command commands[] = {
+    {"run", "Run a gfx90a program on an interpreter, without a GPU", runCommand},
+    {"help", "Show this list", helpCommand},
+    {"version", "Show the version, and the LLVM release that it serves", versionCommand},
+};
+
+Error helpCommand(ArrayRef<const char *>) {
+  outs() << "usage: offlink COMMAND [ARGUMENT...]\n\n";
+  for (const Command &command : commands)
+    outs() << "  " << left_justify(command.name, 10) << command.summary << '\n';
+  outs() << "\nTo link with offlink, give clang -B<prefix>/libexec/offlink.\n";
+  return Error::success();
+}
+
+Error run(ArrayRef<const char *> arguments) {
+  if (arguments.empty())
+    return createStringError("no command given; see 'offlink help'");
+  StringRef name = arguments.front();
+  if (name == "-h" || name == "--help" || name == "--version")
+    name = name == "--version" ? "version" : "help";
+  for (const Command &command : commands)
+    if (command.name == name)
+      return command.run(arguments.drop_front());
+  return createStringError("unknown command '" + name + "'; see 'offlink help'");
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  InitLLVM llvm(argc, argv);
+  if (Error error = run(ArrayRef<const char *>(argv + 1, argv + argc))) {
+    Console().report(std::move(error));
+    return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,40 @@
+#include "wrapper/OptionTable.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Option/Option.h"
+
+using namespace llvm;
+using namespace llvm::opt;
+
+namespace offlink::wrapper {
+namespace {
+
+#if LLVM_VERSION_MAJOR >= 20
+#define OPTTABLE_STR_TABLE_CODE
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "Options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+#else
+#define PREFIX(name, spellings)                                                                    \
+  constexpr StringLiteral name##Terminated[] = spellings;                                          \
+  constexpr ArrayRef<StringLiteral> name(name##Terminated, std::size(name##Terminated) - 1);
+#include "Options.inc"
+#undef PREFIX
+#endif
+
+constexpr OptTable::Info optionInfos[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+} // namespace
+
+#if LLVM_VERSION_MAJOR >= 20
+OptionTable::OptionTable() : GenericOptTable(OptionStrTable, OptionPrefixesTable, optionInfos) {}
+#else
+OptionTable::OptionTable() : GenericOptTable(optionInfos) {}
+#endif
+
+} // namespace offlink::wrapper

@@ -1,0 +1,20 @@
+// Options.td as an OptTable. What TableGen emits for it differs by LLVM release.
+#pragma once
+
+#include "llvm/Option/OptTable.h"
+
+namespace offlink::wrapper {
+
+enum OptionId {
+  OPT_INVALID,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+class OptionTable : public llvm::opt::GenericOptTable {
+public:
+  OptionTable();
+};
+
+} // namespace offlink::wrapper

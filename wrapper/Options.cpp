@@ -1,0 +1,267 @@
+#include "wrapper/Options.h"
+
+#include "wrapper/OptionTable.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+using opt::Arg;
+
+namespace offlink::wrapper {
+namespace {
+
+using Kind = host::LinkArgument::Kind;
+
+Error invalid(const Arg &argument, const Twine &expected) {
+  return createStringError("invalid value in '" + argument.getSpelling() + argument.getValue() +
+                           "': expected " + expected);
+}
+
+template <class Number> Error parseNumber(const Arg &argument, Number &number) {
+  return to_integer(argument.getValue(), number, 10) ? Error::success()
+                                                     : invalid(argument, "a number");
+}
+
+TargetValue parseTargetValue(StringRef value) {
+  auto [triple, text] = value.split('=');
+  if (value.contains('=') && Triple(triple).getArch() != Triple::UnknownArch)
+    return {triple.str(), text.str()};
+  return {"", value.str()};
+}
+
+/// Flags that mean the same as a flag of the device's compiler or linker become that flag.
+bool translateDeviceFlag(const Arg &argument, Options &options) {
+  StringRef value = argument.getNumValues() != 0 ? argument.getValue() : "";
+  auto compilerFlag = [&](const Twine &flag) {
+    options.compilerFlags.push_back({"", flag.str()});
+    return true;
+  };
+  switch (argument.getOption().getID()) {
+  case OPT_device_compiler:
+  case OPT_compiler_arg:
+    options.compilerFlags.push_back(parseTargetValue(value));
+    return true;
+  case OPT_device_linker:
+  case OPT_linker_arg:
+    options.linkerFlags.push_back(parseTargetValue(value));
+    return true;
+  case OPT_mllvm:
+  case OPT_offload_opt:
+    return compilerFlag("-mllvm=" + value);
+  case OPT_device_debug:
+    return compilerFlag("-g");
+  case OPT_pass_remarks:
+    return compilerFlag("-Rpass=" + value);
+  case OPT_pass_remarks_missed:
+    return compilerFlag("-Rpass-missed=" + value);
+  case OPT_pass_remarks_analysis:
+    return compilerFlag("-Rpass-analysis=" + value);
+  case OPT_ptxas_arg:
+    return compilerFlag("-Xcuda-ptxas") && compilerFlag(value);
+  case OPT_cuda_path:
+  case OPT_rocm_path:
+  case OPT_rocm_device_lib_path:
+    return compilerFlag(argument.getSpelling() + value);
+  default:
+    return false;
+  }
+}
+
+Error parseValue(const Arg &argument, Options &options) {
+  StringRef value = argument.getValue();
+  auto [key, path] = value.split('=');
+  switch (argument.getOption().getID()) {
+  case OPT_opt_level:
+    if (!is_contained({"O0", "O1", "O2", "O3"}, value))
+      return invalid(argument, "O0, O1, O2 or O3");
+    options.compilerFlags.push_back({"", ("-" + value).str()});
+    break;
+  case OPT_bitcode_library:
+    if (path.empty() || host::parseKindName(key.split('-').first) == host::OffloadKind::None)
+      return invalid(argument, "KIND-TRIPLE-ARCH=PATH");
+    options.bitcodeLibraries.push_back({key.str(), path.str()});
+    break;
+  case OPT_builtin_bitcode:
+    options.builtinBitcode.push_back(parseTargetValue(value));
+    break;
+  case OPT_override_image:
+    if (path.empty() || host::parseKindName(key) == host::OffloadKind::None)
+      return invalid(argument, "openmp=FILE, hip=FILE or cuda=FILE");
+    options.overrideImages.push_back({host::parseKindName(key), path.str()});
+    break;
+  case OPT_should_extract:
+    for (StringRef arch : split(value, ','))
+      options.targets.extracted.push_back(arch.str());
+    break;
+  case OPT_wrapper_jobs:
+    options.link.jobs = 0;
+    if (value != "jobserver" && (!to_integer(value, options.link.jobs, 10) || !options.link.jobs))
+      return invalid(argument, "a positive number or 'jobserver'");
+    break;
+  case OPT_wrapper_time_trace_granularity:
+    return parseNumber(argument, options.timeTraceGranularity);
+  case OPT_offlink_split:
+    if (value != "kernels" && value != "none")
+      return invalid(argument, "'kernels' or 'none'");
+    options.link.split = value == "kernels";
+    break;
+  case OPT_offlink_missing_kernels:
+    if (!is_contained({"warn", "error", "ignore"}, value))
+      return invalid(argument, "'warn', 'error' or 'ignore'");
+    options.missingKernels = value == "warn"    ? Severity::Warn
+                             : value == "error" ? Severity::Error
+                                                : Severity::Ignore;
+    break;
+  default:
+    break;
+  }
+  return Error::success();
+}
+
+Error checkHostArgument(StringRef word, const OptionTable &table) {
+  if (!word.starts_with("--offlink-"))
+    return Error::success();
+  std::string nearest;
+  bool isClose = table.findNearest(word, nearest) <= 3;
+  return createStringError("unknown option '" + word + "'" +
+                           (isClose ? "; did you mean '" + nearest + "'?" : ""));
+}
+
+/// Takes the arguments whose order matters, and sets those of the host linker apart.
+Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table, Options &options) {
+  std::vector<std::string> hostWords;
+  Error problems = Error::success();
+  std::vector<bool> isOwn(arguments.getNumInputArgStrings());
+  for (const Arg *argument : arguments) {
+    if (argument->getOption().matches(OPT_INPUT) || argument->getOption().matches(OPT_UNKNOWN))
+      continue;
+    isOwn[argument->getIndex()] = true;
+    if (argument->getOption().matches(OPT_mllvm))
+      isOwn[argument->getIndex() + 1] = true;
+    if (!translateDeviceFlag(*argument, options) && argument->getNumValues() != 0)
+      problems = joinErrors(std::move(problems), parseValue(*argument, options));
+  }
+  // The words are taken by index, as OptTable drops empty ones.
+  for (unsigned index = 0; index < isOwn.size(); ++index) {
+    StringRef word = arguments.getArgString(index);
+    if (isOwn[index]) {
+      options.ownArguments.push_back(word.str());
+    } else if (word != "--") {
+      problems = joinErrors(std::move(problems), checkHostArgument(word, table));
+      hostWords.push_back(word.str());
+    }
+  }
+  options.line = host::LinkLine(hostWords);
+  return problems;
+}
+
+Error parseCompression(const opt::InputArgList &arguments, Options &options) {
+  if (!arguments.hasArg(OPT_compress))
+    return Error::success();
+  host::BundleCompression &compression = options.compression.emplace();
+  if (auto version = sys::Process::GetEnv("COMPRESSED_BUNDLE_FORMAT_VERSION"))
+    if (!to_integer(*version, compression.formatVersion.emplace(), 10))
+      return createStringError("COMPRESSED_BUNDLE_FORMAT_VERSION must be 2 or 3");
+  const Arg *level = arguments.getLastArg(OPT_compression_level);
+  return level ? parseNumber(*level, compression.level) : Error::success();
+}
+
+/// Some flags for the device's compiler concern the whole link.
+void parseWorkspace(const opt::InputArgList &arguments, Options &options) {
+  host::WorkspaceOptions &workspace = options.workspace;
+  workspace.verbose = arguments.hasArg(OPT_wrapper_verbose);
+  workspace.dryRun = arguments.hasArg(OPT_dry_run);
+  StringRef output = options.line.output();
+  if (arguments.hasArg(OPT_save_temps))
+    workspace.savePrefix = sys::path::filename(output).str();
+  for (const TargetValue &value : options.compilerFlags) {
+    StringRef flag = value.text;
+    if (flag == "-v")
+      workspace.verbose = true;
+    else if (flag.starts_with("-save-temps"))
+      workspace.savePrefix = (flag.ends_with("=obj") ? output : sys::path::filename(output)).str();
+    else if (flag.consume_front("--cuda-path="))
+      workspace.toolFolders = {(flag + "/bin").str()};
+    else if (flag == "-ftime-trace" && options.timeTraceFile.empty())
+      options.timeTraceFile = (output + ".time-trace").str();
+  }
+  workspace.toolFolders.emplace_back(OFFLINK_LLVM_PREFIX "/bin");
+  options.link.verbose = workspace.verbose;
+  options.link.saveTempsPrefix = workspace.savePrefix;
+}
+
+Options::Action chooseAction(const opt::InputArgList &arguments, const Options &options) {
+  using Action = Options::Action;
+  if (arguments.hasArg(OPT_help_hidden))
+    return Action::ShowHiddenHelp;
+  if (arguments.hasArg(OPT_help))
+    return Action::ShowHelp;
+  if (arguments.hasArg(OPT_emit_fatbin_only))
+    return Action::EmitFatBinary;
+  if (!options.linkerPath.empty())
+    return options.line.has(Kind::Query) ? Action::AskHostLinker : Action::Link;
+  bool asksVersion = any_of(options.line.arguments(), [](const host::LinkArgument &argument) {
+    return is_contained({"--version", "-version", "--v", "-v"}, argument.words.front());
+  });
+  return asksVersion ? Action::ShowVersion : Action::Link;
+}
+
+} // namespace
+
+bool TargetValue::appliesTo(const Triple &target) const {
+  return triple.empty() || Triple(triple).getArch() == target.getArch();
+}
+
+Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
+  BumpPtrAllocator storage;
+  SmallVector<const char *, 0> words(arguments);
+  if (Error error =
+          cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(words))
+    return error;
+  OptionTable table;
+  unsigned missingIndex = 0, missingCount = 0;
+  opt::InputArgList parsed = table.ParseArgs(words, missingIndex, missingCount);
+  if (missingCount != 0)
+    return createStringError(Twine("missing value after '") + words[missingIndex] + "'");
+
+  Options options;
+  if (Error error =
+          joinErrors(parseInOrder(parsed, table, options), parseCompression(parsed, options)))
+    return error;
+  options.linkerPath = parsed.getLastArgValue(OPT_linker_path);
+  options.hostTriple = Triple(parsed.getLastArgValue(OPT_host_triple, sys::getProcessTriple()));
+  options.targets.onlyTriple = parsed.getLastArgValue(OPT_triple);
+  options.targets.onlyArch = parsed.getLastArgValue(OPT_arch);
+  options.embedBitcode = parsed.hasArg(OPT_embed_bitcode);
+  options.requireBitcode = parsed.hasArg(OPT_whole_program);
+  options.printWrappedModule = parsed.hasArg(OPT_print_wrapped_module);
+  options.timeTraceFile = parsed.getLastArgValue(OPT_wrapper_time_trace);
+  options.reproducerFile = parsed.getLastArgValue(OPT_offlink_reproduce);
+  options.link.split &= !parsed.hasArg(OPT_clang_backend);
+  options.link.useCache = !parsed.hasArg(OPT_offlink_no_cache);
+  options.link.distributor = parsed.getAllArgValues(OPT_offlink_distributor_arg);
+  if (const Arg *program = parsed.getLastArg(OPT_offlink_distributor))
+    options.link.distributor.insert(options.link.distributor.begin(), program->getValue());
+  else if (!options.link.distributor.empty())
+    return createStringError("--offlink-distributor-arg needs --offlink-distributor");
+  parseWorkspace(parsed, options);
+
+  options.action = chooseAction(parsed, options);
+  if (options.action == Options::Action::Link && options.linkerPath.empty())
+    return createStringError("no host linker given: clang passes --linker-path=PATH; see --help");
+  return options;
+}
+
+void printHelp(bool showHidden) {
+  OptionTable().printHelp(outs(), "clang-linker-wrapper [options] [--] <host linker arguments>",
+                          "offlink: links the device code of an offloading program, then runs the "
+                          "host linker.\nThrough clang, pass these options with -Wl,",
+                          showHidden);
+}
+
+} // namespace offlink::wrapper

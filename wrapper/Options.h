@@ -1,0 +1,68 @@
+// The command line of clang-linker-wrapper, as types.
+#pragma once
+
+#include "device/DeviceLink.h"
+#include "host/Bundle.h"
+#include "host/DeviceLibraries.h"
+#include "host/LinkLine.h"
+
+namespace offlink::wrapper {
+
+/// A value of the form "[TRIPLE=]TEXT".
+struct TargetValue {
+  /// Empty for every target.
+  std::string triple;
+  std::string text;
+
+  bool appliesTo(const llvm::Triple &target) const;
+};
+
+struct BitcodeLibrary {
+  /// "KIND-TRIPLE-ARCH".
+  std::string target;
+  std::string path;
+};
+
+struct OverrideImage {
+  host::OffloadKind kind;
+  std::string path;
+};
+
+enum class Severity { Ignore, Warn, Error };
+
+struct Options {
+  enum class Action { Link, EmitFatBinary, ShowHelp, ShowHiddenHelp, ShowVersion, AskHostLinker };
+  Action action = Action::Link;
+
+  std::string linkerPath;
+  llvm::Triple hostTriple;
+  host::LinkLine line;
+  /// The arguments that are not part of `line`, as they were written.
+  std::vector<std::string> ownArguments;
+
+  /// Flags for the device link, in the spelling of clang and of lld. The wrapper's own forms of
+  /// them, such as --opt-level, are translated.
+  std::vector<TargetValue> compilerFlags, linkerFlags;
+  std::vector<TargetValue> builtinBitcode;
+  std::vector<BitcodeLibrary> bitcodeLibraries;
+  std::vector<OverrideImage> overrideImages;
+  host::TargetChoice targets;
+  bool embedBitcode = false;
+  bool requireBitcode = false;
+  std::optional<host::BundleCompression> compression;
+  Severity missingKernels = Severity::Warn;
+
+  device::LinkOptions link;
+  host::WorkspaceOptions workspace;
+  bool printWrappedModule = false;
+  std::string timeTraceFile;
+  unsigned timeTraceGranularity = 500;
+  std::string reproducerFile;
+};
+
+/// `arguments` excludes the program's name, and may name response files.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);
+
+void printHelp(bool showHidden);
+
+} // namespace offlink::wrapper

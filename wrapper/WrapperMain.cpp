@@ -1,0 +1,69 @@
+// clang-linker-wrapper: the program that clang runs in place of the linker.
+#include "host/HostLink.h"
+#include "wrapper/Link.h"
+#include "wrapper/Version.h"
+
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+using namespace offlink;
+using namespace offlink::wrapper;
+
+namespace {
+
+Error askHostLinker(const Options &options, std::vector<std::string> question = {}) {
+  outs().flush();
+  host::Workspace workspace(options.workspace);
+  return host::runHostLink(options.linkerPath, options.line, {.options = std::move(question)},
+                           workspace);
+}
+
+Error linkAndTrace(const Options &options, Console &console) {
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmParsers();
+  InitializeAllAsmPrinters();
+  if (options.timeTraceFile.empty())
+    return link(options, console);
+
+  timeTraceProfilerInitialize(options.timeTraceGranularity, "offlink");
+  Error result = link(options, console);
+  return joinErrors(std::move(result), timeTraceProfilerWrite(options.timeTraceFile, ""));
+}
+
+Error run(ArrayRef<const char *> arguments, Console &console) {
+  Expected<Options> options = parseOptions(arguments);
+  if (!options)
+    return options.takeError();
+  switch (options->action) {
+  case Options::Action::ShowHelp:
+  case Options::Action::ShowHiddenHelp:
+    printHelp(options->action == Options::Action::ShowHiddenHelp);
+    return options->linkerPath.empty() ? Error::success() : askHostLinker(*options, {"--help"});
+  case Options::Action::ShowVersion:
+    outs() << versionLine;
+    return Error::success();
+  case Options::Action::AskHostLinker:
+    return askHostLinker(*options);
+  default:
+    return linkAndTrace(*options, console);
+  }
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  InitLLVM llvm(argc, argv);
+  setBugReportMsg("offlink crashed. Link again with -Wl,--offlink-reproduce=FILE.tar, and attach "
+                  "that file to a bug report.\n");
+  Console console;
+  if (Error error = run(ArrayRef<const char *>(argv + 1, argv + argc), console)) {
+    console.report(std::move(error));
+    return 1;
+  }
+  return 0;
+}
