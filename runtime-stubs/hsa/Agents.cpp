@@ -1,0 +1,195 @@
+// The system as HSA describes it: one CPU and one GPU.
+
+#include "runtime-stubs/hsa/Handles.h"
+
+#include <hsa/hsa_ven_amd_loader.h>
+
+using namespace offlink::stubs;
+
+namespace {
+
+// Attributes that are newer than the installed headers.
+constexpr unsigned agentMemoryAvailable = 0xA015, agentTimestampFrequency = 0xA016;
+
+constexpr hsa_isa_t theIsa = {1};
+constexpr unsigned nameSize = 64;
+
+std::string isaName() { return "amdgcn-amd-amdhsa--" + Gpu::get().target.id(); }
+
+hsa_status_t describeCapacity(unsigned attribute, void *value) {
+  switch (attribute) {
+  case HSA_AGENT_INFO_WAVEFRONT_SIZE:
+    return answer<uint32_t>(value, waveSize);
+  case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
+    return answer<std::array<uint16_t, 3>>(value,
+                                           {maxWorkgroupSize, maxWorkgroupSize, maxWorkgroupSize});
+  case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE:
+    return answer<uint32_t>(value, maxWorkgroupSize);
+  case HSA_AGENT_INFO_GRID_MAX_DIM:
+    return answer<Extent>(value, {UINT32_MAX, UINT32_MAX, UINT32_MAX});
+  case HSA_AGENT_INFO_GRID_MAX_SIZE:
+    return answer<uint32_t>(value, UINT32_MAX);
+  case HSA_AGENT_INFO_QUEUES_MAX:
+  case HSA_AGENT_INFO_QUEUE_MIN_SIZE:
+  case HSA_AMD_AGENT_INFO_CACHELINE_SIZE:
+    return answer<uint32_t>(value, 64);
+  case HSA_AGENT_INFO_QUEUE_MAX_SIZE:
+    return answer<uint32_t>(value, 4096);
+  case HSA_AGENT_INFO_CACHE_SIZE:
+    return answer<std::array<uint32_t, 4>>(value, {16 << 10, 8 << 20, 0, 0});
+  case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
+  case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
+    return answer<uint32_t>(value, Target::computeUnits);
+  case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
+    return answer<uint32_t>(value, Target::wavesPerComputeUnit);
+  case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU:
+  case HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS:
+    return answer<uint32_t>(value, 4);
+  case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:
+  case HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE:
+    return answer<uint32_t>(value, 1);
+  case HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY:
+  case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
+    return answer<uint32_t>(value, Target::megahertz);
+  case HSA_AMD_AGENT_INFO_MEMORY_WIDTH:
+    return answer<uint32_t>(value, 4096);
+  case agentMemoryAvailable:
+    return answer<uint64_t>(value, Memory::capacity - Gpu::get().memory.bytesAllocated());
+  case agentTimestampFrequency:
+    return answer<uint64_t>(value, 100'000'000);
+  default:
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
+/// Device and host addresses are the same.
+hsa_status_t queryHostAddress(const void *deviceAddress, const void **hostAddress) {
+  *hostAddress = deviceAddress;
+  return HSA_STATUS_SUCCESS;
+}
+
+} // namespace
+
+hsa_status_t hsa_init() { return HSA_STATUS_SUCCESS; }
+hsa_status_t hsa_shut_down() { return HSA_STATUS_SUCCESS; }
+
+/// Faults end the process before a handler could hear of them.
+hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t, void *) {
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_status_string(hsa_status_t status, const char **text) {
+  switch (status) {
+  case HSA_STATUS_SUCCESS:
+    return answer<const char *>(text, "HSA_STATUS_SUCCESS");
+  case HSA_STATUS_ERROR_INVALID_ARGUMENT:
+    return answer<const char *>(text, "HSA_STATUS_ERROR_INVALID_ARGUMENT");
+  case HSA_STATUS_ERROR_INVALID_ALLOCATION:
+    return answer<const char *>(text, "HSA_STATUS_ERROR_INVALID_ALLOCATION");
+  case HSA_STATUS_ERROR_OUT_OF_RESOURCES:
+    return answer<const char *>(text, "HSA_STATUS_ERROR_OUT_OF_RESOURCES");
+  case HSA_STATUS_ERROR_INVALID_SYMBOL_NAME:
+    return answer<const char *>(text, "HSA_STATUS_ERROR_INVALID_SYMBOL_NAME");
+  default:
+    return answer<const char *>(text, "HSA_STATUS_ERROR");
+  }
+}
+
+hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
+  switch (attribute) {
+  case HSA_SYSTEM_INFO_VERSION_MAJOR:
+  case HSA_SYSTEM_INFO_VERSION_MINOR:
+    return answer<uint16_t>(value, 1);
+  case HSA_SYSTEM_INFO_TIMESTAMP:
+    return answer<uint64_t>(value, timestamp());
+  case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY:
+    return answer<uint64_t>(value, timestampFrequency);
+  case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+    return answer<bool>(value, false);
+  case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
+    return answer<bool>(value, Gpu::get().target.xnack);
+  default:
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
+hsa_status_t hsa_system_extension_supported(uint16_t extension, uint16_t, uint16_t, bool *result) {
+  return answer<bool>(result, extension == HSA_EXTENSION_AMD_LOADER);
+}
+
+hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t, uint16_t major,
+                                           uint16_t minor, bool *result) {
+  return hsa_system_extension_supported(extension, major, minor, result);
+}
+
+hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t, size_t size,
+                                                  void *table) {
+  if (extension != HSA_EXTENSION_AMD_LOADER || size < sizeof(hsa_ven_amd_loader_1_00_pfn_t))
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  std::memset(table, 0, size);
+  return answer<hsa_ven_amd_loader_1_00_pfn_t>(table, {queryHostAddress});
+}
+
+hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *), void *data) {
+  return iterate(std::array{hostAgent, gpuAgent},
+                 [&](hsa_agent_t agent) { return callback(agent, data); });
+}
+
+hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void *value) {
+  bool isGpu = agent.handle == gpuAgent.handle;
+  switch (unsigned(attribute)) {
+  case HSA_AGENT_INFO_NAME:
+    return answerText(value, isGpu ? Target::processor : "host", nameSize);
+  case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
+    return answerText(value, isGpu ? Target::productName : "host", nameSize);
+  case HSA_AGENT_INFO_VENDOR_NAME:
+    return answerText(value, isGpu ? "AMD" : "CPU", nameSize);
+  case HSA_AMD_AGENT_INFO_UUID:
+    return answerText(value, isGpu ? "GPU-XX" : "CPU-XX", 7);
+  case HSA_AGENT_INFO_DEVICE:
+    return answer<uint32_t>(value, isGpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
+  case HSA_AGENT_INFO_FEATURE:
+    return answer<uint32_t>(value, isGpu ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : 0);
+  case HSA_AGENT_INFO_PROFILE:
+    return answer<uint32_t>(value, isGpu ? HSA_PROFILE_BASE : HSA_PROFILE_FULL);
+  case HSA_AGENT_INFO_NODE:
+  case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID:
+    return answer<uint32_t>(value, isGpu);
+  case HSA_AGENT_INFO_ISA:
+    return answer<hsa_isa_t>(value, theIsa);
+  case HSA_AGENT_INFO_VERSION_MAJOR:
+  case HSA_AGENT_INFO_VERSION_MINOR:
+    return answer<uint16_t>(value, 1);
+  case HSA_AGENT_INFO_EXTENSIONS:
+    return answerText(value, "", 128);
+  case HSA_AMD_AGENT_INFO_CHIP_ID:
+    return answer<uint32_t>(value, 0x740f);
+  case HSA_AMD_AGENT_INFO_BDFID:
+  case HSA_AMD_AGENT_INFO_DOMAIN:
+  case HSA_AMD_AGENT_INFO_ASIC_REVISION:
+    return answer<uint32_t>(value, 0);
+  case HSA_AMD_AGENT_INFO_HDP_FLUSH:
+    return answer<hsa_amd_hdp_flush_t>(value, {});
+  case HSA_AGENT_INFO_FAST_F16_OPERATION:
+    return answer<bool>(value, isGpu);
+  case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
+  case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS:
+    return answer<bool>(value, false);
+  default:
+    return describeCapacity(attribute, value);
+  }
+}
+
+hsa_status_t hsa_agent_iterate_isas(hsa_agent_t agent, hsa_status_t (*callback)(hsa_isa_t, void *),
+                                    void *data) {
+  return agent.handle == gpuAgent.handle ? callback(theIsa, data) : HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_isa_get_info_alt(hsa_isa_t, hsa_isa_info_t attribute, void *value) {
+  std::string name = isaName();
+  if (attribute == HSA_ISA_INFO_NAME_LENGTH)
+    return answer<uint32_t>(value, name.size() + 1);
+  if (attribute == HSA_ISA_INFO_NAME)
+    return answerText(value, name, name.size() + 1);
+  return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+}

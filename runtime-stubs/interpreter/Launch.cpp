@@ -1,0 +1,90 @@
+#include "runtime-stubs/interpreter/Launch.h"
+
+#include "runtime-stubs/interpreter/Types.h"
+
+#include <algorithm>
+
+namespace offlink::stubs {
+namespace {
+
+/// Scratch has no global address here. This one only shows whether a prologue did its sums.
+constexpr uint64_t scratchAddress = 0x5c0000000000;
+constexpr uint64_t swizzleEnabled = uint64_t(1) << 63;
+
+/// Hands out scalar registers in order.
+struct ScalarInputs {
+  Wave &wave;
+  unsigned next = 0;
+
+  void add(bool enabled, unsigned count, uint64_t value) {
+    for (unsigned i = 0; enabled && i < count; ++i)
+      wave.scalars[next++] = i < 2 ? value >> 32 * i : 0;
+  }
+};
+
+void setScalars(Wave &wave, const Launch &launch, const WavePosition &position, unsigned waveCount,
+                uint64_t dispatchId) {
+  const KernelDescriptor &descriptor = *launch.descriptor;
+  auto wants = [&](unsigned bit) { return descriptor.properties >> bit & 1; };
+  wave.scalars.fill(poison);
+  ScalarInputs inputs = {wave};
+  inputs.add(wants(0), 4, scratchAddress | swizzleEnabled);
+  inputs.add(wants(1), 2, launch.packet);
+  inputs.add(wants(2), 2, launch.queue);
+  inputs.add(wants(3), 2, launch.arguments);
+  inputs.add(wants(4), 2, dispatchId);
+  inputs.add(wants(5), 2, scratchAddress);
+  inputs.add(wants(6), 1, launch.scratchSize);
+  const auto *preloaded =
+      pointerTo<uint32_t>(launch.arguments) + (descriptor.preloadedArguments >> 7);
+  for (unsigned i = 0; i < (descriptor.preloadedArguments & 15u); ++i)
+    inputs.add(true, 1, preloaded[i]);
+
+  inputs.next = extractField(descriptor.resources2, 1, 5);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    inputs.add(descriptor.resources2 >> (7 + axis) & 1, 1, position.workgroup[axis]);
+  inputs.add(descriptor.resources2 >> 10 & 1, 1, waveCount | uint32_t(position.index == 0) << 31);
+  uint32_t scratchOffset = (position.index + 1) << 24;
+  inputs.add(descriptor.resources2 & 1, 1, scratchOffset);
+  wave.scratchBase = scratchAddress + scratchOffset;
+}
+
+} // namespace
+
+/// Both kinds of vector register share one allocation, which is cut at the accumulator offset.
+RegisterCounts KernelDescriptor::registers() const {
+  unsigned both = (extractField(resources1, 0, 6) + 1) * 8;
+  unsigned vectors = std::min(both, (extractField(resources3, 0, 6) + 1) * 4);
+  return {.scalars = (extractField(resources1, 6, 4) + 1) * 8,
+          .vectors = vectors,
+          .accumulators = std::min(both - vectors, firstAccumulator)};
+}
+
+void setInitialRegisters(Wave &wave, const Launch &launch, const WavePosition &position,
+                         uint64_t dispatchId) {
+  const KernelDescriptor &descriptor = *launch.descriptor;
+  auto [width, height, depth] = position.workgroupSize;
+  unsigned items = width * height * depth;
+  setScalars(wave, launch, position, (items + waveSize - 1) / waveSize, dispatchId);
+
+  RegisterCounts counts = descriptor.registers();
+  std::fill_n(wave.vectors[0].data(), counts.vectors * waveSize, poison);
+  std::fill_n(wave.vectors[firstAccumulator].data(), counts.accumulators * waveSize, poison);
+  unsigned first = position.index * waveSize, lanes = std::min(items - first, waveSize);
+  uint32_t wantedIds =
+      bitFieldMask<uint64_t>(10 * (extractField(descriptor.resources2, 11, 2) + 1), 0);
+  for (unsigned lane = 0, item = first; lane < lanes; ++lane, ++item)
+    wave.vectors[0][lane] =
+        (item % width | item / width % height << 10 | item / width / height << 20) & wantedIds;
+  wave.setPair(Exec, ~uint64_t(0) >> (waveSize - lanes));
+
+  // Rounding and denormals, then DX10 clamping and IEEE mode.
+  wave.mode = extractField(descriptor.resources1, 12, 8) |
+              extractField(descriptor.resources1, 21, 1) << 8 |
+              extractField(descriptor.resources1, 23, 1) << 9;
+  wave.scc = false;
+  wave.pc = addressOf(&descriptor) + descriptor.entryOffset;
+  wave.state = Wave::State::Running;
+}
+
+} // namespace offlink::stubs

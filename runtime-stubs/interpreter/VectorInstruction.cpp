@@ -1,0 +1,254 @@
+// Executes a vector ALU instruction: fetch the sources, compute, adjust, write the active lanes.
+
+#include "runtime-stubs/interpreter/VectorInstruction.h"
+
+#include "llvm/ADT/Twine.h"
+
+#include <cfenv>
+
+namespace offlink::stubs {
+namespace {
+
+using RowPair = std::array<Row, 2>;
+
+constexpr std::array<uint32_t, groupSize> bitOfLane = {1, 2, 4, 8, 16, 32, 64, 128};
+
+void expandMask(uint64_t mask, Row &row, LaneRange lanes) {
+  for (size_t group = lanes.begin; group < lanes.end; group += groupSize)
+    for (size_t lane = 0; lane < groupSize; ++lane)
+      row[group + lane] = uint32_t(mask >> group) & bitOfLane[lane] ? ~0u : 0;
+}
+
+uint64_t collectMask(const Row &row, LaneRange lanes) {
+  uint64_t mask = 0;
+  for (size_t group = lanes.begin; group < lanes.end; group += groupSize) {
+    uint32_t bits = 0;
+    for (size_t lane = 0; lane < groupSize; ++lane)
+      bits |= row[group + lane] & bitOfLane[lane];
+    mask |= uint64_t(bits) << group;
+  }
+  return mask;
+}
+
+void alter(const Source &source, RowPair &rows, LaneRange lanes) {
+  auto take = [&](uint32_t bits, Field field) -> uint32_t {
+    if (source.operand.signExtend)
+      return extractField(int32_t(bits), field.offset, field.width);
+    return extractField(bits, field.offset, field.width);
+  };
+  Row &top = rows[isWide(source.type)];
+  if (source.upperField)
+    lanes.forEach([&](size_t lane) {
+      top[lane] = take(top[lane], source.field) | take(top[lane], *source.upperField) << 16;
+    });
+  else if (!source.field.isWhole())
+    lanes.forEach([&](size_t lane) { top[lane] = take(top[lane], source.field); });
+  if (source.widensHalf)
+    lanes.forEach([&](size_t lane) { top[lane] = toBits(float(fromBits<Half>(top[lane]))); });
+  lanes.forEach([&top, kept = ~source.cleared, flipped = source.flipped](size_t lane) {
+    top[lane] = (top[lane] & kept) ^ flipped;
+  });
+}
+
+void flushDenormals(Row &row) {
+  for (uint32_t &bits : row)
+    bits &= bits & 0x7f800000 ? ~0u : 0x80000000;
+}
+
+template <class T>
+void scaleAndClamp(const VectorInstruction &instruction, Row *rows, LaneRange lanes) {
+  for (size_t lane = lanes.begin; lane < lanes.end; ++lane) {
+    double value = loadLane<T>(rows, lane) * instruction.scale;
+    if (instruction.clampsFloat)
+      value = value > 0 ? std::min(value, 1.0) : 0;
+    storeLane(rows, lane, T(value));
+  }
+}
+
+/// Applies a wave's rounding mode to the host's arithmetic while it lives.
+class Rounding {
+public:
+  Rounding(uint32_t mode, Type result) : changed(mode & RoundingBits) {
+    static constexpr int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    if (changed)
+      std::fesetround(directions[(result == Type::F32 ? mode : mode >> 2) & 3]);
+  }
+  Rounding(const Rounding &) = delete;
+  Rounding &operator=(const Rounding &) = delete;
+  ~Rounding() {
+    if (changed)
+      std::fesetround(FE_TONEAREST);
+  }
+
+private:
+  bool changed;
+};
+
+/// One execution of an instruction by a wave.
+class Execution {
+public:
+  Execution(const VectorInstruction &instruction, Wave &wave)
+      : instruction(instruction), operation(*instruction.operation), wave(wave),
+        written(wave.exec()), lanes(written) {}
+
+  void run() {
+    alignas(64) LaneResults results;
+    compute(instruction.sources, results);
+    if (instruction.upperSources)
+      computeUpperHalf(results);
+    if (operation.result != Type::Mask)
+      writeValue(results.value);
+    if (operation.hasFlag)
+      writeFlag(collectMask(results.flag, lanes) & written);
+  }
+
+private:
+  bool flushes(Type type, ModeBits keep) const {
+    return !(wave.mode & keep) && type == Type::F32 && instruction.obeysDenormalMode;
+  }
+
+  void permute(const Row *from, RowPair &to, unsigned rowCount) {
+    const LanePermutation &permutation = *instruction.permutation;
+    uint64_t exec = wave.exec();
+    written &= permutation.writable;
+    for (unsigned lane = 0; lane < waveSize; ++lane) {
+      unsigned other = permutation.from[lane];
+      bool present = other != LanePermutation::noLane && (exec >> other & 1);
+      for (unsigned row = 0; row < rowCount; ++row)
+        to[row][lane] = present ? from[row][other] : 0;
+      if (!present && !permutation.missingIsZero)
+        written &= ~(uint64_t(1) << lane);
+    }
+  }
+
+  /// The rows that hold a source's values: its own registers if they will do, else `copy`.
+  const Row *fetch(const Source &source, bool permuted, RowPair &copy) {
+    unsigned rowCount = 1 + isWide(source.type);
+    bool flushed = flushes(source.type, KeepSingleDenormalInputs);
+    if (source.operand.isVector()) {
+      const Row *rows = &wave.vectors[source.operand.index];
+      if (permuted)
+        permute(rows, copy, rowCount);
+      else if (source.isAltered() || flushed)
+        std::copy_n(rows, rowCount, copy.begin());
+      else
+        return rows;
+    } else if (uint64_t value = source.operand.read(wave); source.type == Type::Mask) {
+      expandMask(value, copy[0], lanes);
+    } else {
+      copy[0].fill(value);
+      if (rowCount == 2)
+        copy[1].fill(value >> 32);
+    }
+    if (source.isAltered())
+      alter(source, copy, lanes);
+    if (flushed)
+      flushDenormals(copy[0]);
+    return copy.data();
+  }
+
+  void compute(const Sources &sources, LaneResults &results) {
+    alignas(64) std::array<RowPair, maxSources> copies;
+    SourceRows rows = {};
+    for (unsigned i = 0; i < operation.sourceCount; ++i)
+      rows[i] = fetch(sources[i], i == 0 && instruction.permutation, copies[i]);
+    Rounding rounding(wave.mode, operation.result);
+    operation.compute(rows, &results, lanes);
+    if (instruction.clampsFloat || instruction.scale != 1) {
+      auto *adjust = operation.result == Type::F16   ? scaleAndClamp<Half>
+                     : operation.result == Type::F32 ? scaleAndClamp<float>
+                                                     : scaleAndClamp<double>;
+      adjust(instruction, results.value.data(), lanes);
+    }
+    if (flushes(operation.result, KeepSingleDenormalResults))
+      flushDenormals(results.value[0]);
+  }
+
+  void computeUpperHalf(LaneResults &results) {
+    alignas(64) LaneResults upper;
+    compute(*instruction.upperSources, upper);
+    if (isNarrow(operation.result))
+      lanes.forEach([&](size_t lane) { results.value[0][lane] |= upper.value[0][lane] << 16; });
+    else
+      results.value[1] = upper.value[0];
+  }
+
+  void placeInField(Row &value, const Row &old) const {
+    Field field = instruction.resultField;
+    uint32_t inside = bitFieldMask<uint32_t>(field.width, field.offset);
+    bool extends = instruction.rest == VectorInstruction::Rest::SignExtend;
+    uint32_t kept = instruction.rest == VectorInstruction::Rest::Preserve ? ~inside : 0;
+    lanes.forEach([&](size_t lane) {
+      uint32_t extended = extractField(int32_t(value[lane]), 0, field.width) << field.offset;
+      value[lane] = (extends ? extended : extended & inside) | (old[lane] & kept);
+    });
+  }
+
+  void writeValue(RowPair &value) {
+    Row *target = &wave.vectors[instruction.result.index];
+    if (!instruction.resultField.isWhole())
+      placeInField(value[0], *target);
+    if (written == ~uint64_t(0)) {
+      target[0] = value[0];
+      if (instruction.result.count == 2)
+        target[1] = value[1];
+      return;
+    }
+    alignas(64) Row selected;
+    expandMask(written, selected, lanes);
+    for (unsigned row = 0; row < instruction.result.count; ++row)
+      blend(selected, value[row], target[row]);
+  }
+
+  void blend(const Row &selected, const Row &value, Row &__restrict target) const {
+    lanes.forEach([&](size_t lane) {
+      target[lane] = (value[lane] & selected[lane]) | (target[lane] & ~selected[lane]);
+    });
+  }
+
+  void writeFlag(uint64_t mask) {
+    instruction.flag.writeScalar(wave, mask);
+    if (instruction.flagGoesToExec)
+      wave.setPair(Exec, mask);
+  }
+
+  const VectorInstruction &instruction;
+  const VectorOperation &operation;
+  Wave &wave;
+  uint64_t written;
+  LaneRange lanes;
+};
+
+/// After s_set_gpr_idx_on, M0 is added to the numbers of the vector registers that it selects.
+/// False if that leaves the wave's registers.
+bool applyIndex(VectorInstruction &instruction, Wave &wave) {
+  uint32_t m0 = wave.scalars[M0];
+  for (unsigned i = 0; i <= maxSources; ++i) {
+    bool isResult = i == maxSources;
+    Operand &operand = isResult ? instruction.result : instruction.sources[i].operand;
+    if (!operand.isVector() || !(m0 >> (12 + i) & 1))
+      continue;
+    operand.index += m0 & 0xff;
+    if (operand.index + operand.count <= wave.shared->allotted.vectors)
+      continue;
+    if (isResult) {
+      wave.stop("indexed register v" + llvm::Twine(operand.index) +
+                " is beyond the descriptor's count");
+      return false;
+    }
+    // Such a read may be speculative, and hardware answers it with v0.
+    operand.index = 0;
+  }
+  return true;
+}
+
+} // namespace
+
+void VectorInstruction::operator()(Wave &wave) const {
+  if (!(wave.mode & IndexVectorRegisters))
+    return Execution(*this, wave).run();
+  if (VectorInstruction indexed = *this; applyIndex(indexed, wave))
+    Execution(indexed, wave).run();
+}
+
+} // namespace offlink::stubs
