@@ -1,9 +1,30 @@
+find_program(OFFLINK_CLANG clang REQUIRED NO_DEFAULT_PATH PATHS "${LLVM_TOOLS_BINARY_DIR}")
+
+# Compiles embedded/NAME.c to bitcode, whose bytes Embedded.cpp includes as NAME.inc.
+function(embed_bitcode name)
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}/embedded")
+  add_custom_command(OUTPUT ${name}.inc
+    BYPRODUCTS ${name}.bc
+    COMMAND "${OFFLINK_CLANG}" -O2 -Wall -Wextra "$<$<BOOL:${OFFLINK_WERROR}>:-Werror>" ${ARGN}
+            -emit-llvm -c "${folder}/${name}.c" -o ${name}.bc
+    COMMAND "${CMAKE_COMMAND}" -DINPUT=${name}.bc -DOUTPUT=${name}.inc -P "${folder}/ToLiteral.cmake"
+    DEPENDS embedded/${name}.c embedded/PrintBuffer.h
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+embed_bitcode(DevicePrint --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
+  -Xclang -mcode-object-version=none)
+embed_bitcode(HostPrint -fPIC)
+embed_bitcode(OpenMPEntriesFirst -fPIC)
+
 add_library(offlink-host STATIC
   Audit.cpp
   Bundle.cpp
   DependencyFile.cpp
   DeviceImage.cpp
   DeviceLibraries.cpp
+  DevicePrinting.cpp
+  Embedded.cpp
   FatBinary.cpp
   HostCodegen.cpp
   HostInputs.cpp
@@ -18,7 +39,11 @@ add_library(offlink-host STATIC
   TargetGroups.cpp
   TargetId.cpp
   UndefinedHints.cpp
-  Workspace.cpp)
+  Workspace.cpp
+  DevicePrint.inc
+  HostPrint.inc
+  OpenMPEntriesFirst.inc)
+target_include_directories(offlink-host SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(offlink-host PUBLIC offlink-llvm)
 target_compile_definitions(offlink-host
   PUBLIC OFFLINK_LLVM_PREFIX="${OFFLINK_LLVM_PREFIX}"

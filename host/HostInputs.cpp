@@ -8,8 +8,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include <set>
-
 using namespace llvm;
 
 namespace offlink::host {
@@ -88,6 +86,7 @@ public:
       inputs.files.push_back(
           {path.str(), identifyFormat((*buffer)->getBuffer()), std::move(*buffer)});
     }
+    inputs.paths.insert(path.str());
     const InputFile &file = inputs.files[known->second];
     return Opened{file.format, file.buffer->getBuffer(), known->first, isNew};
   }
@@ -328,11 +327,8 @@ private:
 
 } // namespace
 
-Expected<HostInputs> readHostInputs(const LinkLine &line, const Triple &host) {
-  HostInputs inputs;
-  if (Error error = LineWalker(line, host, inputs).walk())
-    return error;
-  return inputs;
+Error readHostInputs(const LinkLine &line, const Triple &host, HostInputs &inputs) {
+  return LineWalker(line, host, inputs).walk();
 }
 
 Error addLazyInput(HostInputs &inputs, StringRef path) {

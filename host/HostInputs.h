@@ -9,6 +9,7 @@
 #include "llvm/TargetParser/Triple.h"
 
 #include <map>
+#include <set>
 
 namespace offlink::host {
 
@@ -38,6 +39,8 @@ struct HostInputs {
   /// In the order of the link line, each once.
   std::vector<HostObject> objects;
   std::vector<InputFile> files;
+  /// Every path by which one of `files` was reached.
+  std::set<std::string> paths;
   /// The libraries that the link line itself names, as paths.
   std::vector<std::string> libraries;
   /// The host linker may read files that were not found here, such as those in its own folders.
@@ -47,8 +50,9 @@ struct HostInputs {
   llvm::BumpPtrAllocator storage;
 };
 
-/// The error names every damaged file. One that is missing is left for the host linker to report.
-llvm::Expected<HostInputs> readHostInputs(const LinkLine &line, const llvm::Triple &host);
+/// The error names every damaged file, and `inputs` then holds the others. A missing file is left
+/// for the host linker to report.
+llvm::Error readHostInputs(const LinkLine &line, const llvm::Triple &host, HostInputs &inputs);
 
 /// Adds the objects of one more file, as lazy ones. Does nothing for a file that is known.
 llvm::Error addLazyInput(HostInputs &inputs, llvm::StringRef path);

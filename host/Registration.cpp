@@ -3,15 +3,18 @@
 // are appended to the finished object, whose section header is then pointed at them.
 #include "host/Registration.h"
 
+#include "host/Embedded.h"
 #include "host/HostCodegen.h"
 #include "host/Release.h"
 #include "host/Symbols.h"
 
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Frontend/Offloading/OffloadWrapper.h"
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -137,6 +140,55 @@ Error registerManagedVariables(Module &module, const Selection &selection) {
   return problems;
 }
 
+Error linkEmbedded(Module &module, StringRef bitcode, StringRef purpose) {
+  auto embedded = parseBitcodeFile({bitcode, ""}, module.getContext());
+  if (!embedded)
+    return embedded.takeError();
+  if (Triple((*embedded)->getTargetTriple()).getArch() !=
+      Triple(module.getTargetTriple()).getArch())
+    return createStringError(purpose + " is not supported when cross-compiling");
+  (*embedded)->setTargetTriple(module.getTargetTriple());
+  if (Linker::linkModules(module, std::move(*embedded)))
+    return createStringError("cannot add the code for " + purpose);
+  return Error::success();
+}
+
+Error moveOpenMPEntriesFirst(Module &module, StringRef table) {
+  if (Error error = linkEmbedded(module, openMPEntriesFirstBitcode(), "HIP or CUDA with OpenMP"))
+    return error;
+  Function *move = module.getFunction("__offlink_move_openmp_entries_first");
+  move->setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<> builder(cast<CallInst>(module.getFunction("__tgt_register_lib")->user_back()));
+  builder.CreateCall(move, {module.getNamedGlobal(("__start_" + table).str()),
+                            module.getNamedGlobal(("__stop_" + table).str())});
+  // One writable part makes the whole table so.
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getSection() == table)
+      variable.setConstant(false);
+  return Error::success();
+}
+
+Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
+                      bool withPrinting) {
+  if (withPrinting) {
+    if (Error error = linkEmbedded(module, hostPrintBitcode(), "device printf"))
+      return error;
+    module.getNamedGlobal("entry")->setSection(table);
+  }
+  bool sharesTable = any_of(selection.taken, [](const HostObject *object) {
+    return any_of(object->offload.entries,
+                  [](const OffloadEntry &entry) { return entry.kind != OffloadKind::OpenMP; });
+  });
+  return release::hasSharedEntryTable && sharesTable ? moveOpenMPEntriesFirst(module, table)
+                                                     : Error::success();
+}
+
+Error extendForHip(Module &module, GlobalVariable &images, const Selection &selection) {
+  serveOldDriverObjects(module, images, selection);
+  return release::hasSharedEntryTable ? Error::success()
+                                      : registerManagedVariables(module, selection);
+}
+
 /// With --gc-sections, lld does not count __start_ and __stop_ as uses of a section.
 void retainEntries(Module &module, OffloadKind kind, StringRef table, const Selection &selection) {
   PointerType *pointer = PointerType::getUnqual(module.getContext());
@@ -209,12 +261,12 @@ Expected<std::string> writeRegistrationObject(const FatBinary &binary, const Sel
   if (Error error = addRegistrationCode(module, binary, table))
     return error;
   GlobalVariable *images = mergeStandIns(module, binary.kind, payload, section);
-  if (binary.kind == OffloadKind::Hip) {
-    serveOldDriverObjects(module, *images, selection);
-    if (!release::hasSharedEntryTable)
-      if (Error error = registerManagedVariables(module, selection))
-        return error;
-  }
+  if (binary.kind == OffloadKind::OpenMP)
+    if (Error error = extendForOpenMP(module, table, selection, options.withPrinting))
+      return error;
+  if (binary.kind == OffloadKind::Hip)
+    if (Error error = extendForHip(module, *images, selection))
+      return error;
   if (options.mayCollectGarbage)
     retainEntries(module, binary.kind, table, selection);
   if (Error error = showModule(module, name + ".bc", options.printModule, workspace))

@@ -13,6 +13,8 @@ struct RegistrationOptions {
   std::string tableSuffix;
   /// The host linker may discard sections that no symbol refers to.
   bool mayCollectGarbage = false;
+  /// Adds the host half of OpenMP's device printf.
+  bool withPrinting = false;
   bool printModule = false;
 };
 

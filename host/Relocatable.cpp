@@ -1,5 +1,6 @@
 #include "host/Relocatable.h"
 
+#include "host/DevicePrinting.h"
 #include "host/HostObject.h"
 #include "host/Release.h"
 
@@ -20,10 +21,16 @@ Error rewrite(StringRef path, StringRef tableSuffix) {
   BumpPtrAllocator allocator;
   StringSaver saver(allocator);
   objcopy::ConfigManager config;
-  for (StringRef sections : {imageSection, saver.save(bundleMagic + "*")})
-    if (Error error = config.Common.ToRemove.addMatcher(objcopy::NameOrPattern::create(
-            sections, objcopy::MatchStyle::Wildcard, [](Error error) { return error; })))
-      return error;
+  auto add = [&](objcopy::NameMatcher &names, const Twine &pattern) {
+    cantFail(names.addMatcher(objcopy::NameOrPattern::create(
+        saver.save(pattern), objcopy::MatchStyle::Wildcard, [](Error error) { return error; })));
+  };
+  add(config.Common.ToRemove, imageSection);
+  add(config.Common.ToRemove, bundleMagic + "*");
+  // A later link defines these again, for its own image.
+  add(config.Common.SymbolsToLocalize, "__wrap_" + launchFunction);
+  add(config.Common.SymbolsToLocalize, "__hip_fatbin*");
+  add(config.Common.SymbolsToLocalize, "__hip_gpubin_handle*");
   for (OffloadKind kind : {OffloadKind::OpenMP, OffloadKind::Cuda, OffloadKind::Hip}) {
     StringRef table = release::entrySection(kind);
     config.Common.SectionsToRename[table] = {table, saver.save(table + tableSuffix), std::nullopt};

@@ -30,8 +30,9 @@ constexpr KnownFamily knownFamilies[] = {
     {"__ubsan_ __tsan_ __msan_",
      "this sanitizer has no device runtime; sanitize the host alone with -Xarch_host"},
     {"__kmpc_ omp_get_ omp_set_",
-     "it belongs to the OpenMP device runtime, which is not on the link line or does not have it "
-     "for this target; link with -fopenmp and --offload-arch, and without -nogpulib"},
+     "it belongs to the OpenMP device runtime (libompdevice.a; libomptarget.devicertl.a before "
+     "LLVM 21), which is not on the link line or does not have it for this target; link with "
+     "-fopenmp and --offload-arch, and without -nogpulib"},
     {"__nv_", "it belongs to CUDA's libdevice; name that with -Wl,--builtin-bitcode=TRIPLE=FILE"},
 };
 

@@ -1,5 +1,6 @@
 #include "wrapper/DevicePlan.h"
 
+#include "host/DevicePrinting.h"
 #include "host/Release.h"
 #include "wrapper/DeviceFlags.h"
 
@@ -149,20 +150,25 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
     return groups.takeError();
 
   DevicePlan plan{.hints = std::make_unique<host::UndefinedHints>(inputs)};
-  std::set<std::string> unusedFlags;
+  std::vector<DeviceFlags> groupFlags;
   for (TargetGroup &group : *groups) {
-    Expected<DeviceFlags> flags = parseDeviceFlags(options, group.target.triple);
-    if (!flags)
-      return flags.takeError();
-    unusedFlags.insert(flags->unused.begin(), flags->unused.end());
-    if (Error error = addLibraries(group, *flags, options, plan.libraries))
+    DeviceFlags &flags = groupFlags.emplace_back();
+    if (Error error = parseDeviceFlags(options, group.target.triple).moveInto(flags))
+      return error;
+    if (Error error = addLibraries(group, flags, options, plan.libraries))
       return error;
     if (options.requireBitcode)
       if (Error error = checkAllBitcode(group))
         return error;
     if (!group.target.isGpu())
-      addHostLibraries(flags->linkerArguments, options.line, inputs);
-    addRequests(group, std::move(*flags), options, plan);
+      addHostLibraries(flags.linkerArguments, options.line, inputs);
+  }
+  plan.addsPrinting = host::addDevicePrinting(*groups, plan.storage);
+
+  std::set<std::string> unusedFlags;
+  for (auto [group, flags] : zip_equal(*groups, groupFlags)) {
+    unusedFlags.insert(flags.unused.begin(), flags.unused.end());
+    addRequests(group, std::move(flags), options, plan);
   }
   for (const std::string &flag : unusedFlags)
     console.warn("the device compiler flag '" + flag + "' has no effect at link time");

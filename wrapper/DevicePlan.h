@@ -18,7 +18,10 @@ struct DevicePlan {
   std::vector<device::ImageRequest> requests;
   /// One for each request.
   std::vector<ImageUse> uses;
+  /// The images hold the device half of offlink's printf.
+  bool addsPrinting = false;
   host::DeviceLibraries libraries;
+  llvm::BumpPtrAllocator storage;
   std::unique_ptr<host::UndefinedHints> hints;
 };
 

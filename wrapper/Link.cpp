@@ -1,10 +1,12 @@
 #include "wrapper/Link.h"
 
 #include "host/Audit.h"
+#include "host/DevicePrinting.h"
 #include "host/HostLink.h"
 #include "host/Registration.h"
 #include "host/Relocatable.h"
 #include "wrapper/DevicePlan.h"
+#include "wrapper/Reproducer.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -24,26 +26,26 @@ public:
       : options(options), console(console), workspace(options.workspace) {}
 
   Error run() {
-    for (Error (Link::*step)() : {
-             &Link::readInputs,
-             &Link::selectObjects,
-             &Link::planDeviceCode,
-             &Link::linkDeviceCode,
-             &Link::audit,
-             &Link::packImages,
-             &Link::writeOutput,
-         })
+    Error preparation = runSteps({&Link::readInputs, &Link::selectObjects, &Link::planDeviceCode});
+    // The links most worth packing are those that fail, here or by a crash later on.
+    if (Error error = joinErrors(std::move(preparation), packReproducer()))
+      return error;
+    return runSteps({&Link::linkDeviceCode, &Link::audit, &Link::packImages, &Link::writeOutput});
+  }
+
+private:
+  Error runSteps(std::initializer_list<Error (Link::*)()> steps) {
+    for (auto step : steps)
       if (Error error = (this->*step)())
         return withHostErrors(std::move(error));
     return Error::success();
   }
 
-private:
   bool linksHost() const { return options.action == Options::Action::Link; }
 
   Error readInputs() {
     TimeTraceScope scope("Read inputs");
-    if (Error error = host::readHostInputs(options.line, options.hostTriple).moveInto(inputs))
+    if (Error error = host::readHostInputs(options.line, options.hostTriple, inputs))
       return error;
     if (!linksHost())
       return Error::success();
@@ -81,6 +83,12 @@ private:
       for (const std::string &flag : *flags)
         line += " " + flag;
     return line;
+  }
+
+  Error packReproducer() {
+    if (options.reproducerFile.empty())
+      return Error::success();
+    return writeReproducer(options, inputs, plan.libraries.paths());
   }
 
   Error linkDeviceCode() {
@@ -173,11 +181,14 @@ private:
         .host = options.hostTriple,
         .tableSuffix = seals ? host::entryTableSuffix(fatBinaries) : "",
         .mayCollectGarbage = seals || hostLine.has(Kind::GcSections),
+        .withPrinting = plan.addsPrinting,
         .printModule = options.printWrappedModule};
     for (const host::FatBinary &binary : fatBinaries)
       if (Error error = host::writeRegistrationObject(binary, selection, registration, workspace)
                             .moveInto(additions.files.emplace_back()))
         return error;
+    if (plan.addsPrinting)
+      additions.options.push_back(("--wrap=" + host::launchFunction).str());
     additions.dependencies = plan.libraries.paths();
 
     // From here on, the host linker speaks for itself.
