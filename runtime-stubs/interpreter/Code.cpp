@@ -2,7 +2,7 @@
 
 #include "llvm-c/Disassembler.h"
 #include "llvm-c/Target.h"
-#include "llvm/ADT/Twine.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <cstring>
 
@@ -35,25 +35,34 @@ Action bindAnyFamily(const Syntax &syntax) {
 } // namespace
 
 Code::Code(const Region &segment, std::map<uint64_t, std::string> functions)
-    : segment(segment), functions(std::move(functions)), instructions((segment.size + 3) / 4) {}
+    : segment(segment), functions(std::move(functions)), byAddress((segment.size + 3) / 4) {}
 
-Code::Disassembly Code::disassemble(uint64_t address) const {
-  uint64_t available = std::min<uint64_t>(segment.bytesFrom(address), 8);
-  uint32_t firstWord = 0;
-  std::memcpy(&firstWord, pointerTo(address), std::min<uint64_t>(available, 4));
-  std::array<char, 256> text;
-  unsigned size = LLVMDisasmInstruction(disassembler(), pointerTo<uint8_t>(address), available,
-                                        address, text.data(), text.size());
-  if (size == 0)
-    return {(".long 0x" + Twine::utohexstr(firstWord)).str(), 4, firstWord};
-  return {StringRef(text.data()).trim().str(), size, firstWord};
+uint64_t Code::bitsAt(uint64_t address) const {
+  uint64_t bits = 0;
+  std::memcpy(&bits, pointerTo(address), std::min<uint64_t>(segment.bytesFrom(address), 8));
+  return bits;
 }
 
-std::unique_ptr<Instruction> Code::decode(uint64_t address) const {
-  Disassembly disassembly = disassemble(address);
-  Syntax syntax(disassembly.text, disassembly.firstWord);
-  return std::make_unique<Instruction>(
-      Instruction{bindAnyFamily(syntax), disassembly.size, syntax.registersUsed()});
+Code::Disassembly Code::disassemble(uint64_t address) const {
+  std::array<char, 256> text;
+  unsigned size =
+      LLVMDisasmInstruction(disassembler(), pointerTo<uint8_t>(address), segment.bytesFrom(address),
+                            address, text.data(), text.size());
+  if (size == 0)
+    return {".long 0x" + utohexstr(uint32_t(bitsAt(address)), /*LowerCase=*/true), 4};
+  return {StringRef(text.data()).trim().str(), size};
+}
+
+Instruction *Code::decode(uint64_t address) {
+  std::array<uint64_t, 2> encodings = {uint32_t(bitsAt(address)), bitsAt(address)};
+  for (size_t i = 0; i < encodings.size(); ++i)
+    if (auto found = byEncoding[i].find(encodings[i]); found != byEncoding[i].end())
+      return &found->second;
+  auto [text, size] = disassemble(address);
+  Syntax syntax(text, encodings[0]);
+  bool isLong = size > 4;
+  return &(byEncoding[isLong][encodings[isLong]] = {bindAnyFamily(syntax), size,
+                                                    syntax.registersUsed()});
 }
 
 std::string Code::describe(uint64_t address) const {

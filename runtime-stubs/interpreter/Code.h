@@ -3,7 +3,7 @@
 
 #include "runtime-stubs/interpreter/Syntax.h"
 
-#include <memory>
+#include <unordered_map>
 #include <vector>
 
 namespace offlink::stubs {
@@ -26,10 +26,10 @@ public:
   Instruction *at(uint64_t address) {
     if (!segment.contains(address) || address % 4)
       return nullptr;
-    std::unique_ptr<Instruction> &instruction = instructions[(address - segment.begin) / 4];
+    Instruction *&instruction = byAddress[(address - segment.begin) / 4];
     if (!instruction)
       instruction = decode(address);
-    return instruction.get();
+    return instruction;
   }
 
   /// The instruction's text and its place, for a message.
@@ -39,15 +39,18 @@ private:
   struct Disassembly {
     std::string text;
     unsigned size;
-    uint32_t firstWord;
   };
 
   Disassembly disassemble(uint64_t address) const;
-  std::unique_ptr<Instruction> decode(uint64_t address) const;
+  uint64_t bitsAt(uint64_t address) const;
+  Instruction *decode(uint64_t address);
 
   Region segment;
   std::map<uint64_t, std::string> functions;
-  std::vector<std::unique_ptr<Instruction>> instructions;
+  std::vector<Instruction *> byAddress;
+  /// Most encodings recur, and decoding costs as much as running a hundred instructions. These are
+  /// the ones of one word, and of two.
+  std::array<std::unordered_map<uint64_t, Instruction>, 2> byEncoding;
 };
 
 } // namespace offlink::stubs

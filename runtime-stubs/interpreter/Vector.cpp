@@ -256,7 +256,7 @@ Action bindVector(Syntax &syntax) {
   applyDpp(syntax, instruction);
   applyOutputScale(syntax, instruction);
   resolveConstants(instruction);
-  return instruction;
+  return instruction.toAction();
 }
 
 } // namespace offlink::stubs

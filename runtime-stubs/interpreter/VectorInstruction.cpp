@@ -5,29 +5,62 @@
 #include "llvm/ADT/Twine.h"
 
 #include <cfenv>
+#include <cstring>
 
 namespace offlink::stubs {
 namespace {
 
 using RowPair = std::array<Row, 2>;
 
-constexpr std::array<uint32_t, groupSize> bitOfLane = {1, 2, 4, 8, 16, 32, 64, 128};
+/// For each group's part of a mask, all ones or zero for each of its lanes.
+alignas(64) constexpr auto expandedMasks = [] {
+  std::array<std::array<uint32_t, groupSize>, 1 << groupSize> table = {};
+  for (unsigned bits = 0; bits < table.size(); ++bits)
+    for (unsigned lane = 0; lane < groupSize; ++lane)
+      table[bits][lane] = bits >> lane & 1 ? ~0u : 0;
+  return table;
+}();
 
-void expandMask(uint64_t mask, Row &row, LaneRange lanes) {
-  for (size_t group = lanes.begin; group < lanes.end; group += groupSize)
-    for (size_t lane = 0; lane < groupSize; ++lane)
-      row[group + lane] = uint32_t(mask >> group) & bitOfLane[lane] ? ~0u : 0;
-}
+constexpr auto bitOfLane = [] {
+  std::array<uint32_t, 32> bits = {};
+  for (unsigned lane = 0; lane < bits.size(); ++lane)
+    bits[lane] = 1u << lane;
+  return bits;
+}();
 
 uint64_t collectMask(const Row &row, LaneRange lanes) {
   uint64_t mask = 0;
-  for (size_t group = lanes.begin; group < lanes.end; group += groupSize) {
+  for (size_t half = lanes.begin / 32 * 32; half < lanes.end; half += 32) {
     uint32_t bits = 0;
-    for (size_t lane = 0; lane < groupSize; ++lane)
-      bits |= row[group + lane] & bitOfLane[lane];
-    mask |= uint64_t(bits) << group;
+    for (size_t lane = 0; lane < 32; ++lane)
+      bits |= row[half + lane] & bitOfLane[lane];
+    mask |= uint64_t(bits) << half;
   }
   return mask;
+}
+
+/// Gives every lane the value of an operand that is not a vector register.
+void broadcast(uint64_t value, Type type, RowPair &rows, LaneRange lanes) {
+  if (type == Type::Mask) {
+    for (size_t group = lanes.begin; group < lanes.end; group += groupSize)
+      std::memcpy(&rows[0][group], &expandedMasks[uint8_t(value >> group)],
+                  sizeof expandedMasks[0]);
+    return;
+  }
+  rows[0].fill(value);
+  if (isWide(type))
+    rows[1].fill(value >> 32);
+}
+
+void writeLanes(const Row *__restrict values, Row *__restrict target, unsigned rowCount,
+                uint64_t mask, LaneRange lanes) {
+  for (unsigned row = 0; row < rowCount; ++row) {
+    for (size_t group = lanes.begin; group < lanes.end; group += groupSize) {
+      const auto &selected = expandedMasks[uint8_t(mask >> group)];
+      for (size_t i = 0; i < groupSize; ++i)
+        target[row][group + i] ^= (target[row][group + i] ^ values[row][group + i]) & selected[i];
+    }
+  }
 }
 
 void alter(const Source &source, RowPair &rows, LaneRange lanes) {
@@ -133,12 +166,8 @@ private:
         std::copy_n(rows, rowCount, copy.begin());
       else
         return rows;
-    } else if (uint64_t value = source.operand.read(wave); source.type == Type::Mask) {
-      expandMask(value, copy[0], lanes);
     } else {
-      copy[0].fill(value);
-      if (rowCount == 2)
-        copy[1].fill(value >> 32);
+      broadcast(source.operand.read(wave), source.type, copy, lanes);
     }
     if (source.isAltered())
       alter(source, copy, lanes);
@@ -149,11 +178,11 @@ private:
 
   void compute(const Sources &sources, LaneResults &results) {
     alignas(64) std::array<RowPair, maxSources> copies;
-    SourceRows rows = {};
+    std::array<const Row *, maxSources> rows = {};
     for (unsigned i = 0; i < operation.sourceCount; ++i)
       rows[i] = fetch(sources[i], i == 0 && instruction.permutation, copies[i]);
     Rounding rounding(wave.mode, operation.result);
-    operation.compute(rows, &results, lanes);
+    operation.compute(rows[0], rows[1], rows[2], &results, lanes);
     if (instruction.clampsFloat || instruction.scale != 1) {
       auto *adjust = operation.result == Type::F16   ? scaleAndClamp<Half>
                      : operation.result == Type::F32 ? scaleAndClamp<float>
@@ -188,22 +217,7 @@ private:
     Row *target = &wave.vectors[instruction.result.index];
     if (!instruction.resultField.isWhole())
       placeInField(value[0], *target);
-    if (written == ~uint64_t(0)) {
-      target[0] = value[0];
-      if (instruction.result.count == 2)
-        target[1] = value[1];
-      return;
-    }
-    alignas(64) Row selected;
-    expandMask(written, selected, lanes);
-    for (unsigned row = 0; row < instruction.result.count; ++row)
-      blend(selected, value[row], target[row]);
-  }
-
-  void blend(const Row &selected, const Row &value, Row &__restrict target) const {
-    lanes.forEach([&](size_t lane) {
-      target[lane] = (value[lane] & selected[lane]) | (target[lane] & ~selected[lane]);
-    });
+    writeLanes(value.data(), target, instruction.result.count, written, lanes);
   }
 
   void writeFlag(uint64_t mask) {
@@ -242,13 +256,68 @@ bool applyIndex(VectorInstruction &instruction, Wave &wave) {
   return true;
 }
 
+void executeInFull(const VectorInstruction &instruction, Wave &wave) {
+  if (!(wave.mode & IndexVectorRegisters))
+    return Execution(instruction, wave).run();
+  if (VectorInstruction indexed = instruction; applyIndex(indexed, wave))
+    Execution(indexed, wave).run();
+}
+
+/// Most instructions have no modifier. This form of them is small, since a large kernel is limited
+/// by how many of its instructions stay in the host's caches.
+struct PlainInstruction {
+  const VectorOperation *operation;
+  std::array<Operand, maxSources> sources;
+  uint16_t result, flag;
+  bool obeysDenormalMode;
+
+  [[gnu::noinline]] void executeInUnusualMode(Wave &wave) const {
+    VectorInstruction full = {.operation = operation, .obeysDenormalMode = obeysDenormalMode};
+    for (unsigned i = 0; i < maxSources; ++i)
+      full.sources[i] = {sources[i], operation->sources[i]};
+    full.result = {.kind = Operand::Kind::Vector, .index = result, .count = resultRows()};
+    full.flag = {.kind = Operand::Kind::Scalar, .index = flag, .count = 2};
+    executeInFull(full, wave);
+  }
+
+  uint16_t resultRows() const {
+    return operation->result == Type::Mask ? 0 : 1 + isWide(operation->result);
+  }
+
+  void operator()(Wave &wave) const {
+    constexpr uint32_t usualMode = KeepSingleDenormalInputs | KeepSingleDenormalResults;
+    if ((wave.mode & (usualMode | RoundingBits | IndexVectorRegisters)) != usualMode)
+      return executeInUnusualMode(wave);
+    uint64_t exec = wave.exec();
+    LaneRange lanes(exec);
+    alignas(64) std::array<RowPair, maxSources> copies;
+    auto fetch = [&](unsigned i) -> const Row * {
+      if (sources[i].isVector())
+        return &wave.vectors[sources[i].index];
+      if (sources[i].kind != Operand::Kind::Off)
+        broadcast(sources[i].read(wave), operation->sources[i], copies[i], lanes);
+      return copies[i].data();
+    };
+    alignas(64) LaneResults results;
+    operation->compute(fetch(0), fetch(1), fetch(2), &results, lanes);
+    writeLanes(results.value.data(), &wave.vectors[result], resultRows(), exec, lanes);
+    if (operation->hasFlag)
+      wave.setPair(flag, collectMask(results.flag, lanes) & exec);
+  }
+};
+
 } // namespace
 
-void VectorInstruction::operator()(Wave &wave) const {
-  if (!(wave.mode & IndexVectorRegisters))
-    return Execution(*this, wave).run();
-  if (VectorInstruction indexed = *this; applyIndex(indexed, wave))
-    Execution(indexed, wave).run();
+Action VectorInstruction::toAction() const {
+  if (upperSources || permutation || clampsFloat || scale != 1 || !resultField.isWhole() ||
+      flagGoesToExec ||
+      std::any_of(sources.begin(), sources.end(), std::mem_fn(&Source::isAltered)))
+    return [*this](Wave &wave) { executeInFull(*this, wave); };
+  return PlainInstruction{operation,
+                          {sources[0].operand, sources[1].operand, sources[2].operand},
+                          result.index,
+                          flag.index,
+                          obeysDenormalMode};
 }
 
 } // namespace offlink::stubs

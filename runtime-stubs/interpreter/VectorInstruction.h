@@ -64,7 +64,8 @@ struct VectorInstruction {
   Operand flag;
   bool flagGoesToExec = false;
 
-  void operator()(Wave &wave) const;
+  /// Faster if the instruction uses none of the above but its operands.
+  Action toAction() const;
 };
 
 } // namespace offlink::stubs

@@ -38,11 +38,11 @@ struct LaneRange {
 };
 
 constexpr unsigned maxSources = 3;
-using SourceRows = std::array<const Row *, maxSources>;
 
 struct LaneResults {
   std::array<Row, 2> value;
-  /// A comparison's outcome or a carry: all ones or zero.
+  /// A comparison's outcome or a carry: all ones or zero. Lanes that were not computed hold
+  /// anything.
   Row flag;
 };
 
@@ -78,7 +78,7 @@ template <class T, class From> T saturate(From value) {
 }
 
 struct VectorOperation {
-  void (*compute)(SourceRows sources, LaneResults *__restrict results, LaneRange lanes);
+  void (*compute)(const Row *a, const Row *b, const Row *c, LaneResults *out, LaneRange lanes);
   unsigned sourceCount;
   std::array<Type, maxSources> sources;
   /// `Mask` if the flag is all there is.
@@ -121,16 +121,17 @@ private:
   };
 
   template <class F, class R, class A, class B = void, class C = void>
-  static void compute(SourceRows in, LaneResults *__restrict out, LaneRange lanes) {
+  static void compute(const Row *first, const Row *second, const Row *third,
+                      LaneResults *__restrict out, LaneRange lanes) {
     for (size_t group = lanes.begin; group < lanes.end; group += groupSize)
       for (size_t lane = group; lane != group + groupSize; ++lane) {
-        A a = loadLane<A>(in[0], lane);
+        A a = loadLane<A>(first, lane);
         if constexpr (std::is_void_v<B>)
           Output<R>::store(*out, lane, F()(a));
         else if constexpr (std::is_void_v<C>)
-          Output<R>::store(*out, lane, F()(a, loadLane<B>(in[1], lane)));
+          Output<R>::store(*out, lane, F()(a, loadLane<B>(second, lane)));
         else
-          Output<R>::store(*out, lane, F()(a, loadLane<B>(in[1], lane), loadLane<C>(in[2], lane)));
+          Output<R>::store(*out, lane, F()(a, loadLane<B>(second, lane), loadLane<C>(third, lane)));
       }
   }
 
