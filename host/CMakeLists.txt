@@ -30,6 +30,7 @@ add_library(offlink-host STATIC
   HostInputs.cpp
   HostLink.cpp
   HostObject.cpp
+  LargeImages.cpp
   LinkLine.cpp
   LinkerScript.cpp
   Registration.cpp

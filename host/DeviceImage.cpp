@@ -99,6 +99,12 @@ OffloadKind decodeKind(unsigned number) {
   }
 }
 
+StringRef fatBinarySection(OffloadKind kind) {
+  if (kind == OffloadKind::OpenMP)
+    return imageSection;
+  return kind == OffloadKind::Hip ? ".hip_fatbin" : ".nv_fatbin";
+}
+
 Expected<std::vector<DeviceImage>> readOffloadBinaries(StringRef bytes) {
   std::vector<DeviceImage> images;
   // "ld -r" may pad between the sections that it joins.

@@ -9,6 +9,8 @@
 
 namespace offlink::host {
 
+constexpr llvm::StringRef imageSection = ".llvm.offloading";
+
 /// The runtime that loads an image. LLVM's own numbering differs by release.
 enum class OffloadKind { None, OpenMP, Cuda, Hip };
 
@@ -17,6 +19,9 @@ llvm::StringRef kindName(OffloadKind kind);
 OffloadKind parseKindName(llvm::StringRef name);
 /// Understands the numbers of every release.
 OffloadKind decodeKind(unsigned number);
+
+/// The section of a program that holds the images for that runtime.
+llvm::StringRef fatBinarySection(OffloadKind kind);
 
 /// Points into memory that its creator keeps.
 struct DeviceImage {

@@ -18,7 +18,9 @@ Error repairDependencyFile(StringRef path, const HostLinkAdditions &additions) {
   Expected<std::string> text = readFile(path);
   if (!text)
     return text.takeError();
-  std::vector<std::string> removed = additions.files, added = additions.dependencies;
+  std::vector<std::string> removed = additions.objects, added = additions.dependencies;
+  if (!additions.script.empty())
+    removed.push_back(additions.script);
   for (const auto &[temporary, original] : additions.substitutions) {
     removed.push_back(temporary);
     added.push_back(original);
@@ -58,18 +60,24 @@ Expected<LinkLine> withoutDeviceFiles(const LinkLine &line, const HostInputs &in
 
 Error runHostLink(StringRef linker, const LinkLine &line, const HostLinkAdditions &additions,
                   Workspace &workspace) {
-  std::vector<std::string> words;
-  for (const LinkArgument &argument : line.arguments())
-    append_range(words, argument.words);
   // lld looks for its flavour in the first two words only.
-  auto front = words.begin() + (words.size() > 1 && words.front() == "-flavor" ? 2 : 0);
-  words.insert(words.insert(front, additions.files.begin(), additions.files.end()),
-               additions.options.begin(), additions.options.end());
+  ArrayRef<LinkArgument> arguments = line.arguments();
+  std::vector<std::string> words;
+  if (!arguments.empty() && arguments.front().words.front() == "-flavor") {
+    words = arguments.front().words;
+    arguments = arguments.drop_front();
+  }
+  append_range(words, additions.options);
+  if (!additions.script.empty())
+    append_values(words, "-T", additions.script);
+  append_range(words, additions.objects);
+  for (const LinkArgument &argument : arguments)
+    append_range(words, argument.words);
 
   Error result = workspace.run(linker, words);
   // Some linkers write the file even if they fail.
   if (line.has(Kind::DependencyFile) &&
-      !(additions.files.empty() && additions.dependencies.empty()))
+      !(additions.objects.empty() && additions.dependencies.empty()))
     return joinErrors(std::move(result),
                       repairDependencyFile(line.last(Kind::DependencyFile), additions));
   return result;

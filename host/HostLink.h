@@ -15,9 +15,11 @@ llvm::Expected<LinkLine> withoutDeviceFiles(const LinkLine &line, const HostInpu
                                             Workspace &workspace, Substitutions &substitutions);
 
 struct HostLinkAdditions {
-  /// Generated objects and scripts. They precede the user's arguments, where no archive state
-  /// applies to them and every library can serve them.
-  std::vector<std::string> files;
+  /// Generated objects. They precede the user's arguments, where no archive state applies to them
+  /// and every library can serve them.
+  std::vector<std::string> objects;
+  /// A generated linker script, or empty.
+  std::string script;
   std::vector<std::string> options;
   /// Files that only the device link read, for the dependency file.
   std::vector<std::string> dependencies;

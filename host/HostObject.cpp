@@ -278,9 +278,9 @@ Expected<std::vector<DeviceImage>> readLinkedImages(StringRef bytes, BumpPtrAllo
     return file.takeError();
   if (Error error = forEachSection(
           *file, [&](const auto &, StringRef name, StringRef contents, size_t) -> Error {
-            if (name.starts_with(imageSection))
+            if (name.contains(imageSection))
               return addImages(readOffloadBinaries(contents), images);
-            if (name == ".hip_fatbin")
+            if (name.ends_with(fatBinarySection(OffloadKind::Hip)))
               return addImages(readBundle(contents, storage), images);
             return Error::success();
           }))

@@ -7,7 +7,6 @@
 
 namespace offlink::host {
 
-constexpr llvm::StringRef imageSection = ".llvm.offloading";
 /// Begins the symbol of every offload entry.
 constexpr llvm::StringLiteral entryPrefix = ".offloading.entry.";
 

@@ -27,10 +27,11 @@ namespace {
 
 constexpr uint64_t partAlignment = 8;
 
-StringRef payloadSection(OffloadKind kind, const RegistrationOptions &options) {
-  if (kind == OffloadKind::OpenMP)
-    return options.tableSuffix.empty() ? imageSection : ".llvm.offloading.relocatable";
-  return kind == OffloadKind::Hip ? ".hip_fatbin" : ".nv_fatbin";
+std::string payloadSection(OffloadKind kind, const RegistrationOptions &options) {
+  bool isRelocatable = kind == OffloadKind::OpenMP && !options.tableSuffix.empty();
+  return (options.placement.sectionPrefix + fatBinarySection(kind) +
+          (isRelocatable ? ".relocatable" : ""))
+      .str();
 }
 
 /// The parts of `binary` with the padding between them, and where each begins.
@@ -70,7 +71,7 @@ GlobalVariable *mergeStandIns(Module &module, OffloadKind kind, const Payload &p
                               StringRef section) {
   SmallVector<GlobalVariable *> standIns;
   for (GlobalVariable &variable : module.globals())
-    if (variable.getSection() == payloadSection(kind, {}))
+    if (variable.getSection() == fatBinarySection(kind))
       standIns.push_back(&variable);
   IRBuilder<> builder(module.getContext());
   auto *start = new GlobalVariable(module, builder.getInt8Ty(), true, GlobalValue::InternalLinkage,
@@ -207,8 +208,7 @@ void retainEntries(Module &module, OffloadKind kind, StringRef table, const Sele
 }
 
 /// Points the header of `section` at the end of `object`, where the payload is to follow.
-Error redirectSection(std::string &object, StringRef section, const FatBinary &binary,
-                      uint64_t size) {
+Error redirectSection(std::string &object, StringRef section, uint64_t size, bool isLarge) {
   object.resize(alignTo(object.size(), bundleAlignment));
   auto file = object::ELF64LEFile::create(object);
   if (!file)
@@ -225,7 +225,7 @@ Error redirectSection(std::string &object, StringRef section, const FatBinary &b
     // By its type, a later wrapper would take a finished image for an input.
     if (section != imageSection)
       header.sh_type = ELF::SHT_PROGBITS;
-    if (isLarge(binary) && file->getHeader().e_machine == ELF::EM_X86_64)
+    if (isLarge && file->getHeader().e_machine == ELF::EM_X86_64)
       header.sh_flags |= ELF::SHF_X86_64_LARGE;
   }
   return Error::success();
@@ -244,15 +244,13 @@ Error showModule(const Module &module, const Twine &name, bool print, Workspace 
 
 } // namespace
 
-bool isLarge(const FatBinary &binary) { return Payload(binary).size > (uint64_t(1) << 30); }
-
 Expected<std::string> writeRegistrationObject(const FatBinary &binary, const Selection &selection,
                                               const RegistrationOptions &options,
                                               Workspace &workspace) {
   TimeTraceScope scope("Registration object", kindName(binary.kind));
   std::string name = (kindName(binary.kind) + ".image.wrapper").str();
   std::string table = (release::entrySection(binary.kind) + options.tableSuffix).str();
-  StringRef section = payloadSection(binary.kind, options);
+  std::string section = payloadSection(binary.kind, options);
   Payload payload(binary);
 
   LLVMContext context;
@@ -275,7 +273,7 @@ Expected<std::string> writeRegistrationObject(const FatBinary &binary, const Sel
   Expected<std::string> object = compileForHost(module);
   if (!object)
     return object.takeError();
-  if (Error error = redirectSection(*object, section, binary, payload.size))
+  if (Error error = redirectSection(*object, section, payload.size, options.placement.isLarge))
     return error;
   payload.pieces.insert(payload.pieces.begin(), *object);
   return workspace.write(name + ".o", payload.pieces);

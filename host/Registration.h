@@ -1,7 +1,7 @@
 // The host object that holds a fat binary, and hands it to its runtime when the program starts.
 #pragma once
 
-#include "host/FatBinary.h"
+#include "host/LargeImages.h"
 #include "host/Selection.h"
 
 namespace offlink::host {
@@ -15,11 +15,9 @@ struct RegistrationOptions {
   bool mayCollectGarbage = false;
   /// Adds the host half of OpenMP's device printf.
   bool withPrinting = false;
+  LargeImagePlacement placement;
   bool printModule = false;
 };
-
-/// Above this size a fat binary is kept from between code and data, which must lie within 2 GiB.
-bool isLarge(const FatBinary &binary);
 
 /// Returns the path of the object.
 llvm::Expected<std::string> writeRegistrationObject(const FatBinary &binary,

@@ -183,9 +183,14 @@ private:
         .mayCollectGarbage = seals || hostLine.has(Kind::GcSections),
         .withPrinting = plan.addsPrinting,
         .printModule = options.printWrappedModule};
+    if (!seals)
+      if (Error error = host::placeLargeImages(fatBinaries, options.linkerPath, workspace)
+                            .moveInto(registration.placement))
+        return error;
+    additions.script = registration.placement.script;
     for (const host::FatBinary &binary : fatBinaries)
       if (Error error = host::writeRegistrationObject(binary, selection, registration, workspace)
-                            .moveInto(additions.files.emplace_back()))
+                            .moveInto(additions.objects.emplace_back()))
         return error;
     if (plan.addsPrinting)
       additions.options.push_back(("--wrap=" + host::launchFunction).str());
