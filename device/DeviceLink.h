@@ -48,6 +48,12 @@ struct CompileOptions {
   /// Whether to collect optimisation records (YAML), and from which passes.
   bool recordRemarks = false;
   std::string recordedPasses;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.optLevel, self.llvmArguments, self.passPipeline, self.passPlugins,
+          self.passedRemarks, self.missedRemarks, self.analysisRemarks, self.recordRemarks,
+          self.recordedPasses);
+  }
 };
 
 struct ImageRequest {
@@ -120,6 +126,9 @@ struct Image {
   /// YAML, with `recordRemarks`.
   std::string optimizationRecords;
 };
+
+/// Registers LLVM's back ends and their flags. Call it before parsing -mllvm values.
+void initializeTargets();
 
 /// Links every request, sharing one pool of threads. The error lists all that went wrong in the
 /// first step that failed. lld resets LLVM's global options, so call this once per process.

@@ -27,7 +27,7 @@ target_link_libraries(clang-linker-wrapper PRIVATE offlink-wrapper)
 set_target_properties(clang-linker-wrapper PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
 
-add_executable(offlink OfflinkMain.cpp RunCommand.cpp)
+add_executable(offlink CacheCommand.cpp OfflinkMain.cpp RunCommand.cpp)
 target_link_libraries(offlink PRIVATE offlink-wrapper)
 
 set_target_properties(clang-linker-wrapper offlink PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

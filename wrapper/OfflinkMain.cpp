@@ -1,4 +1,5 @@
 // offlink: the tools that go with the linker wrapper, as sub-commands.
+#include "wrapper/CacheCommand.h"
 #include "wrapper/Console.h"
 #include "wrapper/RunCommand.h"
 #include "wrapper/Version.h"
@@ -28,6 +29,7 @@ Error versionCommand(ArrayRef<const char *>) {
 
 constexpr Command commands[] = {
     {"run", "Run a gfx90a program on an interpreter, without a GPU", runCommand},
+    {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
     {"help", "Show this list", helpCommand},
     {"version", "Show the version, and the LLVM release that it serves", versionCommand},
 };

@@ -1,0 +1,120 @@
+#include "device/compile/Assemble.h"
+
+#include "device/compile/Interfaces.h"
+#include "device/compile/Optimize.h"
+#include "device/support/LlvmVersion.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/IRMover.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/WholeProgramDevirt.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+Error linkPieces(const Job &job, Module &slice) {
+  IRMover mover(slice);
+  for (const std::string &bytes : job.pieces) {
+    auto piece = parseBitcodeFile(MemoryBufferRef(bytes, "an input"), slice.getContext());
+    if (!piece)
+      return piece.takeError();
+    (*piece)->setTargetTriple(slice.getTargetTriple());
+    (*piece)->setDataLayout(slice.getDataLayout());
+    std::vector<GlobalValue *> definitions;
+    for (GlobalValue &global : (*piece)->global_values())
+      if (!global.isDeclaration())
+        definitions.push_back(&global);
+    if (Error error = mover.move(std::move(*piece), definitions, nullptr, false))
+      return error;
+  }
+  return Error::success();
+}
+
+/// A shown function's address is that of its one definition, but a direct call needs no address.
+void callPrivateCopies(Module &slice) {
+  auto isDirectCall = [](llvm::Use &use) {
+    const auto *call = dyn_cast<CallBase>(use.getUser());
+    return call && call->isCallee(&use);
+  };
+  SmallVector<Function *> shown;
+  for (Function &function : slice)
+    if (function.hasAvailableExternallyLinkage() && any_of(function.uses(), isDirectCall))
+      shown.push_back(&function);
+  for (Function *function : shown) {
+    Function *copy = function;
+    if (!all_of(function->uses(), isDirectCall)) {
+      ValueToValueMapTy map;
+      copy = CloneFunction(function, map);
+      function->replaceUsesWithIf(copy, isDirectCall);
+    }
+    copy->setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
+void addStructors(const Directives &directives, Module &slice) {
+  for (const StructorCall &call : directives.structors)
+    if (Function *function = slice.getFunction(call.function))
+      (call.isDestructor ? appendToGlobalDtors : appendToGlobalCtors)(slice, function,
+                                                                      call.priority, nullptr);
+}
+
+/// Fixed LDS stays visible while optimising, as code in other slices reads and writes it.
+void internalize(const Directives &directives, Module &slice) {
+  StringSet<> visible;
+  visible.insert(directives.defined.begin(), directives.defined.end());
+  for (const FixedLds &variable : directives.fixedLds)
+    visible.insert(variable.name);
+  for (GlobalValue &global : slice.global_values())
+    if (!global.isDeclarationForLinker() && !global.hasLocalLinkage() &&
+        !global.hasAppendingLinkage() && !visible.contains(global.getName()))
+      global.setLinkage(GlobalValue::InternalLinkage);
+}
+
+void addFactsFromOtherSlices(const Job &job, Module &slice) {
+  for (const Interface &callee : job.callees)
+    if (Function *function = slice.getFunction(callee.name); function && function->isDeclaration())
+      applyInterface(callee, *function);
+  if (job.directives.workGroupSize)
+    for (StringRef name : job.directives.defined)
+      if (Function *function = slice.getFunction(name))
+        function->addFnAttr("amdgpu-flat-work-group-size",
+                            ("1," + Twine(job.directives.workGroupSize)).str());
+
+  constexpr StringLiteral versionFlag = "amdhsa_code_object_version";
+  if (job.settings.codeObjectVersion && !slice.getModuleFlag(versionFlag))
+    slice.addModuleFlag(Module::Error, versionFlag, job.settings.codeObjectVersion);
+  // The list's presence gives kernels a printf buffer. The final link fills it, once for all.
+  if (job.directives.usesPrintf)
+    slice.getOrInsertNamedMetadata("llvm.printf.fmts");
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &machine,
+                                                LLVMContext &context) {
+  auto slice = std::make_unique<Module>("", context);
+  slice->setTargetTriple(asTriple(job.settings.triple));
+  slice->setDataLayout(machine.createDataLayout());
+  if (Error error = linkPieces(job, *slice))
+    return error;
+  callPrivateCopies(*slice);
+  addStructors(job.directives, *slice);
+  internalize(job.directives, *slice);
+  addFactsFromOtherSlices(job, *slice);
+  updatePublicTypeTestCalls(*slice, /*WholeProgramVisibilityEnabledInLTO=*/false);
+
+  // Left to the back end, the kernels that run these would come too late to be given LDS.
+  if (!job.directives.structors.empty() && machine.getTargetTriple().isAMDGPU() &&
+      !job.settings.emitBitcode)
+    if (Error error = runPasses(*slice, machine, "amdgpu-lower-ctor-dtor"))
+      return error;
+  return slice;
+}
+
+} // namespace offlink::device

@@ -1,0 +1,203 @@
+// Within a module, the AMDGPU back end compiles callees first and lets each caller keep values in
+// the registers that they turn out to leave alone. Slices are compiled callees first as well, so
+// the same register masks are handed from one job to the next.
+
+#include "device/compile/CodeGen.h"
+
+#include "device/compile/Interfaces.h"
+#include "device/compile/Registers.h"
+#include "device/support/LlvmVersion.h"
+#include "device/support/Messages.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+using Observer = std::function<void(MachineFunction &)>;
+
+class ObserverPass final : public MachineFunctionPass {
+public:
+  explicit ObserverPass(Observer observe) : MachineFunctionPass(id), observe(std::move(observe)) {}
+
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+  bool runOnMachineFunction(MachineFunction &function) override {
+    observe(function);
+    return false;
+  }
+
+private:
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
+  static inline char id = 0;
+  Observer observe;
+};
+
+/// Shows each function to the observer once it is emitted. LLVM has no hook at that point.
+class ObservedPassManager final : public legacy::PassManager {
+public:
+  void add(Pass *pass) override {
+    if (observe && pass->getPassName() == "Free MachineFunction")
+      legacy::PassManager::add(new ObserverPass(std::exchange(observe, nullptr)));
+    legacy::PassManager::add(pass);
+  }
+
+  Observer observe;
+};
+
+FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
+  const MachineFrameInfo &frame = function.getFrameInfo();
+  bool realigns = function.getSubtarget().getRegisterInfo()->hasStackRealignment(function);
+  FunctionUsage usage{
+      .name = function.getName().str(),
+      .frameBytes = frame.getStackSize() + (realigns ? frame.getMaxAlign().value() : 0),
+      .dynamicFrame = frame.hasVarSizedObjects(),
+      .addressTaken = function.getFunction().hasAddressTaken(nullptr, false, true,
+                                                             /*IgnoreLLVMUsed=*/true)};
+  for (const MachineBasicBlock &block : function)
+    for (const MachineInstr &instruction : block.instrs()) {
+      if (instruction.isMetaInstruction())
+        continue;
+      const GlobalObject *callee = nullptr;
+      for (const MachineOperand &operand : instruction.operands())
+        if (operand.isReg() && operand.getReg().isPhysical())
+          usage.allocated.include(counter.countsFor(operand.getReg()));
+        else if (operand.isGlobal())
+          callee = operand.getGlobal()->getAliaseeObject();
+      if (!instruction.isCall(MachineInstr::IgnoreBundle))
+        continue;
+      if (callee)
+        usage.callees.push_back(callee->getName().str());
+      else
+        usage.callsIndirectly = true;
+    }
+  sort(usage.callees);
+  usage.callees.erase(llvm::unique(usage.callees), usage.callees.end());
+  return usage;
+}
+
+/// Runs before the first function is compiled, when the table of register masks exists.
+class CalleeMaskPass final : public ModulePass {
+public:
+  CalleeMaskPass(ArrayRef<Interface> callees, RegisterUsagePass &masks)
+      : ModulePass(id), callees(callees), masks(masks) {}
+
+  bool runOnModule(Module &slice) override {
+    for (const Interface &callee : callees)
+      if (const Function *function = slice.getFunction(callee.name);
+          function && function->isDeclaration() && !callee.preservedRegisters.empty())
+        registerMasksOf(masks).storeUpdateRegUsageInfo(*function, callee.preservedRegisters);
+    return false;
+  }
+
+private:
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
+  static inline char id = 0;
+  ArrayRef<Interface> callees;
+  RegisterUsagePass &masks;
+};
+
+/// Follows the functions of an AMDGPU slice through code generation.
+class UsageRecorder {
+public:
+  UsageRecorder(const Job &job, TargetMachine &machine, JobResult &result)
+      : job(job), machine(machine), result(result), counter(machine) {}
+
+  void attach(Module &slice, ObservedPassManager &passes) {
+    SmallVector<GlobalValue *> apart;
+    for (StringRef name : job.directives.apart) {
+      Function *function = slice.getFunction(name);
+      interfaceOf[name] = result.interfaces.size();
+      result.interfaces.push_back(describeInterface(*function, job.directives.open));
+      apart.push_back(function);
+    }
+    for (Function &function : slice) {
+      if (function.isDeclaration() && function.hasAddressTaken())
+        result.addressedElsewhere.push_back(function.getName().str());
+      // The call graph goes by symbol, which these would lack.
+      if (function.hasPrivateLinkage())
+        function.setLinkage(GlobalValue::InternalLinkage);
+      if (!function.hasName())
+        function.setName("anonymous");
+    }
+    // The back end computes no mask for a function without uses.
+    appendToCompilerUsed(slice, apart);
+
+    auto *masks = new RegisterUsagePass();
+    passes.add(masks);
+    passes.add(new CalleeMaskPass(job.callees, *masks));
+    passes.observe = [this, masks](MachineFunction &function) {
+      emitted[function.getName()] = {result.functions.size(), &function.getSubtarget()};
+      result.functions.push_back(measure(function, counter));
+      if (auto found = interfaceOf.find(function.getName()); found != interfaceOf.end())
+        result.interfaces[found->second].preservedRegisters =
+            registerMasksOf(*masks).getRegUsageInfo(function.getFunction());
+    };
+  }
+
+  Error decodeObject() {
+    auto decoded = counter.decodeFunctions(
+        MemoryBufferRef(result.object, ""), [&](StringRef name) -> const MCSubtargetInfo & {
+          const MCSubtargetInfo *subtarget = emitted.lookup(name).second;
+          return subtarget ? *subtarget : *machine.getMCSubtargetInfo();
+        });
+    if (!decoded)
+      return decoded.takeError();
+    for (const auto &[name, counts] : *decoded)
+      if (auto found = emitted.find(name); found != emitted.end())
+        result.functions[found->second.first].decoded = counts;
+    return Error::success();
+  }
+
+private:
+  const Job &job;
+  TargetMachine &machine;
+  JobResult &result;
+  RegisterCounter counter;
+  StringMap<size_t> interfaceOf;
+  StringMap<std::pair<size_t, const MCSubtargetInfo *>> emitted;
+};
+
+} // namespace
+
+Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGenFileType type,
+                   JobResult &result) {
+  // Sections let lld drop a shared definition whose last use was optimised away.
+  bool isAmdgpu = machine.getTargetTriple().isAMDGCN();
+  machine.Options.FunctionSections = machine.Options.DataSections =
+      isAmdgpu && !job.directives.hasKernels;
+
+  SmallString<0> bytes;
+  raw_svector_ostream out(bytes);
+  UsageRecorder recorder(job, machine, result);
+  {
+    ObservedPassManager passes;
+    passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+    if (isAmdgpu)
+      recorder.attach(slice, passes);
+    if (machine.addPassesToEmitFile(passes, out, nullptr, type))
+      return failure("LLVM cannot generate code for " + job.settings.triple);
+    if (passes.observe)
+      return failure("this LLVM's code generator cannot be observed");
+    passes.run(slice);
+  }
+  result.object = std::string(bytes);
+  if (!isAmdgpu || type != CodeGenFileType::ObjectFile || result.failed())
+    return Error::success();
+  return recorder.decodeObject();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,208 @@
+#include "device/compile/Compiler.h"
+
+#include "device/compile/Assemble.h"
+#include "device/compile/CodeGen.h"
+#include "device/compile/Diagnostics.h"
+#include "device/compile/Optimize.h"
+#include "device/compile/Registers.h"
+#include "device/support/Files.h"
+#include "device/support/LlvmVersion.h"
+#include "device/support/Messages.h"
+#include "device/support/Serial.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+std::string bitcodeOf(const Module &module) {
+  std::string bytes;
+  raw_string_ostream out(bytes);
+  WriteBitcodeToFile(module, out);
+  return bytes;
+}
+
+/// One try at a job, with all that it allocates.
+class Attempt {
+public:
+  Attempt(const Job &job, TargetMachine &machine, StringRef tempsPrefix)
+      : job(job), machine(machine), tempsPrefix(tempsPrefix) {
+    // Remarks name variables and blocks only by their debug information.
+    context.setDiscardValueNames(true);
+    context.enableDebugTypeODRUniquing();
+    collectDiagnostics(context, job.settings.options, result.diagnostics);
+  }
+
+  Error optimize(bool keepImplicitRuntime) {
+    TimeTraceScope scope("Optimise");
+    const CompileOptions &options = job.settings.options;
+    if (options.recordRemarks)
+      if (Error error = setupLLVMOptimizationRemarks(context, records, options.recordedPasses,
+                                                     "yaml", /*RemarksWithHotness=*/false))
+        return error;
+    if (Error error = assembleSlice(job, machine, context).moveInto(slice))
+      return error;
+    if (Error error = saveTemp(".postlink.bc"))
+      return error;
+    std::string complaint;
+    if (raw_string_ostream out(complaint); verifyModule(*slice, &out))
+      return failure("the inputs disagree: " + StringRef(complaint).trim());
+    if (keepImplicitRuntime)
+      appendToCompilerUsed(*slice, implicitRuntime());
+    if (Error error = optimizeSlice(job, machine, *slice))
+      return error;
+    return saveTemp(".postopt.bc");
+  }
+
+  /// OpenMPOpt runs several times, and may call a function that was deleted after an earlier run.
+  bool lostImplicitRuntime() const {
+    return any_of(implicitRuntime(), [](const GlobalValue *function) {
+      return function->isDeclaration() && !function->use_empty();
+    });
+  }
+
+  Expected<JobResult> finish() {
+    TimeTraceScope scope("Generate code");
+    if (job.settings.emitBitcode)
+      result.object = bitcodeOf(*slice);
+    else if (Error error = result.failed() ? Error::success() : generate())
+      return error;
+    finishRemarkRecords(context);
+    return std::move(result);
+  }
+
+private:
+  SmallVector<GlobalValue *> implicitRuntime() const {
+    SmallVector<GlobalValue *> functions;
+    for (StringRef name : job.directives.implicitRuntime)
+      if (Function *function = slice->getFunction(name))
+        functions.push_back(function);
+    return functions;
+  }
+
+  Error generate() {
+    bool isPtx = machine.getTargetTriple().isNVPTX();
+    if (Error error = saveAssembly())
+      return error;
+    return generateCode(job, machine, *slice,
+                        isPtx ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
+                        result);
+  }
+
+  Error saveTemp(StringRef suffix) const {
+    return tempsPrefix.empty() ? Error::success()
+                               : writeFile(tempsPrefix + suffix, bitcodeOf(*slice));
+  }
+
+  /// Compiles a copy in a context of its own, so that saving changes neither code nor messages.
+  Error saveAssembly() const {
+    if (tempsPrefix.empty())
+      return Error::success();
+    JobResult text;
+    LLVMContext quiet;
+    collectDiagnostics(quiet, {}, text.diagnostics);
+    std::string bitcode = bitcodeOf(*slice);
+    auto copy = parseBitcodeFile(MemoryBufferRef(bitcode, ""), quiet);
+    if (!copy)
+      return copy.takeError();
+    if (Error error = generateCode(job, machine, **copy, CodeGenFileType::AssemblyFile, text))
+      return error;
+    return writeFile(tempsPrefix + ".s", text.object);
+  }
+
+  const Job &job;
+  TargetMachine &machine;
+  StringRef tempsPrefix;
+  JobResult result;
+  raw_string_ostream records{result.optimizationRecords};
+  LLVMContext context;
+  std::unique_ptr<Module> slice;
+};
+
+} // namespace
+
+Compiler::Compiler() = default;
+Compiler::Compiler(Compiler &&) noexcept = default;
+Compiler::~Compiler() = default;
+
+Expected<TargetMachine &> Compiler::machineFor(const Settings &settings) {
+  std::unique_ptr<TargetMachine> &machine = machines[serialize(
+      settings.triple, settings.processor, settings.features, settings.options.optLevel)];
+  if (machine)
+    return *machine;
+  std::string problem;
+  const llvm::Target *target = TargetRegistry::lookupTarget(asTriple(settings.triple), problem);
+  if (!target)
+    return failure(problem);
+  TargetOptions options = codegen::InitTargetOptionsFromCodeGenFlags(Triple(settings.triple));
+  options.UseInitArray = true;
+  machine.reset(target->createTargetMachine(
+      asTriple(settings.triple), settings.processor, settings.features, options, Reloc::PIC_,
+      std::nullopt,
+      CodeGenOpt::getLevel(settings.options.optLevel).value_or(CodeGenOptLevel::Default)));
+  return *machine;
+}
+
+Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
+  Expected<TargetMachine &> machine = machineFor(job.settings);
+  if (!machine)
+    return machine.takeError();
+  for (bool keepImplicitRuntime = false;; keepImplicitRuntime = true) {
+    auto attempt = std::make_unique<Attempt>(job, *machine, tempsPrefix);
+    if (Error error = attempt->optimize(keepImplicitRuntime))
+      return error;
+    if (keepImplicitRuntime || !attempt->lostImplicitRuntime())
+      return attempt->finish();
+  }
+}
+
+Expected<std::vector<FunctionUsage>> Compiler::measureNative(const Settings &settings,
+                                                             MemoryBufferRef object) {
+  Expected<TargetMachine &> machine = machineFor(settings);
+  if (!machine)
+    return machine.takeError();
+  auto decoded = RegisterCounter(*machine).decodeFunctions(
+      object, [&](StringRef) -> const MCSubtargetInfo & { return *machine->getMCSubtargetInfo(); });
+  if (!decoded)
+    return decoded.takeError();
+  // Neither frames nor calls can be read from machine code, so it may do anything.
+  std::vector<FunctionUsage> functions;
+  for (const auto &[name, counts] : *decoded)
+    functions.push_back({.name = name,
+                         .decoded = counts,
+                         .dynamicFrame = true,
+                         .callsIndirectly = true,
+                         .addressTaken = true});
+  return functions;
+}
+
+void Compiler::abandon() {
+  for (std::unique_ptr<TargetMachine> &machine : make_second_range(machines))
+    BuryPointer(std::move(machine));
+  machines.clear();
+}
+
+void initializeTargets() {
+  static const codegen::RegisterCodeGenFlags flags;
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmParsers();
+  InitializeAllAsmPrinters();
+  InitializeAllDisassemblers();
+}
+
+} // namespace offlink::device

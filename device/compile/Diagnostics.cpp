@@ -1,0 +1,93 @@
+#include "device/compile/Diagnostics.h"
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+class PassFilter {
+public:
+  explicit PassFilter(StringRef pattern) {
+    if (!pattern.empty())
+      regex.emplace(pattern);
+  }
+  bool isSet() const { return regex.has_value(); }
+  bool matches(StringRef pass) const { return regex && regex->match(pass); }
+
+private:
+  std::optional<Regex> regex;
+};
+
+/// The base class answers for -pass-remarks and its like, given with -mllvm.
+class Collector final : public DiagnosticHandler {
+public:
+  Collector(const CompileOptions &options, std::vector<Diagnostic> &diagnostics)
+      : passed(options.passedRemarks), missed(options.missedRemarks),
+        analysis(options.analysisRemarks), diagnostics(diagnostics) {}
+
+  bool isPassedOptRemarkEnabled(StringRef pass) const override {
+    return passed.matches(pass) || DiagnosticHandler::isPassedOptRemarkEnabled(pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef pass) const override {
+    return missed.matches(pass) || DiagnosticHandler::isMissedOptRemarkEnabled(pass);
+  }
+  bool isAnalysisRemarkEnabled(StringRef pass) const override {
+    return analysis.matches(pass) || DiagnosticHandler::isAnalysisRemarkEnabled(pass);
+  }
+  bool isAnyRemarkEnabled() const override {
+    return passed.isSet() || missed.isSet() || analysis.isSet() ||
+           DiagnosticHandler::isAnyRemarkEnabled();
+  }
+
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    Diagnostic diagnostic{.severity = severityOf(info)};
+    if (const auto *remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info)) {
+      if (!remark->isEnabled() || (remark->isVerbose() && !remark->getHotness()))
+        return true;
+      diagnostic.function = remark->getFunction().getName();
+      diagnostic.text =
+          (remark->isLocationAvailable() ? remark->getLocationStr() + ": " : "") + remark->getMsg();
+    } else {
+      raw_string_ostream out(diagnostic.text);
+      DiagnosticPrinterRawOStream printer(out);
+      info.print(printer);
+      diagnostic.text = StringRef(diagnostic.text).rtrim().str();
+    }
+    if (const auto *limit = dyn_cast<DiagnosticInfoResourceLimit>(&info);
+        limit && diagnostic.isError() && StringRef(limit->getResourceName()) == "local memory") {
+      diagnostic = {Diagnostic::Severity::LdsOverflow,
+                    ("needs " + Twine(limit->getResourceSize()) +
+                     " bytes of LDS, but the limit is " + Twine(limit->getResourceLimit()))
+                        .str(),
+                    limit->getFunction().getName().str()};
+    }
+    diagnostics.push_back(std::move(diagnostic));
+    return true;
+  }
+
+private:
+  static Diagnostic::Severity severityOf(const DiagnosticInfo &info) {
+    if (info.getSeverity() == DS_Error)
+      return Diagnostic::Severity::Error;
+    return info.getSeverity() == DS_Warning ? Diagnostic::Severity::Warning
+                                            : Diagnostic::Severity::Remark;
+  }
+
+  PassFilter passed, missed, analysis;
+  std::vector<Diagnostic> &diagnostics;
+};
+
+} // namespace
+
+void collectDiagnostics(LLVMContext &context, const CompileOptions &options,
+                        std::vector<Diagnostic> &into) {
+  context.setDiagnosticHandler(std::make_unique<Collector>(options, into));
+}
+
+} // namespace offlink::device

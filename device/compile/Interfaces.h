@@ -1,0 +1,18 @@
+// Carries what the optimiser learnt of a function to the slices that call it.
+#pragma once
+
+#include "device/compile/Job.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace offlink::device {
+
+/// All but the register mask, which only code generation knows. `open`: it may call through
+/// pointers, and so back into its caller's slice.
+Interface describeInterface(const llvm::Function &definition, bool open);
+
+void applyInterface(const Interface &interface, llvm::Function &declaration);
+
+} // namespace offlink::device

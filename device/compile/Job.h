@@ -1,0 +1,146 @@
+// One slice's compilation. A job holds all that its result depends on, apart from the builds of
+// offlink and LLVM and the files that its options name. So it can be hashed, saved or sent away.
+#pragma once
+
+#include "device/DeviceLink.h"
+#include "device/support/RegisterFile.h"
+
+namespace offlink::device {
+
+/// What is the same for all the slices of an image.
+struct Settings {
+  std::string triple, processor, features;
+  CompileOptions options;
+  uint32_t codeObjectVersion = 0;
+  bool emitBitcode = false;
+  bool wholeImage = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.triple, self.processor, self.features, self.options, self.codeObjectVersion,
+          self.emitBitcode, self.wholeImage);
+  }
+};
+
+struct FixedLds {
+  std::string name;
+  uint32_t address;
+  static void fields(auto &self, auto &visit) { visit(self.name, self.address); }
+};
+
+struct StructorCall {
+  bool isDestructor;
+  uint32_t priority;
+  std::string function;
+  static void fields(auto &self, auto &visit) {
+    visit(self.isDestructor, self.priority, self.function);
+  }
+};
+
+/// What the plan says of one slice. Symbols that it does not name become private.
+struct Directives {
+  std::vector<std::string> defined;
+  /// Those of `defined` that may be called through a pointer, and that other slices call by name.
+  std::vector<std::string> escaped, apart;
+  /// Functions that OpenMPOpt may add calls to.
+  std::vector<std::string> implicitRuntime;
+  std::vector<StructorCall> structors;
+  std::vector<FixedLds> fixedLds;
+  uint32_t reservedLds = 0;
+  /// The largest work-group that runs its defined functions, or 0 if any may.
+  uint32_t workGroupSize = 0;
+  bool hasKernels = false, usesPrintf = false, open = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.defined, self.escaped, self.apart, self.implicitRuntime, self.structors,
+          self.fixedLds, self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf,
+          self.open);
+  }
+};
+
+struct AttributeFact {
+  /// An index of llvm::AttributeList.
+  uint32_t position;
+  /// An llvm::Attribute::AttrKind and its number; None for a string attribute.
+  uint32_t kind;
+  uint64_t number;
+  std::string key, text;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.position, self.kind, self.number, self.key, self.text);
+  }
+};
+
+/// What callers may assume of a function that was compiled apart. An edit that leaves this
+/// unchanged recompiles no caller.
+struct Interface {
+  std::string name;
+  /// Its type, for the facts about parameters hold only for callers that agree on it.
+  std::string signature;
+  std::vector<AttributeFact> attributes;
+  /// The registers that it preserves, as an LLVM register mask. Empty: the calling convention's.
+  std::vector<uint32_t> preservedRegisters;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.name, self.signature, self.attributes, self.preservedRegisters);
+  }
+};
+
+struct Job {
+  Settings settings;
+  Directives directives;
+  std::vector<Interface> callees;
+  /// Bitcode.
+  std::vector<std::string> pieces;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.settings, self.directives, self.callees, self.pieces);
+  }
+};
+
+/// What one function of an AMDGPU object needs, its callees apart.
+struct FunctionUsage {
+  std::string name;
+  /// By the back end's last instructions, which also show the operands that encodings imply.
+  RegisterCounts allocated;
+  /// By decoding the object.
+  RegisterCounts decoded;
+  uint64_t frameBytes = 0;
+  bool dynamicFrame = false, callsIndirectly = false, addressTaken = false;
+  std::vector<std::string> callees;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.name, self.allocated, self.decoded, self.frameBytes, self.dynamicFrame,
+          self.callsIndirectly, self.addressTaken, self.callees);
+  }
+};
+
+struct Diagnostic {
+  enum class Severity : uint8_t { Remark, Warning, Error, LdsOverflow };
+  Severity severity;
+  std::string text;
+  /// The symbol of the function that it is about, if known.
+  std::string function;
+
+  bool isError() const { return severity >= Severity::Error; }
+  static void fields(auto &self, auto &visit) { visit(self.severity, self.text, self.function); }
+};
+
+struct JobResult {
+  /// An ELF object, PTX, or bitcode. Meaningless if a diagnostic is an error.
+  std::string object;
+  std::vector<Interface> interfaces;
+  std::vector<FunctionUsage> functions;
+  /// Functions of other slices whose address it takes.
+  std::vector<std::string> addressedElsewhere;
+  std::vector<Diagnostic> diagnostics;
+  /// YAML.
+  std::string optimizationRecords;
+
+  bool failed() const { return llvm::any_of(diagnostics, std::mem_fn(&Diagnostic::isError)); }
+  static void fields(auto &self, auto &visit) {
+    visit(self.object, self.interfaces, self.functions, self.addressedElsewhere, self.diagnostics,
+          self.optimizationRecords);
+  }
+};
+
+} // namespace offlink::device

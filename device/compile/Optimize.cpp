@@ -1,0 +1,102 @@
+#include "device/compile/Optimize.h"
+
+#include "device/compile/LdsLowering.h"
+#include "device/support/LlvmVersion.h"
+
+#include "llvm/IR/OptBisect.h"
+#include "llvm/LTO/LTOBackend.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// Keeps the LTO pipeline from running the passes that must wait for, or would undo, the slicing.
+class PassGate final : public OptPassGate {
+public:
+  explicit PassGate(LLVMContext &context) : context(context), next(context.getOptPassGate()) {
+    context.setOptPassGate(*this);
+  }
+  PassGate(const PassGate &) = delete;
+  PassGate &operator=(const PassGate &) = delete;
+  ~PassGate() override { context.setOptPassGate(next); }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_CONST override {
+    // A pass goes by its class's name or by its pipeline name, depending on the release.
+    static constexpr std::array<StringLiteral, 6> held = {
+        "AMDGPULowerModuleLDSPass", "amdgpu-lower-module-lds", "AMDGPUAttributorPass",
+        "amdgpu-attributor",        "InternalizePass",         "internalize"};
+    return !is_contained(held, pass) && (!next.isEnabled() || next.shouldRunPass(pass, unit));
+  }
+
+private:
+  LLVMContext &context;
+  OptPassGate &next;
+};
+
+/// LLVM ends the process on a pipeline or plugin that it cannot load; the crash guard catches that.
+void runLtoPipeline(const CompileOptions &options, TargetMachine &machine, Module &slice) {
+  lto::Config config;
+  config.OptLevel = options.optLevel;
+  config.OptPipeline = options.passPipeline;
+  config.PassPlugins = options.passPlugins;
+  config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
+  config.DisableVerify = true;
+  PassGate gate(slice.getContext());
+  lto::opt(config, &machine, /*Task=*/0, slice, /*IsThinLTO=*/false, nullptr, nullptr, {});
+}
+
+/// OpenMPOpt adds uses of the thread's ID to functions that were found to need none.
+void forgetUnusedInputs(Module &slice) {
+  for (Function &function : slice) {
+    if (function.isDeclaration())
+      continue;
+    for (Attribute attribute : function.getAttributes().getFnAttrs())
+      if (attribute.isStringAttribute() && attribute.getKindAsString().starts_with("amdgpu-no-"))
+        function.removeFnAttr(attribute.getKindAsString());
+  }
+}
+
+} // namespace
+
+Error optimizeSlice(const Job &job, TargetMachine &machine, Module &slice) {
+  const CompileOptions &options = job.settings.options;
+  if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
+    return Error::success();
+  runLtoPipeline(options, machine, slice);
+  // -O0 removes nothing, and the back end crashes on a function that nothing can call.
+  if (Error error = runPasses(slice, machine, "elim-avail-extern,globaldce"))
+    return error;
+  if (!machine.getTargetTriple().isAMDGCN())
+    return Error::success();
+
+  if (Error error = lowerLds(job.directives, machine, slice))
+    return error;
+  if (options.optLevel == 0)
+    return Error::success();
+  if (slice.getModuleFlag("openmp"))
+    forgetUnusedInputs(slice);
+  return runPasses(slice, machine, afterLdsLowering);
+}
+
+Error runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline))
+    return error;
+  passes.run(module, modules);
+  return Error::success();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,19 @@
+// RegularLTO's optimisation of one slice.
+#pragma once
+
+#include "device/compile/Job.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace offlink::device {
+
+/// Runs the LTO pipeline, then for AMDGPU lowers LDS and infers the implicit inputs.
+llvm::Error optimizeSlice(const Job &job, llvm::TargetMachine &machine, llvm::Module &slice);
+
+/// Runs a pipeline given in the syntax of `opt -passes=`.
+llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline);
+
+} // namespace offlink::device

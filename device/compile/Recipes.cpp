@@ -1,0 +1,169 @@
+#include "device/compile/Recipes.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/GlobalValue.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// The last mention of a feature wins, and the target ID has the last word.
+std::string mergeFeatures(const Program &program) {
+  const ImageRequest &request = *program.request;
+  MapVector<StringRef, char> signs;
+  for (uint32_t input : program.linkedInputs)
+    for (StringRef feature : split(request.inputs[input].features, ','))
+      if (feature.size() > 1 && !feature.ends_with("xnack") && !feature.ends_with("sramecc"))
+        signs[feature.drop_front()] = feature.front();
+  for (StringRef feature : drop_begin(split(request.target.arch, ':')))
+    if (!feature.empty())
+      signs[feature.drop_back()] = feature.back();
+  std::vector<std::string> features;
+  for (auto [name, sign] : signs)
+    features.push_back(sign + name.str());
+  return join(features, ",");
+}
+
+Renaming choosePlaceholder(const Program &program, const Slice &slice) {
+  auto kernels = make_filter_range(
+      slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
+  if (!hasSingleElement(kernels))
+    return {};
+  const std::string &name = program.symbol(*kernels.begin()).name;
+  if (!StringRef(name).starts_with("__omp_offloading_"))
+    return {};
+  return {name, "__omp_offloading_0_0_kernel_l0"};
+}
+
+class Describer {
+public:
+  Describer(const Program &program, const Plan &plan, const Slice &slice, Renaming renaming)
+      : program(program), plan(plan), slice(slice), recipe{.renaming = std::move(renaming)} {}
+
+  SliceRecipe run() && {
+    for (ArrayRef<Member> rest = slice.members; !rest.empty();) {
+      uint32_t input = program.nodes[rest.front().node].input;
+      ArrayRef<Member> members =
+          rest.take_while([&](Member member) { return program.nodes[member.node].input == input; });
+      recipe.pieces.emplace_back(input, describePiece(input, members));
+      rest = rest.drop_front(members.size());
+    }
+    if (plan.wholeImage)
+      addBareAssembly();
+    describeDirectives();
+    return std::move(recipe);
+  }
+
+private:
+  std::string nameOf(NodeId id) const { return recipe.renaming.apply(plan.linkName(program, id)); }
+
+  PieceSymbol describeSymbol(uint32_t number, NodeId meaning) const {
+    bool promoted = plan.promotedNames.contains(meaning);
+    return {.number = number,
+            .name = plan.linkName(program, meaning).str(),
+            .visibility = promoted ? uint8_t{GlobalValue::HiddenVisibility}
+                                   : program.symbol(meaning).visibility,
+            .weak = program.nodes[meaning].weakUndefined};
+  }
+
+  PieceRecipe describePiece(uint32_t input, ArrayRef<Member> members) const {
+    PieceRecipe piece{.wholeInput = plan.wholeImage};
+    NodeId first = program.firstNode[input];
+    std::vector<uint32_t> referenced;
+    bool mentionsKernel = false;
+    auto add = [&](std::vector<PieceSymbol> &list, uint32_t number, NodeId meaning) {
+      mentionsKernel |= StringRef(program.symbol(meaning).name).contains(recipe.renaming.from);
+      return &list.emplace_back(describeSymbol(number, meaning));
+    };
+    for (Member member : members) {
+      const Node &node = program.nodes[member.node];
+      PieceSymbol *symbol = add(piece.members, node.number, member.node);
+      symbol->role = member.role;
+      symbol->commonAlignment = node.commonAlignment;
+      if (node.symbol->kind != Kind::Alias)
+        for (Edge edge : node.symbol->edges)
+          referenced.push_back(edge.target);
+    }
+    sort(referenced);
+    referenced.erase(llvm::unique(referenced), referenced.end());
+    for (uint32_t number : referenced) {
+      NodeId meaning = program.nodes[first + number].resolution;
+      bool isMember = binary_search(members, Member{meaning},
+                                    [](Member a, Member b) { return a.node < b.node; });
+      if (meaning != first + number || !isMember)
+        add(piece.references, number, meaning);
+    }
+    // Otherwise all kernels that use the same part of the runtime share one piece of it.
+    if (mentionsKernel)
+      piece.renaming = recipe.renaming;
+    return piece;
+  }
+
+  /// An input may hold assembly and nothing else that is live.
+  void addBareAssembly() {
+    for (uint32_t input : program.linkedInputs)
+      if (!program.inputs[input].summary.wholeImageReason.empty() &&
+          !is_contained(make_first_range(recipe.pieces), input))
+        recipe.pieces.emplace_back(input, PieceRecipe{.wholeInput = true});
+  }
+
+  void describeDirectives() {
+    const Sharing &sharing = plan.sharing;
+    Directives &directives = recipe.directives;
+    directives = {
+        .reservedLds = slice.reservedLds, .hasKernels = slice.hasKernels, .open = slice.open};
+    uint32_t workGroupSize = 0;
+    for (NodeId id : slice.defined) {
+      directives.defined.push_back(nameOf(id));
+      if (sharing[id].escaped)
+        directives.escaped.push_back(nameOf(id));
+      if (sharing[id].apart && !plan.wholeImage)
+        directives.apart.push_back(nameOf(id));
+      workGroupSize = std::max(workGroupSize, sharing[id].workGroupSize);
+    }
+    if (!slice.hasKernels && workGroupSize < largestWorkGroup)
+      directives.workGroupSize = workGroupSize;
+    directives.usesPrintf = slice.hasKernels && any_of(slice.members, [&](Member member) {
+                              return sharing[member.node].usesPrintf;
+                            });
+    for (NodeId id : slice.fixedLds)
+      directives.fixedLds.push_back({nameOf(id), plan.ldsAddresses.lookup(id)});
+    if (any_of(slice.members, [&](Member member) { return program.nodes[member.node].inRuntime; }))
+      for (NodeId id : program.implicitRuntimeFunctions)
+        directives.implicitRuntime.push_back(nameOf(id));
+    if (slice.startup)
+      for (const ResolvedStructor &entry : program.structors)
+        directives.structors.push_back(
+            {entry.isDestructor, entry.priority, nameOf(entry.function)});
+  }
+
+  const Program &program;
+  const Plan &plan;
+  const Slice &slice;
+  SliceRecipe recipe;
+};
+
+} // namespace
+
+Settings describeImage(const Program &program, const Plan &plan) {
+  const ImageRequest &request = *program.request;
+  StringRef processor = request.target.processor();
+  return {.triple = request.target.triple.str(),
+          .processor = processor == "generic" ? "" : processor.str(),
+          .features = mergeFeatures(program),
+          .options = request.compile,
+          .codeObjectVersion = program.codeObjectVersion,
+          .emitBitcode = request.emitBitcode,
+          .wholeImage = plan.wholeImage};
+}
+
+SliceRecipe describeSlice(const Program &program, const Plan &plan, const Slice &slice,
+                          bool realNames) {
+  bool keepsName = realNames || plan.wholeImage;
+  return Describer(program, plan, slice, keepsName ? Renaming() : choosePlaceholder(program, slice))
+      .run();
+}
+
+} // namespace offlink::device

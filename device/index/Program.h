@@ -1,0 +1,77 @@
+// The device program of one target, as a graph of resolved symbols.
+#pragma once
+
+#include "device/DeviceLink.h"
+#include "device/index/Summary.h"
+#include "device/support/Digest.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace offlink::device {
+
+using NodeId = uint32_t;
+
+struct IndexedInput {
+  Digest digest;
+  Summary summary;
+};
+
+/// One symbol of one input. References lead only to nodes that are their own `resolution`.
+struct Node {
+  const Symbol *symbol;
+  /// Indices into the request's inputs and into that input's symbols.
+  uint32_t input, number;
+  /// What a reference to this node means: the prevailing definition, seen through aliases, or
+  /// the first declaration of a name that nothing defines.
+  NodeId resolution;
+  std::vector<Edge> edges;
+  /// The strictest alignment among the common symbols of its name, or 0.
+  uint64_t commonAlignment = 0;
+  /// The definition that its name means. Local symbols always prevail.
+  bool prevails = false;
+  /// It is in the image whether or not a kernel reaches it.
+  bool root = false;
+  /// Defined in bitcode, and reached from a root.
+  bool live = false;
+  /// Part of the OpenMP device runtime.
+  bool inRuntime = false;
+  /// Undefined, and every reference to it allows that.
+  bool weakUndefined = false;
+};
+
+struct ResolvedStructor {
+  bool isDestructor;
+  uint32_t priority;
+  NodeId function;
+};
+
+struct Program {
+  const ImageRequest *request;
+  llvm::ArrayRef<IndexedInput> inputs;
+  /// The inputs that take part, in link order.
+  std::vector<uint32_t> linkedInputs;
+  std::vector<TakenInput> takenInputs;
+  std::vector<Node> nodes;
+  /// By input: the node of its first symbol, if it takes part.
+  std::vector<NodeId> firstNode;
+  /// The prevailing node of each name that is not local.
+  llvm::StringMap<NodeId> byName;
+  std::vector<ResolvedStructor> structors;
+  /// What OpenMPOpt may add calls to.
+  std::vector<NodeId> implicitRuntimeFunctions;
+  uint32_t codeObjectVersion = 0;
+
+  const Symbol &symbol(NodeId node) const { return *nodes[node].symbol; }
+  const Summary &summaryOf(NodeId node) const { return inputs[nodes[node].input].summary; }
+  const std::string &originOf(NodeId node) const {
+    return request->inputs[nodes[node].input].origin;
+  }
+};
+
+/// Takes the lazy inputs that are needed, and chooses each name's definition. Fails on duplicate
+/// symbols and on inputs that cannot be combined. A name may stay undefined: that is an error only
+/// if a reference to it survives optimisation.
+llvm::Expected<Program> resolveSymbols(const ImageRequest &request,
+                                       llvm::ArrayRef<IndexedInput> inputs);
+
+} // namespace offlink::device

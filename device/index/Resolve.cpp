@@ -1,0 +1,261 @@
+#include "device/index/Program.h"
+
+#include "device/index/SourceLines.h"
+#include "device/support/Messages.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+constexpr StringLiteral runtimeEntry = "__kmpc_target_init";
+
+/// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
+constexpr std::array<StringLiteral, 8> implicitRuntimeNames = {
+    "__kmpc_barrier_simple_generic",
+    "__kmpc_barrier_simple_spmd",
+    "__kmpc_get_hardware_num_threads_in_block",
+    "__kmpc_get_hardware_thread_id_in_block",
+    "__kmpc_get_warp_size",
+    "__kmpc_global_thread_num",
+    "__kmpc_kernel_end_parallel",
+    "__kmpc_kernel_parallel"};
+
+bool definesName(const Symbol &symbol) {
+  return symbol.binding > Binding::Fallback && symbol.binding != Binding::Local;
+}
+
+void chooseInputs(Program &program) {
+  ArrayRef<Input> inputs = program.request->inputs;
+  StringMap<uint32_t> offered;
+  StringSet<> defined;
+  std::vector<uint32_t> &linked = program.linkedInputs;
+  auto take = [&](uint32_t input) {
+    linked.push_back(input);
+    for (const Symbol &symbol : program.inputs[input].summary.symbols)
+      if (definesName(symbol))
+        defined.insert(symbol.name);
+  };
+  for (uint32_t input = 0; input < inputs.size(); ++input) {
+    if (!inputs[input].lazy)
+      take(input);
+    else
+      for (const Symbol &symbol : program.inputs[input].summary.symbols)
+        if (definesName(symbol))
+          offered.try_emplace(symbol.name, input);
+  }
+  for (size_t next = 0; next < linked.size() && !offered.empty(); ++next) {
+    uint32_t user = linked[next];
+    for (const Symbol &symbol : program.inputs[user].summary.symbols) {
+      auto offer = offered.find(symbol.name);
+      if (symbol.binding != Binding::Undefined || offer == offered.end() ||
+          defined.contains(symbol.name))
+        continue;
+      program.takenInputs.push_back({offer->second, symbol.name, inputs[user].origin});
+      take(offer->second);
+    }
+  }
+  sort(linked);
+}
+
+void createNodes(Program &program) {
+  program.firstNode.resize(program.inputs.size());
+  for (uint32_t input : program.linkedInputs) {
+    program.firstNode[input] = program.nodes.size();
+    for (auto [number, symbol] : enumerate(program.inputs[input].summary.symbols))
+      program.nodes.push_back({.symbol = &symbol,
+                               .input = input,
+                               .number = static_cast<uint32_t>(number),
+                               .resolution = static_cast<NodeId>(program.nodes.size())});
+  }
+}
+
+/// A comdat is kept whole from the first input that has it; later copies rank as fallbacks.
+Error choosePrevailing(Program &program) {
+  StringMap<uint32_t> comdatOwners;
+  std::vector<Binding> ranks(program.nodes.size());
+  Error errors = Error::success();
+  for (auto [id, node] : enumerate(program.nodes)) {
+    const Symbol &symbol = *node.symbol;
+    if (symbol.binding == Binding::Local)
+      continue;
+    bool discarded =
+        !symbol.comdat.empty() &&
+        comdatOwners.try_emplace(symbol.comdat, node.input).first->second != node.input;
+    Binding rank = ranks[id] = discarded ? Binding::Fallback : symbol.binding;
+    NodeId &best = program.byName.try_emplace(symbol.name, id).first->second;
+    if (best != id && rank == Binding::Strong && ranks[best] == Binding::Strong)
+      addFailure(errors, "duplicate device symbol for " + program.request->target.name() + ": " +
+                             readable(symbol.name) + "\n>>> defined in " +
+                             describeDefinition(program, best) + "\n>>> defined in " +
+                             describeDefinition(program, id));
+    bool largerCommon = rank == Binding::Common && ranks[best] == Binding::Common &&
+                        symbol.weight > program.symbol(best).weight;
+    if (rank > ranks[best] || largerCommon)
+      best = id;
+  }
+  for (auto [id, node] : enumerate(program.nodes)) {
+    if (node.symbol->binding != Binding::Local)
+      node.resolution = program.byName.lookup(node.symbol->name);
+    node.prevails = node.resolution == id;
+    if (uint64_t &alignment = program.nodes[node.resolution].commonAlignment;
+        node.symbol->binding == Binding::Common)
+      alignment = std::max(alignment, node.symbol->alignment);
+    node.weakUndefined = node.prevails && node.symbol->binding == Binding::WeakUndefined;
+  }
+  return errors;
+}
+
+/// An alias names its own input's body, even where another definition prevails over that.
+NodeId aliasee(const Program &program, NodeId node) {
+  while (program.symbol(node).kind == Kind::Alias && !program.symbol(node).edges.empty())
+    node = program.firstNode[program.nodes[node].input] + program.symbol(node).edges[0].target;
+  return node;
+}
+
+void connectNodes(Program &program) {
+  for (Node &node : program.nodes) {
+    const Symbol &target = program.symbol(node.resolution);
+    if (target.kind == Kind::Alias && !target.hasOffset)
+      node.resolution = aliasee(program, node.resolution);
+  }
+  for (auto [id, node] : enumerate(program.nodes)) {
+    if (node.symbol->kind == Kind::Alias) {
+      node.edges = {{aliasee(program, id), Use::Read}};
+      continue;
+    }
+    node.edges = node.symbol->edges;
+    for (Edge &edge : node.edges)
+      edge.target = program.nodes[program.firstNode[node.input] + edge.target].resolution;
+  }
+}
+
+void connectOpenMPRuntime(Program &program) {
+  auto entry = program.byName.find(runtimeEntry);
+  if (entry == program.byName.end() || !program.symbol(entry->second).isDefined())
+    return;
+  Node &init = program.nodes[entry->second];
+  for (StringRef name : implicitRuntimeNames)
+    if (auto found = program.byName.find(name); found != program.byName.end()) {
+      program.implicitRuntimeFunctions.push_back(found->second);
+      init.edges.push_back({found->second, Use::Call});
+    }
+
+  // Where the runtime was merged with a user's code, nothing tells the two apart.
+  const std::vector<Symbol> &symbols = program.inputs[init.input].summary.symbols;
+  if (any_of(symbols, [](const Symbol &symbol) { return symbol.kind == Kind::Kernel; }))
+    return;
+  for (Node &node :
+       MutableArrayRef(program.nodes).slice(program.firstNode[init.input], symbols.size())) {
+    node.inRuntime = true;
+    // The runtime keeps no function's address beyond the kernel that runs it.
+    for (Edge &edge : node.edges)
+      if (node.symbol->isCode() && edge.use == Use::Address && program.symbol(edge.target).isCode())
+        edge.use = Use::Callback;
+  }
+}
+
+void collectStructors(Program &program) {
+  for (uint32_t input : program.linkedInputs)
+    for (const Structor &entry : program.inputs[input].summary.structors) {
+      const Node *first = &program.nodes[program.firstNode[input]];
+      const Node &guard = first[entry.guard];
+      if (entry.guard == entry.function || guard.prevails || !guard.symbol->isDefined())
+        program.structors.push_back(
+            {entry.isDestructor, entry.priority, first[entry.function].resolution});
+    }
+}
+
+void markLive(Program &program) {
+  std::vector<NodeId> pending;
+  auto reach = [&](NodeId id) {
+    Node &node = program.nodes[id];
+    if (!node.live && node.symbol->isDefined() && !program.summaryOf(id).native) {
+      node.live = true;
+      pending.push_back(id);
+    }
+  };
+  for (auto [id, node] : enumerate(program.nodes)) {
+    const Symbol &symbol = *node.symbol;
+    NodeId named = symbol.binding == Binding::Local ? id : program.byName.lookup(symbol.name);
+    // LDS has no address outside a kernel, so nothing can look it up.
+    if (program.symbol(named).kind != Kind::Lds &&
+        (symbol.retained || (symbol.exported && node.prevails))) {
+      program.nodes[named].root = true;
+      reach(named);
+    }
+  }
+  for (const ResolvedStructor &structor : program.structors)
+    reach(structor.function);
+  while (!pending.empty()) {
+    NodeId user = pending.back();
+    pending.pop_back();
+    for (Edge edge : program.nodes[user].edges)
+      reach(edge.target);
+  }
+}
+
+Error chooseCodeObjectVersion(Program &program) {
+  const Input *first = nullptr;
+  for (uint32_t input : program.linkedInputs) {
+    uint32_t version = program.inputs[input].summary.codeObjectVersion;
+    if (!version || version == program.codeObjectVersion)
+      continue;
+    const Input &current = program.request->inputs[input];
+    if (first)
+      return failure("code object versions conflict for " + program.request->target.name() + ": " +
+                     first->origin + " has version " + Twine(program.codeObjectVersion / 100) +
+                     " and " + current.origin + " has version " + Twine(version / 100) +
+                     "; compile both with the same -mcode-object-version");
+    first = &current;
+    program.codeObjectVersion = version;
+  }
+  return Error::success();
+}
+
+/// Kernels of both wave sizes may share an image, but a call cannot change the size.
+Error checkWaveSizes(const Program &program) {
+  Error errors = Error::success();
+  DenseSet<std::pair<uint32_t, uint32_t>> reported;
+  for (auto [id, node] : enumerate(program.nodes)) {
+    unsigned size = node.symbol->waveSize;
+    if (!node.live || !size)
+      continue;
+    for (Edge edge : node.edges) {
+      const Node &callee = program.nodes[edge.target];
+      unsigned other = callee.symbol->waveSize;
+      if (callee.live && callee.symbol->kind == Kind::Function && other && other != size &&
+          reported.insert({node.input, callee.input}).second)
+        addFailure(errors, "wave sizes conflict for " + program.request->target.name() + ": " +
+                               readable(node.symbol->name) + " in " + program.originOf(id) +
+                               " is wave" + Twine(size) + " and uses " +
+                               readable(callee.symbol->name) + " in " +
+                               program.originOf(edge.target) + ", which is wave" + Twine(other) +
+                               "; compile both with the same -m[no-]wavefrontsize64");
+    }
+  }
+  return errors;
+}
+
+} // namespace
+
+Expected<Program> resolveSymbols(const ImageRequest &request, ArrayRef<IndexedInput> inputs) {
+  Program program{.request = &request, .inputs = inputs};
+  chooseInputs(program);
+  createNodes(program);
+  Error errors = choosePrevailing(program);
+  connectNodes(program);
+  connectOpenMPRuntime(program);
+  collectStructors(program);
+  markLive(program);
+  errors = joinErrors(std::move(errors), chooseCodeObjectVersion(program));
+  errors = joinErrors(std::move(errors), checkWaveSizes(program));
+  if (errors)
+    return errors;
+  return program;
+}
+
+} // namespace offlink::device

@@ -1,0 +1,62 @@
+#include "device/index/SourceLines.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+template <class Place> std::string lineOf(const Place *place) {
+  if (!place || !place->getLine())
+    return "";
+  return (" (" + place->getFilename() + ":" + Twine(place->getLine()) + ")").str();
+}
+
+std::string definitionLine(const GlobalValue &global) {
+  if (const auto *function = dyn_cast<Function>(&global))
+    return lineOf(function->getSubprogram());
+  SmallVector<DIGlobalVariableExpression *, 1> descriptions;
+  if (const auto *variable = dyn_cast<GlobalVariable>(&global))
+    variable->getDebugInfo(descriptions);
+  return descriptions.empty() ? "" : lineOf(descriptions[0]->getVariable());
+}
+
+std::string describe(const Program &program, NodeId id,
+                     function_ref<std::string(const GlobalValue &)> findLine) {
+  const Node &node = program.nodes[id];
+  std::string text = program.originOf(id);
+  if (program.summaryOf(id).native)
+    return text;
+  LLVMContext context;
+  auto module = expectedToStdOptional(
+      getLazyBitcodeModule(program.request->inputs[node.input].contents, context));
+  if (!module)
+    return text;
+  std::vector<GlobalValue *> globals = indexedGlobals(**module);
+  if (node.number >= globals.size() || errorToBool(globals[node.number]->materialize()))
+    return text;
+  return text + findLine(*globals[node.number]);
+}
+
+} // namespace
+
+std::string describeDefinition(const Program &program, NodeId node) {
+  return describe(program, node, definitionLine);
+}
+
+std::string describeReference(const Program &program, NodeId user, StringRef used) {
+  return describe(program, user, [&](const GlobalValue &global) {
+    if (const auto *function = dyn_cast<Function>(&global))
+      for (const Instruction &instruction : instructions(*function))
+        for (const Value *operand : instruction.operands())
+          if (operand->stripInBoundsOffsets()->getName() == used && instruction.getDebugLoc())
+            return lineOf(instruction.getDebugLoc().get());
+    return definitionLine(global);
+  });
+}
+
+} // namespace offlink::device

@@ -1,0 +1,290 @@
+#include "device/index/Summary.h"
+
+#include "device/index/Uses.h"
+#include "device/support/Digest.h"
+#include "device/support/Messages.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Object/ModuleSymbolTable.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+constexpr unsigned ldsAddressSpace = 3;
+
+Binding bindingOf(const GlobalValue &global) {
+  if (global.isDeclaration())
+    return global.hasExternalWeakLinkage() ? Binding::WeakUndefined : Binding::Undefined;
+  if (global.hasLocalLinkage())
+    return Binding::Local;
+  if (global.hasAvailableExternallyLinkage())
+    return Binding::Fallback;
+  if (global.hasCommonLinkage())
+    return Binding::Common;
+  return global.isWeakForLinker() ? Binding::Weak : Binding::Strong;
+}
+
+bool isCIdentifier(StringRef name) {
+  return !name.empty() && all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
+}
+
+/// The third byte of the environment's configuration is the execution mode.
+bool isGenericMode(const Function &kernel) {
+  constexpr uint64_t spmdBit = 2;
+  const GlobalVariable *environment =
+      kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
+  if (!environment || !environment->hasInitializer())
+    return false;
+  const Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
+  const auto *mode = configuration
+                         ? dyn_cast_or_null<ConstantInt>(configuration->getAggregateElement(2))
+                         : nullptr;
+  return !mode || !(mode->getZExtValue() & spmdBit);
+}
+
+void describeFunction(const Function &function, Symbol &symbol) {
+  StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  symbol.waveSize = features.contains("+wavefrontsize32")   ? 32
+                    : features.contains("+wavefrontsize64") ? 64
+                                                            : 0;
+  for (const Instruction &instruction : instructions(function))
+    symbol.weight += !instruction.isDebugOrPseudoInst();
+  symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
+  symbol.needsCallers = function.isVarArg() || function.hasFnAttribute(Attribute::AlwaysInline);
+}
+
+void describeKernel(const Function &kernel, Symbol &symbol) {
+  symbol.kind = Kind::Kernel;
+  symbol.exported |= !kernel.isDeclaration() && !kernel.hasLocalLinkage();
+  symbol.genericMode = isGenericMode(kernel);
+  StringRef range = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
+    symbol.workGroupSize = 0;
+}
+
+void describeVariable(const GlobalVariable &variable, bool onGpu, Symbol &symbol) {
+  const DataLayout &layout = variable.getParent()->getDataLayout();
+  symbol.kind = onGpu && variable.getAddressSpace() == ldsAddressSpace ? Kind::Lds : Kind::Variable;
+  if (variable.getValueType()->isSized()) {
+    symbol.weight = layout.getTypeAllocSize(variable.getValueType());
+    symbol.alignment =
+        layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()).value();
+  }
+  // The host may overwrite a weak constant that it can see, as it does any exported variable.
+  symbol.constant = variable.isConstant() && variable.hasInitializer() &&
+                    !variable.isExternallyInitialized() &&
+                    !(symbol.exported && variable.isInterposable());
+  if (symbol.constant && variable.hasLocalLinkage())
+    if (const auto *data = dyn_cast<ConstantDataSequential>(variable.getInitializer()))
+      symbol.valueDigest = digestOf(data->getRawDataValues()).substr(0, 16);
+}
+
+/// NVPTX kernels are marked by annotations on 19, and by their calling convention later.
+SmallPtrSet<const Function *, 8> findKernels(const Module &module) {
+  SmallPtrSet<const Function *, 8> kernels;
+  for (const Function &function : module)
+    if (is_contained({CallingConv::AMDGPU_KERNEL, CallingConv::PTX_Kernel},
+                     function.getCallingConv()))
+      kernels.insert(&function);
+  if (const NamedMDNode *annotations = module.getNamedMetadata("nvvm.annotations"))
+    for (const MDNode *entry : annotations->operands())
+      if (entry->getNumOperands() > 1 && entry->getOperand(1).equalsStr("kernel"))
+        kernels.insert(mdconst::dyn_extract_or_null<Function>(entry->getOperand(0)));
+  return kernels;
+}
+
+void addStructors(const Module &module, const SymbolNumbers &numbers, Summary &summary) {
+  for (bool isDestructor : {false, true}) {
+    const GlobalVariable *list =
+        module.getNamedGlobal(isDestructor ? "llvm.global_dtors" : "llvm.global_ctors");
+    if (!list || !list->hasInitializer())
+      continue;
+    for (const Value *item : list->getInitializer()->operands()) {
+      auto find = [&](unsigned field) {
+        return numbers.find(dyn_cast<GlobalValue>(
+            cast<Constant>(item)->getAggregateElement(field)->stripPointerCasts()));
+      };
+      auto function = find(1), guard = find(2);
+      if (function == numbers.end())
+        continue;
+      uint32_t priority =
+          cast<Constant>(item)->getAggregateElement(0U)->getUniqueInteger().getZExtValue();
+      summary.structors.push_back({isDestructor, priority, function->second,
+                                   (guard == numbers.end() ? function : guard)->second});
+    }
+  }
+}
+
+bool hasOffset(const GlobalAlias &alias) {
+  return !isa<GlobalValue>(alias.getAliasee()->stripPointerCasts());
+}
+
+/// Names what ties the module's symbols together in ways that edges do not show.
+std::string findWholeImageReason(const Module &module, ArrayRef<GlobalValue *> used) {
+  if (!module.getModuleInlineAsm().empty())
+    return "module-level assembly";
+  if (any_of(module.aliases(), hasOffset))
+    return "an alias of a part of a variable";
+  for (const Function &function : module) {
+    if (function.hasFnAttribute(Attribute::SanitizeAddress))
+      return "AddressSanitizer";
+    if (!function.use_empty() &&
+        is_contained({Intrinsic::type_test, Intrinsic::public_type_test,
+                      Intrinsic::type_checked_load, Intrinsic::type_checked_load_relative},
+                     function.getIntrinsicID()))
+      return "whole-program vtables";
+    for (const Instruction &instruction : instructions(function)) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call || !call->isInlineAsm())
+        continue;
+      StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
+      if (any_of(used, [&](const GlobalValue *global) {
+            return global->hasName() && text.contains(global->getName());
+          }))
+        return "assembly that names a symbol";
+    }
+  }
+  return "";
+}
+
+/// Assembly is opaque to LLVM, so what it defines and needs is listed as the back end will see it.
+void addAssemblySymbols(const Module &module, Summary &summary) {
+  ModuleSymbolTable::CollectAsmSymbols(module, [&](StringRef name, uint32_t flags) {
+    if (flags & object::BasicSymbolRef::SF_Undefined)
+      summary.symbols.push_back({.name = name.str(), .retained = true});
+  });
+}
+
+Summary summarizeModule(Module &module, bool onGpu) {
+  std::vector<GlobalValue *> globals = indexedGlobals(module);
+  SymbolNumbers numbers;
+  for (auto [number, global] : enumerate(globals))
+    numbers[global] = number;
+  SmallVector<GlobalValue *> used;
+  collectUsedGlobalVariables(module, used, /*CompilerUsed=*/false);
+  collectUsedGlobalVariables(module, used, /*CompilerUsed=*/true);
+  SmallPtrSet<const GlobalValue *, 8> isUsed(used.begin(), used.end());
+  SmallPtrSet<const Function *, 8> kernels = findKernels(module);
+
+  Summary summary{.sourceName = module.getSourceFileName(),
+                  .wholeImageReason = findWholeImageReason(module, used)};
+  for (const GlobalValue *global : globals) {
+    Symbol &symbol = summary.symbols.emplace_back();
+    symbol.name = global->getName();
+    symbol.binding = bindingOf(*global);
+    symbol.visibility = global->getVisibility();
+    symbol.comdat = global->hasComdat() ? global->getComdat()->getName() : "";
+    symbol.exported = !global->isDeclarationForLinker() && !global->hasLocalLinkage() &&
+                      !global->hasHiddenVisibility() && !global->canBeOmittedFromSymbolTable();
+    symbol.retained = isUsed.contains(global) || isCIdentifier(global->getSection());
+    if (const auto *function = dyn_cast<Function>(global)) {
+      describeFunction(*function, symbol);
+      if (kernels.contains(function))
+        describeKernel(*function, symbol);
+    } else if (const auto *variable = dyn_cast<GlobalVariable>(global)) {
+      describeVariable(*variable, onGpu, symbol);
+    } else {
+      symbol.kind = Kind::Alias;
+      symbol.hasOffset = hasOffset(*cast<GlobalAlias>(global));
+    }
+    recordUses(*global, numbers, symbol);
+  }
+  addStructors(module, numbers, summary);
+  addAssemblySymbols(module, summary);
+
+  if (const NamedMDNode *formats = module.getNamedMetadata("llvm.printf.fmts"))
+    for (const MDNode *format : formats->operands())
+      if (format->getNumOperands())
+        summary.printfFormats.emplace_back(cast<MDString>(format->getOperand(0))->getString());
+  if (const auto *version =
+          mdconst::extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version")))
+    summary.codeObjectVersion = version->getZExtValue();
+  return summary;
+}
+
+Expected<Summary> summarizeBitcode(MemoryBufferRef input, const Triple &target) {
+  // On the heap, so that nothing refers to this frame if the reader crashes.
+  auto context = std::make_unique<LLVMContext>();
+  context->setDiscardValueNames(true);
+  context->setDiagnosticHandlerCallBack([](auto, void *) {});
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(input, *context);
+  if (!module)
+    return module.takeError();
+  std::string complaint;
+  raw_string_ostream out(complaint);
+  if (verifyModule(**module, &out))
+    return failure(StringRef(complaint).split('\n').first);
+  Triple triple((*module)->getTargetTriple());
+  if (triple.getArch() != target.getArch())
+    return failure("it is for '" + triple.str() + "', not for '" + target.str() + "'");
+  if (!(*module)->ifunc_empty())
+    return failure("ifuncs are not supported in device code");
+  return summarizeModule(**module, target.isAMDGPU() || target.isNVPTX());
+}
+
+Expected<Summary> summarizeNative(MemoryBufferRef input) {
+  Summary summary{.native = true};
+  // PTX and fat binaries have no symbol table that LLVM reads.
+  if (!input.getBuffer().starts_with(ELF::ElfMagic))
+    return summary;
+  // An archive's members are not aligned as the reader needs.
+  std::string aligned = input.getBuffer().str();
+  auto file = object::ObjectFile::createELFObjectFile(MemoryBufferRef(aligned, ""));
+  if (!file)
+    return file.takeError();
+  for (object::ELFSymbolRef symbol : cast<object::ELFObjectFileBase>(**file).symbols()) {
+    Expected<StringRef> name = symbol.getName();
+    if (!name)
+      return name.takeError();
+    Expected<uint32_t> flags = symbol.getFlags();
+    if (!flags)
+      return flags.takeError();
+    if (!(*flags & object::SymbolRef::SF_Global))
+      continue;
+    Expected<object::section_iterator> section = symbol.getSection();
+    if (!section)
+      return section.takeError();
+    bool inComdat = *section != (*file)->section_end() &&
+                    (object::ELFSectionRef(**section).getFlags() & ELF::SHF_GROUP);
+    bool weak = inComdat || (*flags & object::SymbolRef::SF_Weak);
+    Binding binding = weak ? Binding::Weak : Binding::Strong;
+    if (*flags & object::SymbolRef::SF_Undefined)
+      binding = weak ? Binding::WeakUndefined : Binding::Undefined;
+    else if (*flags & object::SymbolRef::SF_Common)
+      binding = Binding::Common;
+    summary.symbols.push_back(
+        {.name = name->str(),
+         .kind = symbol.getELFType() == ELF::STT_FUNC ? Kind::Function : Kind::Variable,
+         .binding = binding,
+         .retained = true});
+  }
+  return summary;
+}
+
+} // namespace
+
+Expected<Summary> summarize(MemoryBufferRef input, const Triple &target) {
+  StringRef bytes = input.getBuffer();
+  if (identify_magic(bytes) == file_magic::bitcode)
+    return summarizeBitcode(input, target);
+  if (!bytes.starts_with(ELF::ElfMagic) && !target.isNVPTX())
+    return failure("it is neither bitcode nor an ELF object");
+  return summarizeNative(input);
+}
+
+std::vector<GlobalValue *> indexedGlobals(Module &module) {
+  std::vector<GlobalValue *> globals;
+  for (GlobalValue &global : module.global_values())
+    if (!global.getName().starts_with("llvm."))
+      globals.push_back(&global);
+  return globals;
+}
+
+} // namespace offlink::device

@@ -1,0 +1,135 @@
+// What planning needs to know of one input. It is cached, so a warm link reads no IR.
+#pragma once
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class GlobalValue;
+class Module;
+class Triple;
+} // namespace llvm
+
+namespace offlink::device {
+
+enum class Kind : uint8_t { Function, Kernel, Variable, Lds, Alias };
+
+/// Of the definitions of one name, the first with the highest binding prevails.
+enum class Binding : uint8_t {
+  WeakUndefined,
+  Undefined,
+  /// A body that is only there to be inlined, as of `extern inline`.
+  Fallback,
+  Weak,
+  Common,
+  Strong,
+  Local,
+};
+
+enum class Use : uint8_t {
+  Call,
+  /// A function's address that is only called, here or by the OpenMP runtime.
+  Callback,
+  /// A callback that the OpenMP runtime runs as a parallel region.
+  Region,
+  /// An indirect call of a pointer loaded from this variable.
+  CallThrough,
+  /// A load that lets no address escape, neither the variable's nor one stored in it.
+  Read,
+  /// Anything else: the address may be stored or compared.
+  Address,
+};
+
+struct Edge {
+  /// A symbol of the same summary or, once resolved, a node of the program.
+  uint32_t target;
+  Use use;
+
+  auto operator<=>(const Edge &) const = default;
+  static void fields(auto &self, auto &visit) { visit(self.target, self.use); }
+};
+
+struct Symbol {
+  std::string name, comdat;
+  /// For a local constant, a hash of its value: unlike ".str.7", it survives edits to its file.
+  std::string valueDigest;
+  Kind kind = Kind::Function;
+  Binding binding = Binding::Undefined;
+  /// A llvm::GlobalValue::VisibilityTypes.
+  uint8_t visibility = 0;
+  /// 32 or 64, or 0 if the function suits both.
+  uint8_t waveSize = 0;
+  /// Instructions of a function, bytes of a variable.
+  uint64_t weight = 0;
+  uint64_t alignment = 1;
+  /// The most work-items in a work-group of a kernel.
+  uint32_t workGroupSize = 0;
+  /// The host or the loader can look it up.
+  bool exported = false;
+  /// It must be in the image even if nothing refers to it.
+  bool retained = false;
+  /// A variable that holds its initial value for ever.
+  bool constant = false;
+  bool noInline = false;
+  /// It is always inlined, or the back end rewrites it together with its callers.
+  bool needsCallers = false;
+  /// It calls a pointer whose targets the edges do not list.
+  bool callsUnknown = false;
+  /// An OpenMP kernel with a sequential part, which OpenMPOpt must see whole to SPMDize it.
+  bool genericMode = false;
+  /// An alias of the inside of a variable, rather than another name for a symbol.
+  bool hasOffset = false;
+  std::vector<Edge> edges;
+
+  bool isDefined() const { return binding >= Binding::Fallback; }
+  bool isCode() const { return kind == Kind::Function || kind == Kind::Kernel; }
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
+          self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
+          self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
+          self.genericMode, self.hasOffset, self.edges);
+  }
+};
+
+/// An entry of llvm.global_ctors or llvm.global_dtors.
+struct Structor {
+  bool isDestructor;
+  uint32_t priority, function;
+  /// It runs only if this symbol of its input prevails. Equal to `function` if it always runs.
+  uint32_t guard;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.isDestructor, self.priority, self.function, self.guard);
+  }
+};
+
+struct Summary {
+  /// For bitcode, in the order of indexedGlobals.
+  std::vector<Symbol> symbols;
+  std::vector<Structor> structors;
+  std::vector<std::string> printfFormats;
+  std::string sourceName;
+  /// Why a program with this input cannot be sliced. Usually empty.
+  std::string wholeImageReason;
+  /// As in the module flag, such as 500. 0 if the input suits all versions.
+  uint32_t codeObjectVersion = 0;
+  /// A device object that is already machine code.
+  bool native = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.wholeImageReason,
+          self.codeObjectVersion, self.native);
+  }
+};
+
+/// Reads and verifies device bitcode, or lists the symbols of a native object.
+llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const llvm::Triple &target);
+
+/// The module's functions, variables and aliases, less those whose names LLVM reserves.
+std::vector<llvm::GlobalValue *> indexedGlobals(llvm::Module &module);
+
+} // namespace offlink::device

@@ -1,0 +1,180 @@
+// The hardware gives a kernel its registers and stack at launch, for all that it may call. The back
+// end adds these up within one object, and guesses for a call that leaves it. So the sums are
+// made again here, over one graph of all objects:
+//
+//   function -> its direct callees
+//   function with an indirect call -> the "pointers" vertex of its object
+//   "pointers" -> functions whose address the object takes, and in an open slice, "escaped"
+//   "escaped" -> every escaped function, and every native one
+
+#include "device/link/Budgets.h"
+
+#include "device/explain/Explain.h"
+#include "device/support/Messages.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+class MachineCallGraph {
+public:
+  MachineCallGraph(const ImageBuild &build, ArrayRef<FunctionUsage> native)
+      : build(build), hasNative(!native.empty()), escaped(addVertex({.guessed = true})) {
+    for (const FunctionUsage &function : native) {
+      uint32_t vertex = shared[function.name] = addFunction(function);
+      own[vertex].guessed = own[vertex].reachesNative = true;
+      successors[vertex].push_back(escaped);
+      successors[escaped].push_back(vertex);
+    }
+    for (auto [slice, compiled] : zip(build.plan.slices, build.slices))
+      addFunctions(slice, compiled.result);
+    for (NodeId id : build.plan.sharing.escapedFunctions)
+      if (auto found = shared.find(nameOf(id)); found != shared.end()) {
+        successors[escaped].push_back(found->second);
+        escapedNodes[found->second] = id;
+      }
+  }
+
+  Error addCalls() {
+    for (auto [slice, compiled, local] : zip(build.plan.slices, build.slices, locals))
+      if (Error error = addCalls(slice, compiled.result, local))
+        return error;
+    return Error::success();
+  }
+
+  StringMap<Budget> sumUp() const {
+    Components components = findComponents(successors);
+    std::vector<Budget> totals(components.bottomUp.size());
+    for (auto [component, members] : enumerate(components.bottomUp)) {
+      Budget &total = totals[component];
+      uint64_t frames = 0;
+      for (uint32_t vertex : members) {
+        frames += own[vertex].stackBytes;
+        include(total, own[vertex]);
+        for (uint32_t callee : successors[vertex]) {
+          uint32_t below = components.of[callee];
+          total.dynamicStack |= below == component;
+          total.stackBytes = std::max(total.stackBytes, totals[below].stackBytes);
+          include(total, totals[below]);
+        }
+      }
+      total.stackBytes += frames;
+    }
+    StringMap<Budget> budgets;
+    for (const auto &[name, vertex] : shared)
+      budgets[name] = totals[components.of[vertex]];
+    return budgets;
+  }
+
+private:
+  static void include(Budget &total, const Budget &part) {
+    total.registers.include(part.registers);
+    total.dynamicStack |= part.dynamicStack;
+    total.guessed |= part.guessed;
+    total.reachesNative |= part.reachesNative;
+  }
+
+  StringRef nameOf(NodeId id) const { return build.plan.linkName(build.program, id); }
+
+  uint32_t addVertex(const Budget &budget) {
+    own.push_back(budget);
+    successors.emplace_back();
+    return own.size() - 1;
+  }
+
+  uint32_t addFunction(const FunctionUsage &function) {
+    Budget budget{function.allocated, function.frameBytes, function.dynamicFrame};
+    budget.registers.include(function.decoded);
+    return addVertex(budget);
+  }
+
+  void addFunctions(const Slice &slice, const JobResult &result) {
+    StringMap<uint32_t> &local = locals.emplace_back();
+    for (const FunctionUsage &function : result.functions)
+      local[function.name] = addFunction(function);
+    auto share = [&](StringRef name) {
+      if (auto found = local.find(name); found != local.end())
+        shared[name] = found->second;
+    };
+    for (NodeId id : slice.defined)
+      share(nameOf(id));
+    if (slice.startup)
+      for (StringRef name : {"amdgcn.device.init", "amdgcn.device.fini"})
+        share(name);
+  }
+
+  Error addCalls(const Slice &slice, const JobResult &result, const StringMap<uint32_t> &local) {
+    // The back end's sums for a whole image are right, unless native code joins it.
+    bool reachesOtherObjects = slice.open && (!build.plan.wholeImage || hasNative);
+    uint32_t pointers = addVertex({});
+    if (reachesOtherObjects)
+      successors[pointers].push_back(escaped);
+    for (StringRef name : result.addressedElsewhere)
+      if (auto found = shared.find(name);
+          found != shared.end() && !escapedNodes.contains(found->second)) {
+        successors[pointers].push_back(found->second);
+        own[pointers].guessed = true;
+      }
+
+    for (const FunctionUsage &function : result.functions) {
+      uint32_t caller = local.lookup(function.name);
+      if (function.addressTaken)
+        successors[pointers].push_back(caller);
+      if (function.callsIndirectly)
+        successors[caller].push_back(pointers);
+      for (StringRef name : function.callees) {
+        if (auto inside = local.find(name); inside != local.end()) {
+          successors[caller].push_back(inside->second);
+          continue;
+        }
+        auto outside = shared.find(name);
+        if (outside == shared.end()) {
+          // It is weak and undefined, or comes from the device linker's own arguments.
+          own[caller].dynamicStack = own[caller].reachesNative = true;
+          continue;
+        }
+        if (Error error = checkPlanned(slice, outside->second))
+          return error;
+        successors[caller].push_back(outside->second);
+        own[caller].guessed = true;
+      }
+    }
+    return Error::success();
+  }
+
+  /// Folding a table can turn an address into a call. The callee's LDS is laid out only if the
+  /// plan allowed for that call.
+  Error checkPlanned(const Slice &slice, uint32_t callee) const {
+    auto found = escapedNodes.find(callee);
+    if (found == escapedNodes.end() || is_contained(slice.apartCallees, found->second))
+      return Error::success();
+    if (!slice.hasKernels || (slice.open && !build.plan.sharing[found->second].kernelBound))
+      return Error::success();
+    return failure("internal error: " + nameSlice(build, slice) + " calls " +
+                   readable(nameOf(found->second)) +
+                   ", which was not planned; link with -Wl,--offlink-split=none and report this");
+  }
+
+  const ImageBuild &build;
+  bool hasNative;
+  /// By vertex.
+  std::vector<Budget> own;
+  Graph successors;
+  uint32_t escaped;
+  StringMap<uint32_t> shared;
+  std::vector<StringMap<uint32_t>> locals;
+  DenseMap<uint32_t, NodeId> escapedNodes;
+};
+
+} // namespace
+
+Expected<StringMap<Budget>> computeBudgets(const ImageBuild &build,
+                                           ArrayRef<FunctionUsage> native) {
+  MachineCallGraph graph(build, native);
+  if (Error error = graph.addCalls())
+    return error;
+  return graph.sumUp();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,24 @@
+// Works out what each AMDGPU kernel needs, from the call graph of the machine code.
+#pragma once
+
+#include "device/LinkContext.h"
+
+namespace offlink::device {
+
+struct Budget {
+  RegisterCounts registers;
+  /// Along the deepest path of calls, going round each recursion once.
+  uint64_t stackBytes = 0;
+  bool dynamicStack = false;
+  /// The back end guessed at a callee, so the kernel's descriptor and metadata are wrong.
+  bool guessed = false;
+  /// It reaches machine code that offlink did not compile, whose stack frames are unknown.
+  bool reachesNative = false;
+};
+
+/// Returns the budget of every function that has a name in the image. `native` lists the functions
+/// of the native objects.
+llvm::Expected<llvm::StringMap<Budget>> computeBudgets(const ImageBuild &build,
+                                                       llvm::ArrayRef<FunctionUsage> native);
+
+} // namespace offlink::device

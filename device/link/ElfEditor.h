@@ -1,0 +1,51 @@
+// Small edits to an AMDGPU ELF file in memory.
+#pragma once
+
+#include "device/compile/Piece.h"
+
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+
+namespace offlink::device {
+
+class ElfEditor {
+public:
+  /// `bytes` must outlive the editor, and is final after `finish`.
+  static llvm::Expected<ElfEditor> open(std::string &bytes);
+
+  /// The msgpack document of each NT_AMDGPU_METADATA note.
+  llvm::ArrayRef<llvm::StringRef> metadata() const { return documents; }
+  /// Drops those notes or, given a document, puts one note in their place.
+  void replaceMetadata(std::optional<llvm::StringRef> document);
+
+  /// The descriptors, by the names of their kernels.
+  const llvm::StringMap<llvm::amdhsa::kernel_descriptor_t *> &kernels() const {
+    return descriptors;
+  }
+
+  void renameSymbols(const Renaming &renaming);
+  /// Cuts off what follows the last function. The prefetcher needs that padding once per image.
+  void trimCodePadding();
+  void finish();
+
+private:
+  using Elf = llvm::object::ELF64LE;
+
+  explicit ElfEditor(std::string &bytes) : bytes(&bytes) {}
+  llvm::Error readSymbols(const llvm::object::ELFFile<Elf> &file, Elf::Shdr &table);
+  llvm::Error readNotes(const llvm::object::ELFFile<Elf> &file, Elf::Shdr &section);
+  void moveToEnd(Elf::Shdr &section, llvm::StringRef contents);
+
+  std::string *bytes;
+  /// New contents of sections. They are appended last, as that moves all that is pointed to here.
+  std::string tail;
+  llvm::MutableArrayRef<Elf::Shdr> sections;
+  llvm::MutableArrayRef<Elf::Sym> symbols;
+  Elf::Shdr *nameSection = nullptr, *codeSection = nullptr;
+  llvm::StringRef names;
+  std::vector<Elf::Shdr *> metadataSections;
+  std::vector<llvm::StringRef> documents;
+  llvm::StringMap<llvm::amdhsa::kernel_descriptor_t *> descriptors;
+};
+
+} // namespace offlink::device

@@ -1,0 +1,183 @@
+#include "device/link/KernelRecords.h"
+
+#include "device/support/Messages.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+using namespace llvm::amdhsa;
+
+namespace offlink::device {
+namespace {
+
+constexpr uint32_t sgprGranule = 8, accumulationGranule = 4;
+/// Work-group IDs and information, and the scratch offset, arrive after the user SGPRs.
+constexpr uint32_t mostSystemSgprs = 5;
+
+/// A descriptor stores a count as its number of granules, less one.
+uint32_t encode(uint32_t count, uint32_t granule) {
+  return divideCeil(std::max(count, 1U), granule) - 1;
+}
+
+uint32_t vectorGranule(const RegisterFile &file, const kernel_descriptor_t &descriptor) {
+  return file.vectorGranule(descriptor.kernel_code_properties &
+                            KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32);
+}
+
+uint32_t vectorBlocks(const kernel_descriptor_t &descriptor) {
+  return AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1,
+                         COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT);
+}
+
+uint32_t scalarBlocks(const kernel_descriptor_t &descriptor) {
+  return AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1,
+                         COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT);
+}
+
+uint64_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
+  auto found = metadata.find(key);
+  return found != metadata.end() && found->second.getKind() == msgpack::Type::UInt
+             ? found->second.getUInt()
+             : 0;
+}
+
+/// The hardware writes a kernel's inputs to registers whether or not its code reads them.
+RegisterCounts inputRegisters(const RegisterFile &file, const kernel_descriptor_t &descriptor) {
+  uint32_t resources = descriptor.compute_pgm_rsrc2;
+  uint32_t dimensions = AMDHSA_BITS_GET(resources, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) + 1;
+  constexpr uint32_t userCountShift = 1, userCountMask = 31;
+  return {.vgprs = file.unified ? 1 : dimensions,
+          .sgprs = (resources >> userCountShift & userCountMask) + mostSystemSgprs};
+}
+
+/// Lists are concatenated. Of two target IDs, the longer sets more features.
+int mergeNodes(msgpack::DocNode *into, msgpack::DocNode from, msgpack::DocNode key) {
+  if (into->getKind() != from.getKind())
+    return -1;
+  if (into->isArray())
+    return key.isString() && key.getString() == "amdhsa.version" ? 0 : into->getArray().size();
+  if (into->isString() && from.getString().size() > into->getString().size())
+    *into = from;
+  return 0;
+}
+
+} // namespace
+
+Expected<std::vector<msgpack::MapDocNode>> MergedMetadata::add(StringRef document,
+                                                               const Renaming &restoreNames) {
+  auto kernels = [&]() -> msgpack::DocNode & {
+    return merged.getRoot().getMap(/*Convert=*/true)["amdhsa.kernels"];
+  };
+  size_t known = kernels().getArray(/*Convert=*/true).size();
+  // The merged document points into those that it has read.
+  documents.push_back(std::make_unique<std::string>(document));
+  if (!merged.readFromBlob(*documents.back(), /*Multi=*/false, mergeNodes))
+    return failure("its metadata is damaged");
+
+  std::vector<msgpack::MapDocNode> added;
+  for (msgpack::DocNode &kernel : drop_begin(kernels().getArray(), known)) {
+    for (StringRef key : {".name", ".symbol"}) {
+      if (!kernel.isMap() || !kernel.getMap()[key].isString())
+        return failure("its metadata lists a kernel without a name");
+      msgpack::DocNode &name = kernel.getMap()[key];
+      name = merged.getNode(restoreNames.apply(name.getString()), /*Copy=*/true);
+    }
+    added.push_back(kernel.getMap());
+  }
+  return added;
+}
+
+void MergedMetadata::addPrintfFormats(ArrayRef<std::string> formats) {
+  for (StringRef format : formats)
+    merged.getRoot().getMap(true)["amdhsa.printf"].getArray(true).push_back(
+        merged.getNode(format, /*Copy=*/true));
+}
+
+std::string MergedMetadata::write() {
+  msgpack::MapDocNode &root = merged.getRoot().getMap(true);
+  if (auto formats = root.find("amdhsa.printf"); formats != root.end()) {
+    SetVector<StringRef> distinct;
+    for (msgpack::DocNode &format : formats->second.getArray(true))
+      if (format.isString())
+        distinct.insert(format.getString());
+    formats->second = merged.getArrayNode();
+    for (StringRef format : distinct)
+      formats->second.getArray().push_back(merged.getNode(format));
+  }
+  std::string blob;
+  merged.writeToBlob(blob);
+  return blob;
+}
+
+void writeBudget(const Budget &budget, const RegisterFile &file, kernel_descriptor_t &descriptor,
+                 msgpack::MapDocNode metadata) {
+  RegisterCounts counts = budget.registers;
+  counts.include(inputRegisters(file, descriptor));
+  uint32_t vector = file.vectorRegisters(counts), scalar = counts.sgprs + file.reservedSgprs();
+  // Blocks beyond the back end's own count are there to hold amdgpu-waves-per-eu's maximum.
+  auto blocks = [&](uint32_t count, uint32_t granule, uint32_t oldBlocks, StringRef key) {
+    bool padded = oldBlocks > encode(numberAt(metadata, key), granule);
+    return std::max(encode(count, granule), padded ? oldBlocks : 0);
+  };
+  uint32_t newVectorBlocks =
+      blocks(vector, vectorGranule(file, descriptor), vectorBlocks(descriptor), ".vgpr_count");
+  uint32_t newScalarBlocks =
+      file.countsSgprs ? blocks(scalar, sgprGranule, scalarBlocks(descriptor), ".sgpr_count") : 0;
+  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT,
+                  newVectorBlocks);
+  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT,
+                  newScalarBlocks);
+  if (file.unified) {
+    AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET,
+                    encode(counts.vgprs, accumulationGranule));
+  }
+
+  // Before code object 5 there is no flag for a dynamic stack, only a generous fixed size.
+  bool hasDynamicFlag = metadata.find(".uses_dynamic_stack") != metadata.end();
+  uint64_t stack = budget.stackBytes;
+  if (budget.reachesNative || (budget.dynamicStack && !hasDynamicFlag))
+    stack = std::max<uint64_t>(stack, descriptor.private_segment_fixed_size);
+  descriptor.private_segment_fixed_size = stack;
+  if (hasDynamicFlag) {
+    AMDHSA_BITS_SET(descriptor.kernel_code_properties, KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK,
+                    budget.dynamicStack);
+    metadata[".uses_dynamic_stack"] = budget.dynamicStack;
+  }
+  metadata[".private_segment_fixed_size"] = stack;
+  metadata[".vgpr_count"] = vector;
+  metadata[".sgpr_count"] = scalar;
+  if (metadata.find(".agpr_count") != metadata.end())
+    metadata[".agpr_count"] = counts.agprs;
+}
+
+std::string findShortfall(const Budget &budget, const RegisterFile &file,
+                          const kernel_descriptor_t &descriptor) {
+  const RegisterCounts &used = budget.registers;
+  uint32_t vector = (vectorBlocks(descriptor) + 1) * vectorGranule(file, descriptor);
+  uint32_t vgprs = vector, agprs = vector;
+  if (file.unified) {
+    vgprs =
+        (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1) *
+        accumulationGranule;
+    agprs = vector - std::min(vector, vgprs);
+  }
+  uint32_t sgprs = file.countsSgprs ? (scalarBlocks(descriptor) + 1) * sgprGranule : used.sgprs;
+  bool hasScratch = descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT;
+  uint64_t stack = hasScratch ? descriptor.private_segment_fixed_size : 0;
+  // The back end leaves the callees of pointers and of recursion to the dynamic stack.
+  if (hasScratch && !budget.guessed &&
+      (budget.dynamicStack ||
+       (descriptor.kernel_code_properties & KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK)))
+    stack = budget.stackBytes;
+
+  for (auto [what, needed, given] :
+       {std::tuple<const char *, uint64_t, uint64_t>("VGPRs", used.vgprs, std::min(vgprs, vector)),
+        {"AGPRs", used.agprs, agprs},
+        {"SGPRs", used.sgprs, sgprs},
+        {"bytes of stack", budget.stackBytes, stack}})
+    if (needed > given)
+      return ("uses " + Twine(needed) + " " + what + " but is given " + Twine(given)).str();
+  return "";
+}
+
+} // namespace offlink::device

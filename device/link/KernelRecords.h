@@ -1,0 +1,32 @@
+// The two places that tell the runtime what a kernel needs: its descriptor and its metadata.
+#pragma once
+
+#include "device/link/Budgets.h"
+
+#include "llvm/BinaryFormat/MsgPackDocument.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+
+namespace offlink::device {
+
+/// The metadata of all objects as one document. The runtime does not cope with several notes.
+class MergedMetadata {
+public:
+  /// Returns the kernels that `document` adds, with their names restored.
+  llvm::Expected<std::vector<llvm::msgpack::MapDocNode>> add(llvm::StringRef document,
+                                                             const Renaming &restoreNames);
+  void addPrintfFormats(llvm::ArrayRef<std::string> formats);
+  std::string write();
+
+private:
+  llvm::msgpack::Document merged;
+  std::vector<std::unique_ptr<std::string>> documents;
+};
+
+void writeBudget(const Budget &budget, const RegisterFile &file,
+                 llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
+
+/// Says what the kernel's code needs and its descriptor lacks, or returns "".
+std::string findShortfall(const Budget &budget, const RegisterFile &file,
+                          const llvm::amdhsa::kernel_descriptor_t &descriptor);
+
+} // namespace offlink::device

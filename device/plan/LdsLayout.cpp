@@ -1,0 +1,146 @@
+// A function that is compiled once has one address for each LDS variable, whichever kernel runs
+// it. So each kernel leaves a block at the start of its LDS to the variables that it reaches in
+// other slices, and LLVM lays out the rest after that block.
+//
+// Variables that no kernel reaches together may overlap. The most widely shared go first, each
+// just above all that it must not overlap. The order depends only on the kernels that share them,
+// so an unrelated edit moves nothing.
+
+#include "device/plan/LdsLayout.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+constexpr uint64_t ldsCapacity = 64 << 10;
+/// LDS is handed out in blocks of at least this size.
+constexpr uint64_t tolerableWaste = 256;
+
+/// The variables that some kernels reach through other slices.
+struct Block {
+  std::vector<NodeId> variables;
+  uint64_t end = 0;
+};
+
+/// The back end raises a variable's alignment to suit the widest access that fits in it.
+uint64_t alignmentOf(const Symbol &variable) {
+  return std::max(variable.alignment, std::min<uint64_t>(PowerOf2Ceil(variable.weight), 16));
+}
+
+std::vector<NodeId> findLds(const Program &program, const Sharing &sharing,
+                            std::vector<NodeId> pending) {
+  DenseSet<NodeId> seen(pending.begin(), pending.end());
+  std::vector<NodeId> variables;
+  while (!pending.empty()) {
+    NodeId function = pending.back();
+    pending.pop_back();
+    for (Edge edge : program.nodes[function].edges)
+      if (program.symbol(edge.target).kind == Kind::Lds && seen.insert(edge.target).second)
+        variables.push_back(edge.target);
+    for (NodeId callee : sharing.callees[function])
+      if (sharing[callee].usesLds && seen.insert(callee).second)
+        pending.push_back(callee);
+  }
+  sort(variables);
+  return variables;
+}
+
+class Layout {
+public:
+  Layout(const Program &program, Plan &plan) : program(program), plan(plan) {}
+
+  std::vector<NodeId> run() {
+    std::vector<Block *> blockOfSlice;
+    blockOfSlice.reserve(plan.slices.size());
+    for (const Slice &slice : plan.slices)
+      blockOfSlice.push_back(slice.hasKernels ? &blockFor(slice) : nullptr);
+    assignAddresses();
+
+    std::vector<NodeId> wasteful;
+    for (auto [slice, block] : zip(plan.slices, blockOfSlice)) {
+      uint64_t privateBytes = 0;
+      for (Member member : slice.members) {
+        if (program.symbol(member.node).kind != Kind::Lds)
+          continue;
+        if (block ? binary_search(block->variables, member.node)
+                  : plan.ldsAddresses.contains(member.node))
+          slice.fixedLds.push_back(member.node);
+        else
+          privateBytes += program.symbol(member.node).weight;
+      }
+      if (block && isWasteful(*block, privateBytes))
+        append_range(wasteful, block->variables);
+      slice.reservedLds = block ? block->end : 0;
+    }
+    return wasteful;
+  }
+
+private:
+  Block &blockFor(const Slice &slice) {
+    const Sharing &sharing = plan.sharing;
+    std::vector<NodeId> entries;
+    copy_if(slice.apartCallees, std::back_inserter(entries),
+            [&](NodeId id) { return sharing[id].usesLds; });
+    sort(entries);
+    Block *&block = blockByEntries[{entries, slice.open}];
+    if (block)
+      return *block;
+    if (slice.open)
+      copy_if(sharing.escapedFunctions, std::back_inserter(entries),
+              [&](NodeId id) { return sharing[id].usesLds && !sharing[id].kernelBound; });
+    std::vector<NodeId> variables = findLds(program, sharing, std::move(entries));
+    block = &blocks.try_emplace(variables, Block{variables}).first->second;
+    return *block;
+  }
+
+  void assignAddresses() {
+    DenseMap<NodeId, std::vector<Block *>> users;
+    for (auto &[variables, block] : blocks)
+      for (NodeId variable : variables)
+        users[variable].push_back(&block);
+    auto rank = [&](NodeId id) {
+      const Symbol &symbol = program.symbol(id);
+      return std::tuple(~users[id].size(), ~alignmentOf(symbol), StringRef(symbol.name),
+                        StringRef(program.summaryOf(id).sourceName), id);
+    };
+    auto order = to_vector(make_first_range(users));
+    sort(order, [&](NodeId a, NodeId b) { return rank(a) < rank(b); });
+
+    for (NodeId variable : order) {
+      uint64_t address = 0;
+      for (const Block *block : users[variable])
+        address = std::max(address, block->end);
+      address = alignTo(address, alignmentOf(program.symbol(variable)));
+      plan.ldsAddresses[variable] = address;
+      for (Block *block : users[variable])
+        block->end = address + program.symbol(variable).weight;
+    }
+  }
+
+  /// Sizes are known only before optimisation, so what may overflow is left to LLVM as well.
+  bool isWasteful(const Block &block, uint64_t privateBytes) const {
+    uint64_t needed = 0;
+    for (NodeId variable : block.variables)
+      needed += alignTo(program.symbol(variable).weight, alignmentOf(program.symbol(variable)));
+    return block.end > needed + std::max(needed / 16, tolerableWaste) ||
+           block.end + privateBytes > ldsCapacity;
+  }
+
+  const Program &program;
+  Plan &plan;
+  std::map<std::vector<NodeId>, Block> blocks;
+  std::map<std::pair<std::vector<NodeId>, bool>, Block *> blockByEntries;
+};
+
+} // namespace
+
+std::vector<NodeId> layOutSharedLds(const Program &program, Plan &plan) {
+  return Layout(program, plan).run();
+}
+
+} // namespace offlink::device

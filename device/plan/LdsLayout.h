@@ -1,0 +1,12 @@
+// Fixes the addresses of LDS variables that kernels reach through other slices.
+#pragma once
+
+#include "device/plan/Plan.h"
+
+namespace offlink::device {
+
+/// Sets the plan's `ldsAddresses`, and each slice's `fixedLds` and `reservedLds`. Returns the
+/// variables whose fixed addresses would waste a kernel's LDS; the plan is good if there are none.
+std::vector<NodeId> layOutSharedLds(const Program &program, Plan &plan);
+
+} // namespace offlink::device

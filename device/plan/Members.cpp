@@ -1,0 +1,156 @@
+#include "device/plan/Members.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// Bounds on what a slice is shown only in the hope of folding it.
+constexpr uint64_t largestShownConstant = 64 << 10;
+constexpr uint64_t shownBytesPerSlice = 256 << 10;
+constexpr uint64_t largestShownFunction = 600;
+constexpr uint64_t shownInstructionsPerSlice = 10000;
+
+class Collector {
+public:
+  Collector(const Program &program, const Sharing &sharing, Slice &slice)
+      : program(program), sharing(sharing), slice(slice) {}
+
+  void run() {
+    for (NodeId id : slice.defined)
+      roles[id] = Role::Define;
+    for (NodeId id : slice.defined)
+      enter(id, program.symbol(id).genericMode);
+    if (slice.startup)
+      for (const ResolvedStructor &structor : program.structors)
+        call(structor.function, /*whole=*/true);
+    drain();
+    slice.open = any_of(roles, [&](const auto &member) { return sharing[member.first].open; });
+    if (slice.open)
+      showAddressedFunctions();
+    publish();
+  }
+
+private:
+  /// `whole` is set in the sequential part of a generic OpenMP kernel, where SPMDization needs
+  /// every callee's body.
+  void enter(NodeId id, bool whole) {
+    if (visited.insert({id, whole}).second)
+      pending.emplace_back(id, whole);
+  }
+
+  void add(NodeId id, Role role, bool whole) {
+    roles.try_emplace(id, role);
+    enter(id, whole);
+  }
+
+  void call(NodeId id, bool whole) {
+    if (!program.nodes[id].live)
+      return;
+    if (sharing[id].apart && !whole && roles.lookup(id) != Role::Define)
+      calledApart.insert(id);
+    else
+      add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
+  }
+
+  void showConstant(NodeId id) {
+    const Symbol &symbol = program.symbol(id);
+    if (!symbol.constant || symbol.weight > largestShownConstant || roles.contains(id) ||
+        shownBytes + symbol.weight > shownBytesPerSlice || belongsToKernel(program, id))
+      return;
+    shownBytes += symbol.weight;
+    add(id, Role::Show, false);
+  }
+
+  void follow(NodeId user, Edge edge, bool whole) {
+    NodeId id = edge.target;
+    if (!program.nodes[id].live)
+      return;
+    switch (program.symbol(id).kind) {
+    case Kind::Lds:
+      return add(id, Role::Copy, false);
+    case Kind::Variable:
+      if (sharing[id].copied)
+        add(id, Role::Copy, whole);
+      else if (program.symbol(user).isCode() || roles.lookup(user) != Role::Define)
+        showConstant(id);
+      return;
+    case Kind::Function:
+      if (edge.use == Use::Call || !sharing[id].escaped)
+        call(id, whole && edge.use != Use::Region);
+      else
+        addressed.insert(id);
+      return;
+    case Kind::Kernel:
+    case Kind::Alias:
+      return;
+    }
+  }
+
+  void drain() {
+    while (!pending.empty()) {
+      auto [user, whole] = pending.pop_back_val();
+      for (Edge edge : program.nodes[user].edges)
+        follow(user, edge, whole);
+    }
+  }
+
+  /// With the bodies of small functions in sight, a devirtualised call can be inlined.
+  void showAddressedFunctions() {
+    uint64_t shown = 0;
+    for (size_t next = 0; next < addressed.size(); ++next) {
+      NodeId id = addressed[next];
+      uint64_t weight = sharing[id].wholeWeight;
+      if (roles.contains(id) || sharing[id].apart || weight > largestShownFunction ||
+          shown + weight > shownInstructionsPerSlice)
+        continue;
+      shown += weight;
+      add(id, Role::Show, /*whole=*/true);
+      drain();
+    }
+  }
+
+  void publish() {
+    slice.members.clear();
+    slice.hasKernels = slice.startup;
+    slice.weight = 0;
+    for (auto [id, role] : roles) {
+      const Symbol &symbol = program.symbol(id);
+      slice.members.push_back({id, role});
+      slice.hasKernels |= symbol.kind == Kind::Kernel;
+      slice.weight += symbol.isCode() ? symbol.weight : 1;
+    }
+    sort(slice.members, [](Member a, Member b) { return a.node < b.node; });
+    slice.apartCallees.clear();
+    copy_if(calledApart, std::back_inserter(slice.apartCallees),
+            [&](NodeId id) { return !roles.contains(id); });
+  }
+
+  const Program &program;
+  const Sharing &sharing;
+  Slice &slice;
+  DenseMap<NodeId, Role> roles;
+  DenseSet<std::pair<NodeId, unsigned>> visited;
+  SmallVector<std::pair<NodeId, bool>> pending;
+  SetVector<NodeId> calledApart, addressed;
+  uint64_t shownBytes = 0;
+};
+
+} // namespace
+
+void collectMembers(const Program &program, const Sharing &sharing, Slice &slice) {
+  Collector(program, sharing, slice).run();
+}
+
+bool belongsToKernel(const Program &program, NodeId variable) {
+  StringRef name = program.symbol(variable).name;
+  if (!name.consume_back("_kernel_environment") && !name.consume_back("_dynamic_environment"))
+    return false;
+  auto kernel = program.byName.find(name);
+  return kernel != program.byName.end() && program.nodes[kernel->second].live &&
+         program.symbol(kernel->second).kind == Kind::Kernel;
+}
+
+} // namespace offlink::device

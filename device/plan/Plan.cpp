@@ -1,0 +1,295 @@
+// Every symbol that must exist once is given to one slice, which then copies what else it needs:
+//
+//   a kernel, with its OpenMP environment      a slice of its own
+//   constructors and destructors               the start-up slice
+//   heavy functions that call each other       a slice of their own, before their callers'
+//   variables, other anchored functions        a few slices for each input
+//
+// Slices are merged when kernel-bound code forces it: they may call an escaped function that is
+// kernel-bound, or each would compile the same heavy code again.
+
+#include "device/plan/Plan.h"
+
+#include "device/plan/LdsLayout.h"
+#include "device/plan/Members.h"
+#include "device/support/Messages.h"
+
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/xxhash.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// Anchored functions lighter than this share a slice with others of their input.
+constexpr uint64_t ownSliceWeight = 200;
+constexpr uint64_t sharedSliceWeight = 4000;
+/// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So they merge only
+/// over code that outweighs a kernel's fixed cost, and only when there are many copies of it.
+constexpr uint64_t smallestMergingWeight = 2000;
+constexpr uint64_t affordableRepeatedWeight = 10000;
+
+class Planner {
+public:
+  Planner(const Program &program, Plan &plan)
+      : program(program), sharing(plan.sharing), plan(plan) {}
+
+  void run() {
+    seedSlices();
+    for (Slice &slice : slices)
+      collectMembers(program, sharing, slice);
+    mergeSlices();
+    addApartSlices();
+    for (Slice &slice : make_second_range(apartSlices))
+      plan.slices.push_back(std::move(slice));
+    for (bool withKernels : {false, true})
+      for (Slice &slice : slices)
+        if (slice.hasKernels == withKernels)
+          plan.slices.push_back(std::exchange(slice, {.hasKernels = withKernels}));
+  }
+
+private:
+  void seedSlices() {
+    std::map<uint32_t, std::vector<NodeId>> lightFunctions, variables;
+    Slice indirect{.reason = "they call through pointers into code that needs its kernel's slice"};
+    for (auto [id, node] : enumerate(program.nodes)) {
+      if (!node.live)
+        continue;
+      const Traits &traits = sharing[id];
+      Kind kind = node.symbol->kind;
+      if (kind == Kind::Kernel)
+        slices.push_back({.defined = withEnvironment(id)});
+      else if (kind == Kind::Alias)
+        aliases[node.edges[0].target].push_back(id);
+      else if (kind == Kind::Variable && !traits.copied && !belongsToKernel(program, id))
+        variables[node.input].push_back(id);
+      else if (kind != Kind::Function || !traits.anchored)
+        continue;
+      else if (traits.apart)
+        wantedApart.push_back(id);
+      else if (traits.escaped && traits.kernelBound)
+        indirect.defined.push_back(id);
+      else if (traits.copyWeight >= ownSliceWeight && !traits.kernelBound)
+        slices.push_back({.defined = {static_cast<NodeId>(id)}});
+      else
+        lightFunctions[node.input].push_back(id);
+    }
+    for (std::vector<NodeId> &group : make_second_range(variables))
+      slices.push_back({.defined = std::move(group)});
+    for (const std::vector<NodeId> &group : make_second_range(lightFunctions))
+      seedLightFunctions(group);
+    if (!program.structors.empty())
+      slices.push_back({.startup = true});
+    if (!indirect.defined.empty())
+      slices.insert(slices.begin(), std::move(indirect));
+    for (Slice &slice : slices)
+      addAliases(slice);
+  }
+
+  std::vector<NodeId> withEnvironment(NodeId kernel) const {
+    std::vector<NodeId> defined{kernel};
+    for (StringRef suffix : {"_kernel_environment", "_dynamic_environment"}) {
+      auto found = program.byName.find((program.symbol(kernel).name + suffix).str());
+      if (found != program.byName.end() && program.nodes[found->second].live &&
+          belongsToKernel(program, found->second))
+        defined.push_back(found->second);
+    }
+    return defined;
+  }
+
+  /// Grouping by a hash of the name keeps an added function from moving the others.
+  void seedLightFunctions(ArrayRef<NodeId> functions) {
+    uint64_t weight = 0;
+    for (NodeId id : functions)
+      weight += std::min(sharing[id].copyWeight, sharedSliceWeight);
+    uint64_t count = PowerOf2Ceil(weight / sharedSliceWeight + 1);
+    std::map<std::pair<bool, uint64_t>, Slice> groups;
+    for (NodeId id : functions) {
+      uint64_t group = sharing[id].kernelBound ? 0 : xxh3_64bits(program.symbol(id).name) % count;
+      groups[{sharing[id].kernelBound, group}].defined.push_back(id);
+    }
+    for (Slice &slice : make_second_range(groups))
+      slices.push_back(std::move(slice));
+  }
+
+  void addAliases(Slice &slice) const {
+    for (size_t next = 0; next < slice.defined.size(); ++next)
+      append_range(slice.defined, aliases.lookup(slice.defined[next]));
+  }
+
+  void mergeSlices() {
+    IntEqClasses classes(slices.size());
+    std::map<NodeId, std::vector<unsigned>> copiesOfHeavy;
+    for (auto [index, slice] : enumerate(slices)) {
+      // The slice with the kernel-bound escaped functions is the first.
+      if (sharing.openCodeMerges && slice.open && slice.hasKernels)
+        classes.join(0, index);
+      for (Member member : slice.members)
+        if (sharing[member.node].heavy)
+          copiesOfHeavy[member.node].push_back(index);
+    }
+    for (const auto &[id, users] : copiesOfHeavy) {
+      uint64_t weight = sharing[id].apart ? sharing[id].wholeWeight : sharing[id].copyWeight;
+      if (weight < smallestMergingWeight ||
+          SaturatingMultiply<uint64_t>(weight, users.size() - 1) < affordableRepeatedWeight)
+        continue;
+      for (unsigned user : users) {
+        classes.join(users[0], user);
+        if (slices[user].reason.empty())
+          slices[user].reason = "they share " + readable(program.symbol(id).name) +
+                                ", which is large and needs its kernel's slice";
+      }
+    }
+
+    classes.compress();
+    std::vector<std::vector<Slice>> groups(classes.getNumClasses());
+    for (auto [index, slice] : enumerate(slices))
+      groups[classes[index]].push_back(std::move(slice));
+    slices.clear();
+    for (std::vector<Slice> &group : groups) {
+      Slice &merged = slices.emplace_back(std::move(group[0]));
+      for (const Slice &other : drop_begin(group)) {
+        append_range(merged.defined, other.defined);
+        merged.startup |= other.startup;
+      }
+      if (group.size() > 1)
+        collectMembers(program, sharing, merged);
+    }
+  }
+
+  void addApartSlices() {
+    for (const Slice &slice : slices)
+      append_range(wantedApart, slice.apartCallees);
+    while (!wantedApart.empty()) {
+      uint32_t component = sharing.components.of[wantedApart.back()];
+      wantedApart.pop_back();
+      auto [entry, isNew] = apartSlices.try_emplace(component);
+      if (!isNew)
+        continue;
+      Slice &slice = entry->second;
+      copy_if(sharing.components.bottomUp[component], std::back_inserter(slice.defined),
+              [&](NodeId id) { return sharing[id].apart; });
+      addAliases(slice);
+      collectMembers(program, sharing, slice);
+      append_range(wantedApart, slice.apartCallees);
+    }
+  }
+
+  const Program &program;
+  const Sharing &sharing;
+  Plan &plan;
+  std::vector<Slice> slices;
+  /// By component of the call graph, and so bottom-up.
+  std::map<uint32_t, Slice> apartSlices;
+  std::vector<NodeId> wantedApart;
+  DenseMap<NodeId, std::vector<NodeId>> aliases;
+};
+
+/// Returns why the image is one slice, if it is.
+std::optional<std::string> findWholeImageReason(const Program &program, bool split) {
+  const ImageRequest &request = *program.request;
+  if (!split)
+    return "slicing is turned off";
+  if (request.emitBitcode)
+    return "the image is bitcode";
+  if (!request.target.triple.isAMDGPU() && !request.target.triple.isNVPTX())
+    return "the target is not a GPU";
+  for (StringRef argument : request.compile.llvmArguments)
+    if (argument.contains("closed-world") || argument.contains("whole-program"))
+      return (argument + " needs the whole program").str();
+  for (uint32_t input : program.linkedInputs)
+    if (StringRef reason = program.inputs[input].summary.wholeImageReason; !reason.empty())
+      return (request.inputs[input].origin + " has " + reason).str();
+  return std::nullopt;
+}
+
+Plan planWholeImage(const Program &program, std::string reason) {
+  Plan plan;
+  plan.sharing = analyzeSharing(program, DenseSet<NodeId>());
+  plan.wholeImage = true;
+  Slice slice{.startup = !program.structors.empty(), .reason = std::move(reason)};
+  slice.hasKernels = slice.open = true;
+  for (auto [id, node] : enumerate(program.nodes)) {
+    if (!node.live)
+      continue;
+    slice.members.push_back({static_cast<NodeId>(id), node.root ? Role::Define : Role::Copy});
+    slice.weight += node.symbol->isCode() ? node.symbol->weight : 1;
+    if (node.root)
+      slice.defined.push_back(id);
+  }
+  plan.slices.push_back(std::move(slice));
+  return plan;
+}
+
+Plan planSplitImage(const Program &program) {
+  DenseSet<NodeId> movableLds;
+  while (true) {
+    Plan plan;
+    plan.sharing = analyzeSharing(program, movableLds);
+    Planner(program, plan).run();
+    std::vector<NodeId> wasteful = layOutSharedLds(program, plan);
+    if (wasteful.empty())
+      return plan;
+    movableLds.insert(wasteful.begin(), wasteful.end());
+  }
+}
+
+/// A promoted name depends on the symbol's own input alone, unless that would make it ambiguous.
+void promoteLocals(const Program &program, Plan &plan) {
+  std::vector<bool> shared(program.nodes.size());
+  for (NodeId id : make_first_range(plan.definingSlice))
+    shared[id] = true;
+  for (NodeId id : make_first_range(plan.ldsAddresses))
+    shared[id] = true;
+  for (const ResolvedStructor &structor : program.structors)
+    shared[structor.function] = true;
+  for (auto [id, node] : enumerate(program.nodes))
+    if (node.resolution != id)
+      shared[node.resolution] = true;
+
+  StringSet<> taken;
+  for (auto [id, node] : enumerate(program.nodes)) {
+    const Symbol &symbol = *node.symbol;
+    if (!node.live || (node.prevails && (symbol.binding != Binding::Local || !shared[id])))
+      continue;
+    std::string stem = symbol.valueDigest.empty() ? symbol.name : "constant_" + symbol.valueDigest;
+    // PTX allows no dots. Elsewhere a demangler reads past one as a clone's suffix.
+    bool isPtx = program.request->target.triple.isNVPTX();
+    std::replace_if(stem.begin(), stem.end(), [&](char c) { return isPtx && !isAlnum(c); }, '_');
+    stem += (isPtx ? "_$" : ".llvm.") + utostr(xxh3_64bits(program.summaryOf(id).sourceName));
+    // Assembly may name a local symbol, and is only ever found in a whole image.
+    std::string name = plan.wholeImage && node.root && !symbol.name.empty() ? symbol.name : stem;
+    for (unsigned copy = 1; program.byName.contains(name) || !taken.insert(name).second; ++copy)
+      name = stem + "_" + utostr(copy);
+    plan.promotedNames[id] = name;
+  }
+}
+
+} // namespace
+
+StringRef Plan::linkName(const Program &program, NodeId node) const {
+  if (auto promoted = promotedNames.find(node); promoted != promotedNames.end())
+    return promoted->second;
+  const Symbol &symbol = program.symbol(node);
+  return symbol.binding == Binding::Local ? StringRef() : symbol.name;
+}
+
+Plan planSlices(const Program &program, bool split) {
+  std::optional<std::string> reason = findWholeImageReason(program, split);
+  Plan plan = reason ? planWholeImage(program, *reason) : planSplitImage(program);
+  // Even an image with nothing in it needs an object that says what it is for.
+  if (plan.slices.empty())
+    plan.slices.emplace_back();
+  for (auto [index, slice] : enumerate(plan.slices))
+    for (NodeId id : slice.defined)
+      plan.definingSlice[id] = index;
+  promoteLocals(program, plan);
+  return plan;
+}
+
+} // namespace offlink::device

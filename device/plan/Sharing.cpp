@@ -1,0 +1,271 @@
+// Two questions decide where a function's code goes.
+//
+// Can its address escape? Then it has one definition, and every kernel that makes an indirect call
+// which the index cannot follow (an open kernel) may run it.
+//
+// Can it run in another object than its kernel? Registers and stack are budgeted after compiling,
+// and static LDS gets fixed addresses before, so usually yes. It is kernel-bound if it reaches the
+// OpenMP runtime, whose state OpenMPOpt rewrites per kernel, or dynamic LDS, whose address depends
+// on the kernel.
+
+#include "device/plan/Sharing.h"
+
+#include "device/support/RegisterFile.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// Below this, a job of its own costs more than compiling a `noinline` function again.
+constexpr uint64_t smallestNoInlineWeight = 100;
+/// About where the AMDGPU inliner stops inlining a function that has several callers.
+constexpr uint64_t smallestUninlinedWeight = 600;
+/// Instructions that may be compiled repeatedly so that each kernel can inline its own copy.
+constexpr uint64_t affordableCopyWeight = 6000;
+constexpr uint64_t largestCopiedConstant = 4096;
+
+class Analysis {
+public:
+  Analysis(const Program &program, const DenseSet<NodeId> &movableLds)
+      : program(program), movableLds(movableLds), traits(result.traits) {
+    traits.resize(program.nodes.size());
+    for (auto [id, node] : enumerate(program.nodes))
+      if (node.live)
+        live.push_back(id);
+  }
+
+  Sharing run() && {
+    findAnchors();
+    findCopiedConstants();
+    findEscapes();
+    buildCallGraph();
+    propagateUpwards();
+    findHeavyFunctions();
+    propagateWorkGroupSizes();
+    return std::move(result);
+  }
+
+private:
+  bool isFunction(NodeId id) const {
+    return program.nodes[id].live && program.symbol(id).kind == Kind::Function;
+  }
+
+  void findAnchors() {
+    for (NodeId id : live) {
+      const Node &node = program.nodes[id];
+      traits[id].anchored |= node.root;
+      if (node.symbol->kind == Kind::Alias)
+        traits[node.edges[0].target].anchored = true;
+    }
+  }
+
+  void findCopiedConstants() {
+    std::vector<bool> observed(program.nodes.size());
+    std::vector<uint64_t> users(program.nodes.size());
+    for (NodeId id : live)
+      for (Edge edge : program.nodes[id].edges) {
+        observed[edge.target] = observed[edge.target] || edge.use == Use::Address;
+        users[edge.target] += edge.use == Use::CallThrough;
+      }
+    for (NodeId id : live) {
+      const Symbol &symbol = program.symbol(id);
+      if (symbol.kind != Kind::Variable || !symbol.constant || observed[id] || traits[id].anchored)
+        continue;
+      uint64_t entryWeight = 0;
+      for (Edge edge : program.nodes[id].edges)
+        entryWeight += isFunction(edge.target) ? program.symbol(edge.target).weight : 0;
+      // A large table that many functions call through is better compiled once.
+      traits[id].privateTable =
+          entryWeight && (users[id] < 2 || entryWeight * (users[id] - 1) < affordableCopyWeight);
+      traits[id].copied =
+          traits[id].privateTable || (!entryWeight && symbol.binding == Binding::Local &&
+                                      symbol.weight <= largestCopiedConstant);
+    }
+  }
+
+  /// A table is private only while none of its entries escapes: it could not name their copies.
+  void findEscapes() {
+    Graph tablesWith(program.nodes.size());
+    std::vector<NodeId> pending;
+    for (NodeId id : live) {
+      if (!traits[id].privateTable)
+        pending.push_back(id);
+      else
+        for (Edge edge : program.nodes[id].edges)
+          tablesWith[edge.target].push_back(id);
+    }
+    while (!pending.empty()) {
+      NodeId user = pending.back();
+      pending.pop_back();
+      for (Edge edge : program.nodes[user].edges) {
+        if (edge.use != Use::Address || !isFunction(edge.target) || traits[edge.target].escaped)
+          continue;
+        traits[edge.target].escaped = traits[edge.target].anchored = true;
+        for (NodeId table : tablesWith[edge.target])
+          if (std::exchange(traits[table].privateTable, false)) {
+            traits[table].copied = false;
+            pending.push_back(table);
+          }
+      }
+    }
+    // Machine code from elsewhere can hold or call any function that it names.
+    for (const Node &node : program.nodes)
+      if (program.inputs[node.input].summary.native && isFunction(node.resolution))
+        traits[node.resolution].escaped = traits[node.resolution].anchored = true;
+    copy_if(live, std::back_inserter(result.escapedFunctions),
+            [&](NodeId id) { return traits[id].escaped; });
+  }
+
+  void buildCallGraph() {
+    bool canCompileApart = RegisterFile::of(program.request->target).has_value();
+    result.callees.resize(program.nodes.size());
+    for (NodeId id : live) {
+      const Node &node = program.nodes[id];
+      if (!node.symbol->isCode() && !traits[id].privateTable)
+        continue;
+      traits[id].open = node.symbol->callsUnknown;
+      traits[id].kernelBound = node.inRuntime || !canCompileApart;
+      traits[id].usesPrintf = !program.summaryOf(id).printfFormats.empty();
+      for (Edge edge : node.edges)
+        addEdge(id, edge);
+      // The runtime calls only what its kernel hands it, and that is among the kernel's callees.
+      traits[id].open &= !node.inRuntime;
+      sort(result.callees[id]);
+      result.callees[id].erase(llvm::unique(result.callees[id]), result.callees[id].end());
+    }
+    result.components = findComponents(result.callees);
+  }
+
+  void addEdge(NodeId id, Edge edge) {
+    const Symbol &target = program.symbol(edge.target);
+    bool byPointer = edge.use == Use::Callback || edge.use == Use::Region;
+    if (target.kind == Kind::Lds) {
+      traits[id].usesLds = true;
+      traits[id].kernelBound |= !target.isDefined() || !target.weight ||
+                                program.nodes[edge.target].inRuntime ||
+                                movableLds.contains(edge.target);
+    }
+    if (traits[edge.target].privateTable)
+      result.callees[id].push_back(edge.target);
+    else if (edge.use == Use::CallThrough || (byPointer && traits[edge.target].escaped))
+      traits[id].open = true;
+    else if (isFunction(edge.target) && (edge.use != Use::Address || traits[id].privateTable))
+      result.callees[id].push_back(edge.target);
+    else if (target.isCode() && target.isDefined() && program.summaryOf(edge.target).native)
+      traits[id].open |= edge.use != Use::Address;
+  }
+
+  void propagateUpwards() {
+    for (const std::vector<NodeId> &members : result.components.bottomUp)
+      for (bool Traits::*flag :
+           {&Traits::open, &Traits::kernelBound, &Traits::usesLds, &Traits::usesPrintf}) {
+        auto has = [&](NodeId id) { return traits[id].*flag; };
+        if (any_of(members, [&](NodeId id) { return has(id) || any_of(result.callees[id], has); }))
+          for (NodeId id : members)
+            traits[id].*flag = true;
+      }
+    auto anyEscaped = [&](bool Traits::*flag) {
+      return any_of(result.escapedFunctions, [&](NodeId id) { return traits[id].*flag; });
+    };
+    result.openCodeMerges = anyEscaped(&Traits::kernelBound);
+    bool escapedPrintf = anyEscaped(&Traits::usesPrintf);
+    for (Traits &node : traits) {
+      node.kernelBound |= node.open && result.openCodeMerges;
+      node.usesPrintf |= node.open && escapedPrintf;
+    }
+  }
+
+  bool canBeApart(NodeId id) const {
+    return isFunction(id) && !traits[id].kernelBound && !program.symbol(id).needsCallers;
+  }
+
+  /// By component: how many copies of it there would be if each caller had one. A caller that
+  /// cannot be compiled apart counts for all of its own callers.
+  std::vector<uint64_t> countCopies() const {
+    const Components &components = result.components;
+    std::vector<uint64_t> copies(components.bottomUp.size());
+    for (size_t component = copies.size(); component-- > 0;) {
+      const std::vector<NodeId> &members = components.bottomUp[component];
+      copies[component] += any_of(members, [&](NodeId id) { return traits[id].anchored; });
+      for (NodeId id : members)
+        for (NodeId callee : result.callees[id])
+          if (uint32_t below = components.of[callee]; below != component)
+            copies[below] = SaturatingAdd(
+                copies[below], canBeApart(id) ? 1 : std::max<uint64_t>(copies[component], 1));
+    }
+    return copies;
+  }
+
+  void findHeavyFunctions() {
+    std::vector<uint64_t> copies = countCopies();
+    for (auto [component, members] : enumerate(result.components.bottomUp)) {
+      if (program.nodes[members[0]].inRuntime)
+        continue;
+      uint64_t copyWeight = 0, wholeWeight = 0;
+      bool noInline = false;
+      for (NodeId id : members) {
+        uint64_t own = program.symbol(id).isCode() ? program.symbol(id).weight : 0;
+        copyWeight = SaturatingAdd(copyWeight, own);
+        wholeWeight = SaturatingAdd(wholeWeight, own);
+        noInline |= program.symbol(id).noInline;
+        for (NodeId callee : result.callees[id]) {
+          const Traits &below = traits[callee];
+          copyWeight = SaturatingAdd(copyWeight, below.apart ? 0 : below.copyWeight);
+          wholeWeight = SaturatingAdd(wholeWeight, below.wholeWeight);
+        }
+      }
+      uint64_t repeated =
+          SaturatingMultiply(copyWeight, std::max<uint64_t>(copies[component], 1) - 1);
+      bool heavy = (noInline && copyWeight >= smallestNoInlineWeight) ||
+                   (copyWeight >= smallestUninlinedWeight && repeated >= affordableCopyWeight);
+      for (NodeId id : members) {
+        traits[id].copyWeight = copyWeight;
+        traits[id].wholeWeight = wholeWeight;
+        traits[id].heavy = heavy && isFunction(id);
+        traits[id].apart = heavy && canBeApart(id);
+      }
+    }
+  }
+
+  void propagateWorkGroupSizes() {
+    uint32_t ofOpenKernels = 0;
+    for (NodeId id : live) {
+      const Symbol &symbol = program.symbol(id);
+      if (symbol.kind == Kind::Kernel) {
+        traits[id].workGroupSize = symbol.workGroupSize ? symbol.workGroupSize : largestWorkGroup;
+        ofOpenKernels = std::max(ofOpenKernels, traits[id].open ? traits[id].workGroupSize : 0);
+      } else if (program.nodes[id].root) {
+        traits[id].workGroupSize = largestWorkGroup;
+      }
+    }
+    for (NodeId id : result.escapedFunctions)
+      traits[id].workGroupSize = std::max(traits[id].workGroupSize, ofOpenKernels);
+    for (const std::vector<NodeId> &members : reverse(result.components.bottomUp)) {
+      uint32_t size = 0;
+      for (NodeId id : members)
+        size = std::max(size, traits[id].workGroupSize);
+      for (NodeId id : members) {
+        traits[id].workGroupSize = size;
+        for (NodeId callee : result.callees[id])
+          traits[callee].workGroupSize = std::max(traits[callee].workGroupSize, size);
+      }
+    }
+  }
+
+  const Program &program;
+  const DenseSet<NodeId> &movableLds;
+  Sharing result;
+  std::vector<Traits> &traits;
+  std::vector<NodeId> live;
+};
+
+} // namespace
+
+Sharing analyzeSharing(const Program &program, const DenseSet<NodeId> &movableLds) {
+  return Analysis(program, movableLds).run();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,53 @@
+// Decides, for each symbol, whether slices copy it or share one definition.
+#pragma once
+
+#include "device/index/Program.h"
+#include "device/support/Components.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace offlink::device {
+
+struct Traits {
+  /// A function whose address may outlive or leave the kernel that takes it.
+  bool escaped = false;
+  /// A constant table of functions that is only called through. Its entries count as callees.
+  bool privateTable = false;
+  /// A constant whose address nothing can observe, so that each slice has its own.
+  bool copied = false;
+  /// It is defined once under its name, for the host, an alias or its address.
+  bool anchored = false;
+  /// It, or a callee, may call any escaped function.
+  bool open = false;
+  /// It works only in the slice of the kernel that runs it.
+  bool kernelBound = false;
+  /// Much code that the inliner would leave as a call.
+  bool heavy = false;
+  /// Heavy and not kernel-bound: compiled once, apart from its callers.
+  bool apart = false;
+  /// These hold if they do for it or for any callee.
+  bool usesLds = false, usesPrintf = false;
+  /// Instructions of it and its callees: those that a slice copies with it, and all of them.
+  uint64_t copyWeight = 0, wholeWeight = 0;
+  /// The largest work-group that runs it.
+  uint32_t workGroupSize = 0;
+};
+
+struct Sharing {
+  std::vector<Traits> traits;
+  /// The functions and private tables that each node may call without a shared address.
+  Graph callees;
+  Components components;
+  std::vector<NodeId> escapedFunctions;
+  /// Some escaped function is kernel-bound, and so all that is open shares one slice with it.
+  bool openCodeMerges = false;
+
+  const Traits &operator[](NodeId node) const { return traits[node]; }
+};
+
+constexpr uint32_t largestWorkGroup = 1024;
+
+/// `movableLds` lists LDS variables that must not be given a fixed address.
+Sharing analyzeSharing(const Program &program, const llvm::DenseSet<NodeId> &movableLds);
+
+} // namespace offlink::device
