@@ -12,6 +12,7 @@ add_library(offlink-device STATIC
   compile/Diagnostics.cpp
   compile/Interfaces.cpp
   compile/JobFile.cpp
+  compile/KernelFacts.cpp
   compile/LdsLowering.cpp
   compile/Optimize.cpp
   compile/Piece.cpp

@@ -59,6 +59,7 @@ Error finishImage(LinkContext &context, ImageBuild &build, Image &image) {
     printSlices(build, context.services);
   printDiagnostics(build, context.services);
   image.takenInputs = build.program.takenInputs;
+  image.kernels = collectKernelFacts(build);
   for (const CompiledSlice &slice : build.slices) {
     image.slices.push_back(slice.record);
     image.optimizationRecords += slice.result.optimizationRecords;

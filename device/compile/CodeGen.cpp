@@ -15,6 +15,7 @@
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -195,7 +196,8 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
     passes.run(slice);
   }
   result.object = std::string(bytes);
-  if (!isAmdgpu || type != CodeGenFileType::ObjectFile || result.failed())
+  if (!isAmdgpu || type != CodeGenFileType::ObjectFile ||
+      slice.getContext().getDiagHandlerPtr()->HasErrors)
     return Error::success();
   return recorder.decodeObject();
 }

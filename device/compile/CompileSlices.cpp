@@ -55,6 +55,11 @@ void restoreNames(const Renaming &renaming, JobResult &result) {
     for_each(function.callees, restore);
   }
   for_each(result.addressedElsewhere, restore);
+  for (KernelFacts &kernel : result.kernels) {
+    restore(kernel.name);
+    for (OpenMPNote &note : concat<OpenMPNote>(kernel.spmdBlockers, kernel.globalizedVariables))
+      restore(note.function);
+  }
   for (Diagnostic &diagnostic : result.diagnostics) {
     restore(diagnostic.text);
     restore(diagnostic.function);

@@ -43,7 +43,7 @@ public:
     // Remarks name variables and blocks only by their debug information.
     context.setDiscardValueNames(true);
     context.enableDebugTypeODRUniquing();
-    collectDiagnostics(context, job.settings.options, result.diagnostics);
+    collectDiagnostics(context, job.settings.options, transcript);
   }
 
   Error optimize(bool keepImplicitRuntime) {
@@ -62,7 +62,7 @@ public:
       return failure("the inputs disagree: " + StringRef(complaint).trim());
     if (keepImplicitRuntime)
       appendToCompilerUsed(*slice, implicitRuntime());
-    if (Error error = optimizeSlice(job, machine, *slice))
+    if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))
       return error;
     return saveTemp(".postopt.bc");
   }
@@ -78,9 +78,10 @@ public:
     TimeTraceScope scope("Generate code");
     if (job.settings.emitBitcode)
       result.object = bitcodeOf(*slice);
-    else if (Error error = result.failed() ? Error::success() : generate())
+    else if (Error error = generate())
       return error;
     finishRemarkRecords(context);
+    result.diagnostics = std::move(transcript.diagnostics);
     return std::move(result);
   }
 
@@ -112,8 +113,9 @@ private:
     if (tempsPrefix.empty())
       return Error::success();
     JobResult text;
+    Transcript ignored;
     LLVMContext quiet;
-    collectDiagnostics(quiet, {}, text.diagnostics);
+    collectDiagnostics(quiet, {}, ignored);
     std::string bitcode = bitcodeOf(*slice);
     auto copy = parseBitcodeFile(MemoryBufferRef(bitcode, ""), quiet);
     if (!copy)
@@ -127,6 +129,7 @@ private:
   TargetMachine &machine;
   StringRef tempsPrefix;
   JobResult result;
+  Transcript transcript;
   raw_string_ostream records{result.optimizationRecords};
   LLVMContext context;
   std::unique_ptr<Module> slice;

@@ -27,9 +27,9 @@ private:
 /// The base class answers for -pass-remarks and its like, given with -mllvm.
 class Collector final : public DiagnosticHandler {
 public:
-  Collector(const CompileOptions &options, std::vector<Diagnostic> &diagnostics)
+  Collector(const CompileOptions &options, Transcript &transcript)
       : passed(options.passedRemarks), missed(options.missedRemarks),
-        analysis(options.analysisRemarks), diagnostics(diagnostics) {}
+        analysis(options.analysisRemarks), transcript(transcript) {}
 
   bool isPassedOptRemarkEnabled(StringRef pass) const override {
     return passed.matches(pass) || DiagnosticHandler::isPassedOptRemarkEnabled(pass);
@@ -41,13 +41,18 @@ public:
     return analysis.matches(pass) || DiagnosticHandler::isAnalysisRemarkEnabled(pass);
   }
   bool isAnyRemarkEnabled() const override {
-    return passed.isSet() || missed.isSet() || analysis.isSet() ||
+    return transcript.inOpenMPOpt || passed.isSet() || missed.isSet() || analysis.isSet() ||
            DiagnosticHandler::isAnyRemarkEnabled();
   }
 
   bool handleDiagnostics(const DiagnosticInfo &info) override {
     Diagnostic diagnostic{.severity = severityOf(info)};
     if (const auto *remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info)) {
+      if (remark->getRemarkName().starts_with("OMP"))
+        transcript.openMPNotes.push_back(
+            {remark->getRemarkName().str(), StringRef(remark->getMsg()).rsplit(" [OMP").first.str(),
+             remark->getFunction().getName().str(),
+             remark->isLocationAvailable() ? remark->getLocationStr() : ""});
       if (!remark->isEnabled() || (remark->isVerbose() && !remark->getHotness()))
         return true;
       diagnostic.function = remark->getFunction().getName();
@@ -67,7 +72,7 @@ public:
                         .str(),
                     limit->getFunction().getName().str()};
     }
-    diagnostics.push_back(std::move(diagnostic));
+    transcript.diagnostics.push_back(std::move(diagnostic));
     return true;
   }
 
@@ -80,13 +85,12 @@ private:
   }
 
   PassFilter passed, missed, analysis;
-  std::vector<Diagnostic> &diagnostics;
+  Transcript &transcript;
 };
 
 } // namespace
 
-void collectDiagnostics(LLVMContext &context, const CompileOptions &options,
-                        std::vector<Diagnostic> &into) {
+void collectDiagnostics(LLVMContext &context, const CompileOptions &options, Transcript &into) {
   context.setDiagnosticHandler(std::make_unique<Collector>(options, into));
 }
 

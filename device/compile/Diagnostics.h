@@ -9,8 +9,16 @@ class LLVMContext;
 
 namespace offlink::device {
 
+struct Transcript {
+  std::vector<Diagnostic> diagnostics;
+  /// OpenMPOpt's remarks, kept for reports whether or not the user asked for remarks.
+  std::vector<OpenMPNote> openMPNotes;
+  /// Set while OpenMPOpt runs. Other passes are spared the cost of composing remarks.
+  bool inOpenMPOpt = false;
+};
+
 /// `into` must outlive the context.
 void collectDiagnostics(llvm::LLVMContext &context, const CompileOptions &options,
-                        std::vector<Diagnostic> &into);
+                        Transcript &into);
 
 } // namespace offlink::device

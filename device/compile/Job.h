@@ -38,7 +38,7 @@ struct StructorCall {
 
 /// What the plan says of one slice. Symbols that it does not name become private.
 struct Directives {
-  std::vector<std::string> defined;
+  std::vector<std::string> defined, kernels;
   /// Those of `defined` that may be called through a pointer, and that other slices call by name.
   std::vector<std::string> escaped, apart;
   /// Functions that OpenMPOpt may add calls to.
@@ -51,9 +51,9 @@ struct Directives {
   bool hasKernels = false, usesPrintf = false, open = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.defined, self.escaped, self.apart, self.implicitRuntime, self.structors,
-          self.fixedLds, self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf,
-          self.open);
+    visit(self.defined, self.kernels, self.escaped, self.apart, self.implicitRuntime,
+          self.structors, self.fixedLds, self.reservedLds, self.workGroupSize, self.hasKernels,
+          self.usesPrintf, self.open);
   }
 };
 
@@ -132,14 +132,15 @@ struct JobResult {
   std::vector<FunctionUsage> functions;
   /// Functions of other slices whose address it takes.
   std::vector<std::string> addressedElsewhere;
+  std::vector<KernelFacts> kernels;
   std::vector<Diagnostic> diagnostics;
   /// YAML.
   std::string optimizationRecords;
 
   bool failed() const { return llvm::any_of(diagnostics, std::mem_fn(&Diagnostic::isError)); }
   static void fields(auto &self, auto &visit) {
-    visit(self.object, self.interfaces, self.functions, self.addressedElsewhere, self.diagnostics,
-          self.optimizationRecords);
+    visit(self.object, self.interfaces, self.functions, self.addressedElsewhere, self.kernels,
+          self.diagnostics, self.optimizationRecords);
   }
 };
 

@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -35,6 +36,10 @@ SmallVector<GlobalVariable *> ldsVariables(Module &slice) {
   return variables;
 }
 
+uint64_t addressOf(const GlobalVariable &variable) {
+  return variable.getAbsoluteSymbolRange()->getLower().getZExtValue();
+}
+
 void setAddress(GlobalVariable &variable, uint64_t address) {
   auto bound = [&](uint64_t value) {
     return ConstantAsMetadata::get(
@@ -44,37 +49,107 @@ void setAddress(GlobalVariable &variable, uint64_t address) {
                        MDNode::get(variable.getContext(), {bound(address), bound(address + 1)}));
 }
 
-/// For an indirect call, LLVM counts the LDS of functions whose address is taken in this module.
-/// It knows of no address taken in another slice, and on 19 it forgets those functions' callees.
-GlobalVariable *takeAddressesOfIndirectCallees(const Directives &directives, Module &slice) {
-  SetVector<Constant *> reached;
+using Functions = SetVector<Function *>;
+
+/// Adds all that the functions call. A call through a pointer may reach any of `pointedTo`.
+void addCallees(Functions &functions, const Functions &pointedTo) {
+  bool callsPointers = false;
+  for (size_t next = 0; next < functions.size(); ++next)
+    for (Instruction &instruction : instructions(*functions[next])) {
+      auto *call = dyn_cast<CallBase>(&instruction);
+      if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
+        functions.insert(call->getCalledFunction());
+      else if (call && call->isIndirectCall() && !std::exchange(callsPointers, true))
+        functions.insert(pointedTo.begin(), pointedTo.end());
+    }
+}
+
+Functions findIndirectCallees(const Directives &directives, Module &slice) {
+  Functions functions;
   for (StringRef name : directives.escaped)
     if (Function *function = slice.getFunction(name))
-      reached.insert(function);
+      functions.insert(function);
   for (Function &function : slice)
     if (!isKernel(function) && function.hasAddressTaken())
-      reached.insert(&function);
-  for (size_t next = 0; next < reached.size(); ++next)
-    for (Instruction &instruction : instructions(*cast<Function>(reached[next])))
-      if (auto *call = dyn_cast<CallBase>(&instruction))
-        if (Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration())
-          reached.insert(callee);
-  Constant *table = ConstantStruct::getAnon(slice.getContext(), reached.getArrayRef());
+      functions.insert(&function);
+  addCallees(functions, {});
+  return functions;
+}
+
+/// For an indirect call, LLVM counts the LDS of functions whose address is taken in this module.
+/// It knows of no address taken in another slice, and on 19 it forgets those functions' callees.
+GlobalVariable *takeAddresses(const Functions &functions, Module &slice) {
+  SmallVector<Constant *> addresses(functions.begin(), functions.end());
+  Constant *table = ConstantStruct::getAnon(slice.getContext(), addresses);
   return new GlobalVariable(slice, table->getType(), true, GlobalValue::PrivateLinkage, table);
 }
 
+/// Adds an instruction that refers to the variables and does nothing.
+CallInst *addUse(Function &kernel, ArrayRef<Value *> variables) {
+  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  CallInst *plain = builder.CreateIntrinsic(Intrinsic::donothing, {}, ArrayRef<Value *>());
+  CallInst *use = builder.CreateCall(plain->getCalledFunction(), {},
+                                     {OperandBundleDef("ExplicitUse", variables)});
+  plain->eraseFromParent();
+  return use;
+}
+
+/// LLVM merges variables into structures and forgets their names. A use of each in the kernel is
+/// rewritten like any other, and so shows where it went.
+class PlacementProbe {
+public:
+  PlacementProbe(Function &kernel, const Functions &pointedTo, KernelFacts &facts) : facts(facts) {
+    Functions reached;
+    reached.insert(&kernel);
+    addCallees(reached, pointedTo);
+    SetVector<Value *> variables;
+    for (Function *function : reached)
+      for (Instruction &instruction : instructions(*function))
+        for (Value *operand : instruction.operands())
+          if (auto *variable = dyn_cast<GlobalVariable>(operand))
+            addIfStaticLds(*variable, variables);
+          else if (isa<ConstantExpr>(operand))
+            if (auto *base = dyn_cast<GlobalVariable>(getUnderlyingObject(operand)))
+              addIfStaticLds(*base, variables);
+    use = addUse(kernel, variables.getArrayRef());
+  }
+
+  void readAndRemove() const {
+    const DataLayout &layout = use->getModule()->getDataLayout();
+    std::vector<LdsVariable> placed;
+    for (auto [variable, address] : zip(facts.lds, use->getOperandBundleAt(0).Inputs)) {
+      APInt offset(layout.getIndexSizeInBits(ldsAddressSpace), 0);
+      const auto *base = dyn_cast<GlobalVariable>(
+          address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true));
+      if (base && base->isAbsoluteSymbolRef())
+        placed.push_back({variable.name, addressOf(*base) + offset.getZExtValue(), variable.bytes});
+    }
+    facts.lds = std::move(placed);
+    use->eraseFromParent();
+  }
+
+private:
+  void addIfStaticLds(GlobalVariable &variable, SetVector<Value *> &variables) {
+    if (variable.getAddressSpace() != ldsAddressSpace || variable.isConstant())
+      return;
+    uint64_t bytes =
+        variable.getParent()->getDataLayout().getTypeAllocSize(variable.getValueType());
+    if (bytes && variables.insert(&variable))
+      facts.lds.push_back({.name = variable.getName().str(), .bytes = bytes});
+  }
+
+  KernelFacts &facts;
+  CallInst *use;
+};
+
 /// Tells the pass that moves allocas to LDS how much of it is gone.
 void markReserved(Function &kernel, uint64_t bytes) {
-  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Type *type = ArrayType::get(builder.getInt8Ty(), bytes);
+  Type *type = ArrayType::get(Type::getInt8Ty(kernel.getContext()), bytes);
   auto *block = new GlobalVariable(*kernel.getParent(), type, false, GlobalValue::InternalLinkage,
                                    PoisonValue::get(type), "offlink.fixed.lds", nullptr,
                                    GlobalValue::NotThreadLocal, ldsAddressSpace);
   setAddress(*block, 0);
-  CallInst *nothing = builder.CreateIntrinsic(Intrinsic::donothing, {}, ArrayRef<Value *>());
-  builder.CreateCall(nothing->getCalledFunction(), {},
-                     {OperandBundleDef("ExplicitUse", ArrayRef<Value *>(block))});
-  nothing->eraseFromParent();
+  addUse(kernel, block);
 }
 
 void moveLayoutUp(Module &slice, uint64_t reserved) {
@@ -86,7 +161,7 @@ void moveLayoutUp(Module &slice, uint64_t reserved) {
     offset = alignTo(
         offset, layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType()));
   for (GlobalVariable *variable : placed)
-    setAddress(*variable, variable->getAbsoluteSymbolRange()->getLower().getZExtValue() + offset);
+    setAddress(*variable, addressOf(*variable) + offset);
 
   for (Function &kernel : make_filter_range(slice, isKernel)) {
     // It is "size", or "size,size" when dynamic LDS follows.
@@ -119,7 +194,8 @@ void trapOnUnplacedLds(Module &slice) {
 
 } // namespace
 
-Error lowerLds(const Directives &directives, TargetMachine &machine, Module &slice) {
+Error lowerLds(const Directives &directives, TargetMachine &machine, Module &slice,
+               MutableArrayRef<KernelFacts> kernels) {
   if (ldsVariables(slice).empty() && !directives.reservedLds)
     return Error::success();
 
@@ -130,7 +206,11 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
       variable->setConstant(true);
       fixed.emplace_back(variable, entry.address);
     }
-  GlobalVariable *addresses = takeAddressesOfIndirectCallees(directives, slice);
+  Functions pointedTo = findIndirectCallees(directives, slice);
+  GlobalVariable *addresses = takeAddresses(pointedTo, slice);
+  std::vector<PlacementProbe> probes;
+  for (KernelFacts &facts : kernels)
+    probes.emplace_back(*slice.getFunction(facts.name), pointedTo, facts);
   if (Error error = runPasses(slice, machine, "amdgpu-lower-module-lds"))
     return error;
   addresses->eraseFromParent();
@@ -139,6 +219,8 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
 
   if (directives.reservedLds)
     moveLayoutUp(slice, directives.reservedLds);
+  for (const PlacementProbe &probe : probes)
+    probe.readAndRemove();
   for (auto [variable, address] : fixed) {
     variable->setConstant(false);
     variable->setLinkage(GlobalValue::InternalLinkage);

@@ -10,7 +10,8 @@ class TargetMachine;
 
 namespace offlink::device {
 
+/// Sets the `lds` of each of `kernels` to the variables that LLVM placed for it.
 llvm::Error lowerLds(const Directives &directives, llvm::TargetMachine &machine,
-                     llvm::Module &slice);
+                     llvm::Module &slice, llvm::MutableArrayRef<KernelFacts> kernels);
 
 } // namespace offlink::device

@@ -1,5 +1,6 @@
 #include "device/compile/Optimize.h"
 
+#include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
 #include "device/support/LlvmVersion.h"
 
@@ -15,12 +16,16 @@ namespace {
 /// Keeps the LTO pipeline from running the passes that must wait for, or would undo, the slicing.
 class PassGate final : public OptPassGate {
 public:
-  explicit PassGate(LLVMContext &context) : context(context), next(context.getOptPassGate()) {
+  PassGate(LLVMContext &context, Transcript &transcript)
+      : context(context), transcript(transcript), next(context.getOptPassGate()) {
     context.setOptPassGate(*this);
   }
   PassGate(const PassGate &) = delete;
   PassGate &operator=(const PassGate &) = delete;
-  ~PassGate() override { context.setOptPassGate(next); }
+  ~PassGate() override {
+    context.setOptPassGate(next);
+    transcript.inOpenMPOpt = false;
+  }
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_CONST override {
@@ -28,23 +33,26 @@ public:
     static constexpr std::array<StringLiteral, 6> held = {
         "AMDGPULowerModuleLDSPass", "amdgpu-lower-module-lds", "AMDGPUAttributorPass",
         "amdgpu-attributor",        "InternalizePass",         "internalize"};
+    transcript.inOpenMPOpt = pass.starts_with_insensitive("openmp");
     return !is_contained(held, pass) && (!next.isEnabled() || next.shouldRunPass(pass, unit));
   }
 
 private:
   LLVMContext &context;
+  Transcript &transcript;
   OptPassGate &next;
 };
 
 /// LLVM ends the process on a pipeline or plugin that it cannot load; the crash guard catches that.
-void runLtoPipeline(const CompileOptions &options, TargetMachine &machine, Module &slice) {
+void runLtoPipeline(const CompileOptions &options, TargetMachine &machine, Module &slice,
+                    Transcript &transcript) {
   lto::Config config;
   config.OptLevel = options.optLevel;
   config.OptPipeline = options.passPipeline;
   config.PassPlugins = options.passPlugins;
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
   config.DisableVerify = true;
-  PassGate gate(slice.getContext());
+  PassGate gate(slice.getContext(), transcript);
   lto::opt(config, &machine, /*Task=*/0, slice, /*IsThinLTO=*/false, nullptr, nullptr, {});
 }
 
@@ -61,24 +69,28 @@ void forgetUnusedInputs(Module &slice) {
 
 } // namespace
 
-Error optimizeSlice(const Job &job, TargetMachine &machine, Module &slice) {
+Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &machine,
+                                                 Module &slice, Transcript &transcript) {
   const CompileOptions &options = job.settings.options;
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
-    return Error::success();
-  runLtoPipeline(options, machine, slice);
+    return std::vector<KernelFacts>();
+  runLtoPipeline(options, machine, slice, transcript);
   // -O0 removes nothing, and the back end crashes on a function that nothing can call.
   if (Error error = runPasses(slice, machine, "elim-avail-extern,globaldce"))
     return error;
+  std::vector<KernelFacts> kernels = describeKernels(job.directives, slice, transcript.openMPNotes);
   if (!machine.getTargetTriple().isAMDGCN())
-    return Error::success();
+    return kernels;
 
-  if (Error error = lowerLds(job.directives, machine, slice))
+  if (Error error = lowerLds(job.directives, machine, slice, kernels))
     return error;
   if (options.optLevel == 0)
-    return Error::success();
+    return kernels;
   if (slice.getModuleFlag("openmp"))
     forgetUnusedInputs(slice);
-  return runPasses(slice, machine, afterLdsLowering);
+  if (Error error = runPasses(slice, machine, afterLdsLowering))
+    return error;
+  return kernels;
 }
 
 Error runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {

@@ -1,7 +1,7 @@
 // RegularLTO's optimisation of one slice.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/compile/Diagnostics.h"
 
 namespace llvm {
 class Module;
@@ -10,8 +10,10 @@ class TargetMachine;
 
 namespace offlink::device {
 
-/// Runs the LTO pipeline, then for AMDGPU lowers LDS and infers the implicit inputs.
-llvm::Error optimizeSlice(const Job &job, llvm::TargetMachine &machine, llvm::Module &slice);
+/// Runs the LTO pipeline, then for AMDGPU lowers LDS and infers the implicit inputs. Returns what
+/// became of each kernel.
+llvm::Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, llvm::TargetMachine &machine,
+                                                       llvm::Module &slice, Transcript &transcript);
 
 /// Runs a pipeline given in the syntax of `opt -passes=`.
 llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline);

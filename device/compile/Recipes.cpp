@@ -117,6 +117,8 @@ private:
     uint32_t workGroupSize = 0;
     for (NodeId id : slice.defined) {
       directives.defined.push_back(nameOf(id));
+      if (program.symbol(id).kind == Kind::Kernel)
+        directives.kernels.push_back(nameOf(id));
       if (sharing[id].escaped)
         directives.escaped.push_back(nameOf(id));
       if (sharing[id].apart && !plan.wholeImage)

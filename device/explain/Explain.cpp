@@ -111,6 +111,30 @@ SliceRecord recordOf(const ImageBuild &build, const Slice &slice) {
   return record;
 }
 
+std::vector<KernelFacts> collectKernelFacts(const ImageBuild &build) {
+  const Program &program = build.program;
+  std::vector<KernelFacts> all;
+  for (auto [index, slice, compiled] : enumerate(build.plan.slices, build.slices)) {
+    auto kernels = make_filter_range(
+        slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
+    for (auto [id, found] : zip(kernels, compiled.result.kernels)) {
+      KernelFacts &facts = all.emplace_back(found);
+      facts.origin = program.originOf(id);
+      facts.slice = index;
+      if (facts.sourceFile.empty())
+        facts.sourceFile = program.summaryOf(id).sourceName;
+      if (!facts.line && facts.mode != OpenMPMode::NotOpenMP)
+        StringRef(facts.name).rsplit("_l").second.consumeInteger(10, facts.line);
+      for (NodeId variable : slice.reservedVariables)
+        facts.lds.push_back({program.symbol(variable).name,
+                             build.plan.ldsAddresses.lookup(variable),
+                             program.symbol(variable).weight});
+      sort(facts.lds, [](const auto &a, const auto &b) { return a.offset < b.offset; });
+    }
+  }
+  return all;
+}
+
 std::string sliceTempsPrefix(StringRef prefix, const ImageBuild &build, size_t slice) {
   const Target &target = build.request->target;
   return (prefix + "." + target.triple.str() + "." + target.name()).str() +

@@ -11,6 +11,9 @@ std::string nameSlice(const ImageBuild &build, const Slice &slice);
 /// All of the record that the plan decides.
 SliceRecord recordOf(const ImageBuild &build, const Slice &slice);
 
+/// What each slice found out about its kernels, completed from the index and the plan.
+std::vector<KernelFacts> collectKernelFacts(const ImageBuild &build);
+
 /// The start of the names of a slice's files under --save-temps.
 std::string sliceTempsPrefix(llvm::StringRef prefix, const ImageBuild &build, size_t slice);
 

@@ -3,6 +3,7 @@
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
 #include "device/support/Messages.h"
+#include "device/support/OpenMPKernel.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
@@ -35,20 +36,6 @@ bool isCIdentifier(StringRef name) {
   return !name.empty() && all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
 }
 
-/// The third byte of the environment's configuration is the execution mode.
-bool isGenericMode(const Function &kernel) {
-  constexpr uint64_t spmdBit = 2;
-  const GlobalVariable *environment =
-      kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
-  if (!environment || !environment->hasInitializer())
-    return false;
-  const Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
-  const auto *mode = configuration
-                         ? dyn_cast_or_null<ConstantInt>(configuration->getAggregateElement(2))
-                         : nullptr;
-  return !mode || !(mode->getZExtValue() & spmdBit);
-}
-
 void describeFunction(const Function &function, Symbol &symbol) {
   StringRef features = function.getFnAttribute("target-features").getValueAsString();
   symbol.waveSize = features.contains("+wavefrontsize32")   ? 32
@@ -63,7 +50,7 @@ void describeFunction(const Function &function, Symbol &symbol) {
 void describeKernel(const Function &kernel, Symbol &symbol) {
   symbol.kind = Kind::Kernel;
   symbol.exported |= !kernel.isDeclaration() && !kernel.hasLocalLinkage();
-  symbol.genericMode = isGenericMode(kernel);
+  symbol.genericMode = openMPModeOf(kernel) >= OpenMPMode::CustomStateMachine;
   StringRef range = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
     symbol.workGroupSize = 0;

@@ -73,9 +73,12 @@ public:
         else
           privateBytes += program.symbol(member.node).weight;
       }
-      if (block && isWasteful(*block, privateBytes))
+      if (!block)
+        continue;
+      if (isWasteful(*block, privateBytes))
         append_range(wasteful, block->variables);
-      slice.reservedLds = block ? block->end : 0;
+      slice.reservedVariables = block->variables;
+      slice.reservedLds = block->end;
     }
     return wasteful;
   }

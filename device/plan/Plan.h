@@ -35,7 +35,8 @@ struct Slice {
   std::vector<NodeId> apartCallees;
   /// Its members that are LDS with an address fixed for the whole image.
   std::vector<NodeId> fixedLds;
-  /// Bytes at the start of LDS that its kernels leave to fixed variables.
+  /// The fixed variables that its kernels reach, and the bytes that they leave to them.
+  std::vector<NodeId> reservedVariables;
   uint32_t reservedLds = 0;
   bool hasKernels = false;
   /// It may call any escaped function.

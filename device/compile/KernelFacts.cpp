@@ -1,0 +1,61 @@
+#include "device/compile/KernelFacts.h"
+
+#include "device/support/OpenMPKernel.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// A note on a function that clang outlined from a kernel is that kernel's. One on any other
+/// function is put with all the slice's kernels.
+bool concerns(const OpenMPNote &note, StringRef kernel) {
+  StringRef function = note.function;
+  if (!function.starts_with("__omp_offloading_"))
+    return true;
+  return function.consume_front(kernel) && (function.empty() || !isDigit(function.front()));
+}
+
+void addNote(KernelFacts &facts, const OpenMPNote &note) {
+  constexpr std::array<StringLiteral, 3> toStackLdsOrHeap = {"OMP110", "OMP111", "OMP112"};
+  constexpr StringLiteral sideEffect = "OMP121";
+  // Each run of the pass says again what it still cannot change.
+  auto addOnce = [&](std::vector<OpenMPNote> &notes) {
+    if (none_of(notes, [&](const OpenMPNote &other) {
+          return std::tie(other.text, other.function, other.location) ==
+                 std::tie(note.text, note.function, note.location);
+        }))
+      notes.push_back(note);
+  };
+  if (note.id == sideEffect && facts.mode >= OpenMPMode::CustomStateMachine)
+    addOnce(facts.spmdBlockers);
+  else if (note.id == toStackLdsOrHeap.back())
+    addOnce(facts.globalizedVariables);
+  else if (is_contained(toStackLdsOrHeap, note.id))
+    facts.globalizedVariables.push_back(note);
+}
+
+} // namespace
+
+std::vector<KernelFacts> describeKernels(const Directives &directives, const Module &slice,
+                                         ArrayRef<OpenMPNote> notes) {
+  std::vector<KernelFacts> kernels;
+  for (const std::string &name : directives.kernels) {
+    const Function &kernel = *slice.getFunction(name);
+    KernelFacts &facts =
+        kernels.emplace_back(KernelFacts{.name = name, .mode = openMPModeOf(kernel)});
+    if (const DISubprogram *source = kernel.getSubprogram()) {
+      facts.sourceFile = source->getFilename();
+      facts.line = source->getLine();
+    }
+    for (const OpenMPNote &note : notes)
+      if (concerns(note, name))
+        addNote(facts, note);
+  }
+  return kernels;
+}
+
+} // namespace offlink::device

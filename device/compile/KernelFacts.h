@@ -1,0 +1,16 @@
+// Records what optimisation made of each kernel, for reports.
+#pragma once
+
+#include "device/compile/Job.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace offlink::device {
+
+/// Returns one record for each of the directives' kernels, without its LDS.
+std::vector<KernelFacts> describeKernels(const Directives &directives, const llvm::Module &slice,
+                                         llvm::ArrayRef<OpenMPNote> notes);
+
+} // namespace offlink::device
