@@ -1,5 +1,6 @@
 # flake8: noqa: F821 (lit defines `config`)
 import os
+import subprocess
 import sys
 
 import lit.formats
@@ -23,6 +24,16 @@ config.environment["PATH"] = os.pathsep.join([
 device_libs = "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
+if config.llvm_major != 19:
+    # Debian has neither a device runtime for this release nor a libomp that installs beside 19's.
+    runtime = os.path.join(config.test_exec_root, "openmp")
+    if not os.path.exists(f"{runtime}/libomp.so"):
+        subprocess.run([sys.executable, f"{inputs}/openmp-runtime.py", runtime, "gfx90a"],
+                       env=config.environment, check=True)
+        os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
+    openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
+    # Debian's device-libs predate code object 6.
+    openmp += " -mcode-object-version=5"
 hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I{inputs}"
 
 # %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
