@@ -4,6 +4,7 @@
 
 #include "llvm/Demangle/Demangle.h"
 
+#include <ctime>
 #include <sysexits.h>
 
 using namespace llvm;
@@ -12,6 +13,12 @@ namespace offlink::stubs {
 namespace {
 
 bool isSetToOne(const char *variable) { return StringRef(std::getenv(variable)) == "1"; }
+
+double threadSeconds() {
+  timespec now = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return double(now.tv_sec) + double(now.tv_nsec) / 1e9;
+}
 
 /// Runs after the program's exit handlers, which launch its device destructors.
 [[gnu::destructor]] void printStatisticsIfAsked() {
@@ -68,10 +75,10 @@ Error Gpu::run(const hsa_kernel_dispatch_packet_t &packet, uint64_t queue,
                    addressOf(&packet),
                    queue};
 
-  auto start = std::chrono::steady_clock::now();
+  double start = threadSeconds();
   Expected<uint64_t> instructions =
       dispatch(launch, ++total.launches, kernel.image->code(), memory, serveHost);
-  timeRunning += std::chrono::steady_clock::now() - start;
+  secondsRunning += threadSeconds() - start;
   if (!instructions)
     return createStringError("kernel " + quote(kernel.kernelName()) + ": " +
                              toString(instructions.takeError()));
@@ -89,7 +96,7 @@ void Gpu::printStatistics() const {
   };
   for (const auto &[name, usage] : usageByKernel)
     print("kernel " + quote(name) + ": " + describe(usage));
-  print("total: " + describe(total) + " in " + std::to_string(timeRunning.count()) + " s");
+  print("total: " + describe(total) + " in " + std::to_string(secondsRunning) + " s of CPU time");
 }
 
 std::string quote(StringRef symbol) {

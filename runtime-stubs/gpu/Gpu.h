@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
-#include <chrono>
 #include <hsa/hsa.h>
 
 namespace offlink::stubs {
@@ -42,7 +41,7 @@ private:
   std::map<uint64_t, const Symbol *> kernelsByDescriptor;
   std::map<std::string, Usage> usageByKernel;
   Usage total;
-  std::chrono::duration<double> timeRunning = {};
+  double secondsRunning = 0;
 };
 
 /// A kernel or variable as messages name it: quoted, and also demangled if that differs.

@@ -10,7 +10,7 @@ struct Target {
   static constexpr const char *processor = "gfx90a";
   static constexpr const char *productName = "offlink gfx90a interpreter";
   /// Runtimes size their default grids by these, so they are small.
-  static constexpr unsigned computeUnits = 2;
+  static constexpr unsigned computeUnits = 4;
   static constexpr unsigned wavesPerComputeUnit = 32;
   static constexpr unsigned megahertz = 1000;
 

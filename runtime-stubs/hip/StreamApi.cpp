@@ -3,6 +3,8 @@
 
 #include "runtime-stubs/hip/Runtime.h"
 
+#include <chrono>
+
 using namespace offlink::stubs;
 
 // HIP's headers leave these two for the runtime to define.

@@ -3,6 +3,7 @@
 
 #include "runtime-stubs/gpu/Gpu.h"
 
+#include <chrono>
 #include <cstring>
 #include <hsa/hsa_ext_amd.h>
 

@@ -242,7 +242,10 @@ uint64_t Scheduler::hashState(const Wave &wave) const {
     return xxh3_64bits(ArrayRef(static_cast<const uint8_t *>(data), size));
   };
   uint64_t parts[] = {
-      wave.pc, wave.scc, hash(&wave.scalars, sizeof wave.scalars),
+      wave.pc,
+      wave.scc,
+      wave.scratchDigest,
+      hash(&wave.scalars, sizeof wave.scalars),
       hash(&wave.vectors, shared.allotted.vectors * sizeof(Row)),
       hash(&wave.vectors[firstAccumulator], shared.allotted.accumulators * sizeof(Row))};
   return hash(parts, sizeof parts);

@@ -83,6 +83,7 @@ void setInitialRegisters(Wave &wave, const Launch &launch, const WavePosition &p
               extractField(descriptor.resources1, 21, 1) << 8 |
               extractField(descriptor.resources1, 23, 1) << 9;
   wave.scc = false;
+  wave.scratchDigest = 0;
   wave.pc = addressOf(&descriptor) + descriptor.entryOffset;
   wave.state = Wave::State::Running;
 }

@@ -72,14 +72,12 @@ void loadLanes(Wave &wave, const Places &places, Width width, Row *rows) {
 
 template <class T> void storeLanes(Wave &wave, const Places &places, Width width, const Row *rows) {
   unsigned shift = width.part == Width::HighHalf ? 16 : 0;
-  bool changed = false;
   for (unsigned lane : LanesOf(wave.exec()))
     for (unsigned at = 0; at < width.bytes && places[lane]; at += sizeof(T)) {
       T value = rows[at / 4][lane] >> shift;
-      changed |= readPlace<T>(places[lane], at) != value;
+      wave.noteStore(places[lane] + at, readPlace<T>(places[lane], at), value);
       std::memcpy(places[lane] + at, &value, sizeof value);
     }
-  wave.shared->progressed |= changed;
 }
 
 /// All addresses are formed before any data moves, as a load may overwrite its address.

@@ -85,6 +85,8 @@ struct Wave {
   uint32_t scratchStride;
   /// The address that the kernel's prologue must arrive at for this wave's scratch.
   uint64_t scratchBase;
+  /// A checksum of the changes to scratch, which no other wave can see and so is no progress.
+  uint64_t scratchDigest;
 
   uint64_t pair(unsigned index) const {
     return scalars[index] | uint64_t(scalars[index + 1]) << 32;
@@ -94,6 +96,13 @@ struct Wave {
     scalars[index + 1] = value >> 32;
   }
   uint64_t exec() const { return pair(Exec); }
+
+  void noteStore(const std::byte *place, uint64_t old, uint64_t stored) {
+    if (uint64_t offset = addressOf(place) - addressOf(scratch); offset < scratchStride * waveSize)
+      scratchDigest += (stored - old) * ((offset * 0x9e3779b97f4a7c15 >> 20) | 1);
+    else if (stored != old)
+      shared->progressed = true;
+  }
 
   /// Ends the run. The first cause is the one reported.
   void stop(const llvm::Twine &cause);
