@@ -21,6 +21,8 @@ target_link_libraries(offlink-wrapper PUBLIC offlink-host offlink-device)
 target_precompile_headers(offlink-wrapper PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
   <llvm/Support/MemoryBuffer.h> <llvm/TargetParser/Triple.h> <map> <set>)
+add_subdirectory(report)
+add_subdirectory(tools)
 
 add_executable(clang-linker-wrapper WrapperMain.cpp)
 target_link_libraries(clang-linker-wrapper PRIVATE offlink-wrapper)

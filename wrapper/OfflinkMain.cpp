@@ -3,6 +3,7 @@
 #include "wrapper/Console.h"
 #include "wrapper/RunCommand.h"
 #include "wrapper/Version.h"
+#include "wrapper/tools/Commands.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
@@ -29,6 +30,9 @@ Error versionCommand(ArrayRef<const char *>) {
 
 constexpr Command commands[] = {
     {"run", "Run a gfx90a program on an interpreter, without a GPU", runCommand},
+    {"inspect", "List the targets, kernels and resources in a file", inspectCommand},
+    {"extract", "Write the device images in a file out", extractCommand},
+    {"diff", "Compare two builds kernel by kernel", diffCommand},
     {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
     {"help", "Show this list", helpCommand},
     {"version", "Show the version, and the LLVM release that it serves", versionCommand},

@@ -1,0 +1,197 @@
+#include "device/describe/Describe.h"
+
+#include "device/describe/KernelName.h"
+#include "device/describe/Metadata.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+
+using namespace llvm;
+using object::ELF64LEObjectFile;
+
+namespace offlink::device {
+namespace {
+
+using Elf = object::ELF64LE;
+
+/// NVIDIA's mark on a kernel's symbol, in st_other.
+constexpr uint8_t cudaEntryMark = 0x10;
+
+/// The values of OMPTgtExecModeFlags. 6 is SPMD without a loop around the body.
+StringRef modeName(uint8_t flags) {
+  constexpr StringLiteral names[] = {"bare", "generic", "SPMD", "SPMDized"};
+  return names[flags & 3];
+}
+
+class Describer {
+public:
+  explicit Describer(const ELF64LEObjectFile &object)
+      : object(object), file(object.getELFFile()), header(file.getHeader()) {}
+
+  Expected<ImageDescription> describe() {
+    if (Error error = readSections())
+      return error;
+    if (header.e_machine == ELF::EM_AMDGPU)
+      describeAmdgpu();
+    else if (header.e_machine == ELF::EM_CUDA)
+      describeCubin();
+    else
+      describeCpu();
+    return std::move(image);
+  }
+
+private:
+  Error readSections() {
+    if (Error error = file.sections().moveInto(sections))
+      return error;
+    for (const Elf::Shdr &section : sections) {
+      if (section.sh_type == ELF::SHT_SYMTAB || section.sh_type == ELF::SHT_DYNSYM)
+        if (Error error = readSymbols(section))
+          return error;
+      if (section.sh_type == ELF::SHT_NOTE && header.e_machine == ELF::EM_AMDGPU)
+        if (Error error = readNotes(section))
+          return error;
+    }
+    return Error::success();
+  }
+
+  Error readSymbols(const Elf::Shdr &table) {
+    Expected<StringRef> names = file.getStringTableForSymtab(table);
+    if (!names)
+      return names.takeError();
+    auto entries = file.symbols(&table);
+    if (!entries)
+      return entries.takeError();
+    for (const Elf::Sym &symbol : *entries) {
+      Expected<StringRef> name = symbol.getName(*names);
+      if (!name)
+        return name.takeError();
+      if (symbol.isDefined() && symbols.try_emplace(*name, &symbol).second)
+        symbolNames.push_back(*name);
+    }
+    return Error::success();
+  }
+
+  Error readNotes(const Elf::Shdr &section) {
+    // The note iterator's own bounds check can overflow.
+    if (Error error = file.getSectionContents(section).takeError())
+      return error;
+    Error walk = Error::success();
+    std::vector<StringRef> documents;
+    for (const Elf::Note &note : file.notes(section, walk))
+      if (note.getName() == "AMDGPU" && note.getType() == ELF::NT_AMDGPU_METADATA)
+        documents.push_back(note.getDescAsStringRef(std::max<size_t>(section.sh_addralign, 4)));
+    if (walk)
+      return walk;
+    for (StringRef document : documents)
+      if (Error error = readMetadata(document, metadata))
+        return error;
+    return Error::success();
+  }
+
+  /// Empty if the symbol is missing, or has no bytes in the file.
+  StringRef bytesOf(const Twine &name) const {
+    const Elf::Sym *symbol = symbols.lookup(name.str());
+    if (!symbol || symbol->st_shndx >= sections.size())
+      return "";
+    const Elf::Shdr &section = sections[symbol->st_shndx];
+    if (section.sh_type == ELF::SHT_NOBITS)
+      return "";
+    return object.getData()
+        .substr(section.sh_offset, section.sh_size)
+        .substr(symbol->st_value - section.sh_addr, symbol->st_size);
+  }
+
+  KernelDescription &addKernel(StringRef name) {
+    KernelDescription &kernel = image.kernels.emplace_back(KernelDescription{.name = name.str()});
+    if (const Elf::Sym *symbol = symbols.lookup(name))
+      kernel.codeBytes = symbol->st_size;
+    // The third byte of the environment holds the mode. Before LLVM 18 it had its own variable.
+    if (StringRef environment = bytesOf(name + "_kernel_environment"); environment.size() > 2)
+      kernel.mode = modeName(environment[2]);
+    else if (StringRef mode = bytesOf(name + "_exec_mode"); !mode.empty())
+      kernel.mode = modeName(mode[0]);
+    return kernel;
+  }
+
+  /// For code objects whose metadata names no target.
+  std::string oldAmdgpuProcessor() const {
+    // LLVM aborts on a number that it does not know. These all existed before version 4.
+    unsigned number = header.e_flags & ELF::EF_AMDGPU_MACH;
+    constexpr unsigned unassigned = 0x27;
+    if (number < ELF::EF_AMDGPU_MACH_AMDGCN_GFX600 || number > ELF::EF_AMDGPU_MACH_AMDGCN_GFX90A ||
+        number == unassigned)
+      return "";
+    return object.tryGetCPUName().value_or("").str();
+  }
+
+  void describeAmdgpu() {
+    image.format = "code object v" + std::to_string(header.e_ident[ELF::EI_ABIVERSION] + 2);
+    image.triple = "amdgcn-amd-amdhsa";
+    size_t archStart = metadata.target.find("gfx");
+    image.arch = archStart != StringRef::npos ? metadata.target.substr(archStart).str()
+                                              : oldAmdgpuProcessor();
+
+    StringSet<> seen;
+    for (const KernelMetadata &entry : metadata.kernels) {
+      StringRef name = entry.descriptor;
+      if (!name.consume_back(".kd") || !seen.insert(name).second)
+        continue;
+      KernelDescription &kernel = addKernel(name);
+      kernel.resources = entry.resources;
+      StringRef descriptor = bytesOf(entry.descriptor);
+      if (descriptor.size() >= sizeof(amdhsa::kernel_descriptor_t))
+        kernel.occupancy = computeOccupancy(
+            StringRef(image.arch).split(':').first, entry.resources,
+            support::endian::read32le(descriptor.data() + amdhsa::COMPUTE_PGM_RSRC1_OFFSET));
+    }
+    for (StringRef name : symbolNames)
+      if (symbols.lookup(name)->getType() == ELF::STT_AMDGPU_HSA_KERNEL)
+        addKernel(name);
+  }
+
+  void describeCubin() {
+    image.format = "cubin";
+    image.triple = "nvptx64-nvidia-cuda";
+    // ABI version 8 moved the architecture up by one byte.
+    unsigned shift = header.e_ident[ELF::EI_ABIVERSION] >= 8 ? 8 : 0;
+    image.arch = "sm_" + std::to_string((header.e_flags >> shift) & 0xff);
+    for (StringRef name : symbolNames)
+      if (const Elf::Sym *symbol = symbols.lookup(name);
+          symbol->getType() == ELF::STT_FUNC && (symbol->st_other & cudaEntryMark))
+        addKernel(name);
+  }
+
+  void describeCpu() {
+    image.format = header.e_type == ELF::ET_DYN ? "shared library" : "object";
+    image.triple = (Triple::getArchTypeName(object.getArch()) + "-unknown-linux-gnu").str();
+    for (StringRef name : symbolNames)
+      if (const Elf::Sym *symbol = symbols.lookup(name); symbol->getType() == ELF::STT_FUNC &&
+                                                         symbol->isExternal() &&
+                                                         KernelName(name).isTargetRegion())
+        addKernel(name);
+  }
+
+  const ELF64LEObjectFile &object;
+  const object::ELF64LEFile &file;
+  const Elf::Ehdr &header;
+  Elf::ShdrRange sections;
+  StringMap<const Elf::Sym *> symbols;
+  std::vector<StringRef> symbolNames;
+  Metadata metadata;
+  ImageDescription image;
+};
+
+} // namespace
+
+Expected<ImageDescription> describeElf(StringRef bytes) {
+  if (object::getElfArchType(bytes) !=
+      std::pair<unsigned char, unsigned char>(ELF::ELFCLASS64, ELF::ELFDATA2LSB))
+    return createStringError("not a 64-bit little-endian ELF file");
+  Expected<ELF64LEObjectFile> object = ELF64LEObjectFile::create({bytes, ""});
+  return object ? Describer(*object).describe() : object.takeError();
+}
+
+} // namespace offlink::device

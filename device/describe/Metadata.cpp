@@ -1,0 +1,118 @@
+// msgpack::Document would build a tree of every kernel argument, and aborts on a key of the wrong
+// type. So the document is read as a stream.
+#include "device/describe/Metadata.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/BinaryFormat/MsgPackReader.h"
+
+using namespace llvm;
+using msgpack::Type;
+
+namespace offlink::device {
+namespace {
+
+constexpr std::pair<StringLiteral, uint32_t Resources::*> numberKeys[] = {
+    {".vgpr_count", &Resources::vgprs},
+    {".agpr_count", &Resources::agprs},
+    {".sgpr_count", &Resources::sgprs},
+    {".vgpr_spill_count", &Resources::vgprSpills},
+    {".sgpr_spill_count", &Resources::sgprSpills},
+    {".private_segment_fixed_size", &Resources::scratchBytes},
+    {".group_segment_fixed_size", &Resources::ldsBytes},
+    {".kernarg_segment_size", &Resources::argumentBytes},
+    {".wavefront_size", &Resources::wavefrontSize},
+    {".max_flat_workgroup_size", &Resources::maxWorkgroupSize},
+};
+
+/// After the first fault it yields only nil, which ends every loop.
+class Stream {
+public:
+  explicit Stream(StringRef document) : reader(document) {}
+
+  bool isDamaged() const { return damaged; }
+
+  msgpack::Object next() {
+    msgpack::Object object;
+    damaged = damaged || !expectedToOptional(reader.read(object)).value_or(false);
+    if (damaged)
+      object.Kind = Type::Nil;
+    return object;
+  }
+
+  /// Passes over what `object` contains.
+  void skip(const msgpack::Object &object) {
+    for (uint64_t left = children(object); left > 0 && !damaged; --left)
+      left += children(next());
+  }
+
+  void forEachElement(const msgpack::Object &array,
+                      function_ref<void(const msgpack::Object &)> visit) {
+    damaged |= array.Kind != Type::Array;
+    for (size_t i = 0; !damaged && i < array.Length; ++i)
+      visit(next());
+  }
+
+  /// `visit` must read or skip what the value contains.
+  void forEachField(const msgpack::Object &map,
+                    function_ref<void(StringRef key, const msgpack::Object &)> visit) {
+    damaged |= map.Kind != Type::Map;
+    for (size_t i = 0; !damaged && i < map.Length; ++i) {
+      StringRef key = text(next());
+      visit(key, next());
+    }
+  }
+
+  StringRef text(const msgpack::Object &object) {
+    damaged |= object.Kind != Type::String;
+    return damaged ? "" : object.Raw;
+  }
+
+  uint32_t number(const msgpack::Object &object) {
+    damaged |= object.Kind != Type::UInt && object.Kind != Type::Int;
+    return damaged ? 0 : std::min<uint64_t>(object.UInt, UINT32_MAX);
+  }
+
+private:
+  static uint64_t children(const msgpack::Object &object) {
+    if (object.Kind == Type::Map)
+      return 2 * object.Length;
+    return object.Kind == Type::Array ? object.Length : 0;
+  }
+
+  msgpack::Reader reader;
+  bool damaged = false;
+};
+
+KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
+  KernelMetadata kernel;
+  stream.forEachField(map, [&](StringRef key, const msgpack::Object &value) {
+    for (const auto &[name, member] : numberKeys)
+      if (key == name)
+        kernel.resources.*member = stream.number(value);
+    if (key == ".symbol")
+      kernel.descriptor = stream.text(value);
+    if (key == ".uses_dynamic_stack")
+      kernel.resources.dynamicStack = value.Kind == Type::Boolean && value.Bool;
+    stream.skip(value);
+  });
+  return kernel;
+}
+
+} // namespace
+
+Error readMetadata(StringRef document, Metadata &metadata) {
+  Stream stream(document);
+  stream.forEachField(stream.next(), [&](StringRef key, const msgpack::Object &value) {
+    if (key == "amdhsa.target")
+      metadata.target = stream.text(value);
+    else if (key == "amdhsa.kernels")
+      stream.forEachElement(value, [&](const msgpack::Object &kernel) {
+        metadata.kernels.push_back(readKernel(stream, kernel));
+      });
+    else
+      stream.skip(value);
+  });
+  return stream.isDamaged() ? createStringError("damaged AMDGPU metadata") : Error::success();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,134 @@
+#include "wrapper/report/Format.h"
+
+#include "device/describe/KernelName.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace llvm;
+using offlink::device::KernelDescription;
+using offlink::device::Resources;
+
+namespace offlink::wrapper {
+namespace {
+
+constexpr std::pair<StringLiteral, uint32_t Resources::*> resourceFields[] = {
+    {"vgprs", &Resources::vgprs},
+    {"agprs", &Resources::agprs},
+    {"sgprs", &Resources::sgprs},
+    {"vgprSpills", &Resources::vgprSpills},
+    {"sgprSpills", &Resources::sgprSpills},
+    {"scratchBytes", &Resources::scratchBytes},
+    {"ldsBytes", &Resources::ldsBytes},
+    {"argumentBytes", &Resources::argumentBytes},
+    {"wavefrontSize", &Resources::wavefrontSize},
+    {"maxWorkgroupSize", &Resources::maxWorkgroupSize},
+};
+
+using Row = std::array<std::string, 9>;
+
+Row cellsOf(const KernelDescription &kernel) {
+  std::string code = kernel.codeBytes != 0 ? utostr(kernel.codeBytes) : "";
+  if (!kernel.resources)
+    return {"", "", "", "", "", "", code, "", kernel.mode.str()};
+  const Resources &uses = *kernel.resources;
+  return {utostr(uses.vgprs),
+          utostr(uses.agprs),
+          utostr(uses.sgprs),
+          formatSpills(uses),
+          formatScratch(uses),
+          utostr(uses.ldsBytes),
+          code,
+          kernel.occupancy ? formatOccupancy(*kernel.occupancy) : "",
+          kernel.mode.str()};
+}
+
+void writeOccupancy(json::OStream &json, const device::Occupancy &occupancy) {
+  json.attribute("waves", occupancy.waves);
+  json.attribute("maxWaves", occupancy.maxWaves);
+  json.attribute("limitedBy", json::Array(occupancy.limitedBy()));
+  json.attributeObject("limits", [&] {
+    for (const device::Occupancy::Limit &limit : occupancy.limits)
+      json.attribute(limit.resource, limit.waves);
+  });
+}
+
+} // namespace
+
+std::string printable(StringRef text) {
+  bool isUtf8 = json::isUTF8(text);
+  std::string result;
+  for (char c : text) {
+    if (isPrint(c) || (!isASCII(c) && isUtf8))
+      result += c;
+    else
+      result += "\\x" + toHex(StringRef(&c, 1), /*LowerCase=*/true);
+  }
+  return result;
+}
+
+json::Value jsonText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+json::Value jsonTextOrNull(StringRef text) { return text.empty() ? nullptr : jsonText(text); }
+
+std::string countOf(size_t count, StringRef noun) {
+  return utostr(count) + " " + noun.str() + (count == 1 ? "" : "s");
+}
+
+std::string formatOccupancy(const device::Occupancy &occupancy) {
+  std::string text = utostr(occupancy.waves) + " of " + utostr(occupancy.maxWaves);
+  auto limits = occupancy.limitedBy();
+  return limits.empty() ? text : text + " (" + join(limits, ", ") + ")";
+}
+
+std::string formatSpills(const Resources &resources) {
+  return utostr(resources.vgprSpills) + "/" + utostr(resources.sgprSpills);
+}
+
+std::string formatScratch(const Resources &resources) {
+  return utostr(resources.scratchBytes) + (resources.dynamicStack ? "+" : "");
+}
+
+void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, bool showSymbols) {
+  if (kernels.empty())
+    return;
+  const Row headings = {"VGPRs", "AGPRs", "SGPRs",     "Spills", "Scratch",
+                        "LDS",   "Code",  "Occupancy", "Mode"};
+  constexpr size_t numberColumns = 7;
+  std::vector<Row> rows;
+  std::array<size_t, std::tuple_size_v<Row>> widths{};
+  for (const KernelDescription &kernel : kernels)
+    for (auto [cell, heading, width] : zip(rows.emplace_back(cellsOf(kernel)), headings, widths))
+      if (!cell.empty())
+        width = std::max({width, cell.size(), heading.size()});
+
+  auto print = [&](const Row &row, StringRef name) {
+    for (auto [column, cell, width] : enumerate(row, widths))
+      if (width != 0)
+        out << "  " << (column < numberColumns ? right_justify : left_justify)(cell, width);
+    out << "  " << printable(name) << '\n';
+  };
+  print(headings, "Kernel");
+  for (auto [row, kernel] : zip(rows, kernels))
+    print(row, showSymbols ? kernel.name : device::KernelName(kernel.name).readable());
+}
+
+void writeKernelFields(json::OStream &json, const KernelDescription &kernel) {
+  auto when = [](bool isKnown, json::Value value) { return isKnown ? std::move(value) : nullptr; };
+  json.attribute("name", jsonText(kernel.name));
+  json.attribute("readableName", jsonText(device::KernelName(kernel.name).readable()));
+  json.attribute("mode", jsonTextOrNull(kernel.mode));
+  json.attribute("codeBytes", when(kernel.codeBytes != 0, kernel.codeBytes));
+  Resources resources = kernel.resources.value_or(Resources());
+  for (const auto &[key, member] : resourceFields)
+    json.attribute(key, when(kernel.resources.has_value(), resources.*member));
+  json.attribute("dynamicStack", when(kernel.resources.has_value(), resources.dynamicStack));
+  if (kernel.occupancy)
+    json.attributeObject("occupancy", [&] { writeOccupancy(json, *kernel.occupancy); });
+  else
+    json.attribute("occupancy", nullptr);
+}
+
+} // namespace offlink::wrapper

@@ -1,0 +1,31 @@
+// The parts that the reports and the tools print alike: names, tables and a kernel's figures.
+#pragma once
+
+#include "device/describe/Describe.h"
+
+#include "llvm/Support/JSON.h"
+
+namespace offlink::wrapper {
+
+/// Escapes what a terminal would obey, and bytes that are not UTF-8.
+std::string printable(llvm::StringRef text);
+/// JSON must be UTF-8, which file names and symbols need not be.
+llvm::json::Value jsonText(llvm::StringRef text);
+llvm::json::Value jsonTextOrNull(llvm::StringRef text);
+/// "1 kernel", "2 kernels".
+std::string countOf(size_t count, llvm::StringRef noun);
+
+/// "4 of 8 (LDS)".
+std::string formatOccupancy(const device::Occupancy &occupancy);
+/// Of VGPRs, then of SGPRs: "0/12".
+std::string formatSpills(const device::Resources &resources);
+/// With a "+" if the stack can grow.
+std::string formatScratch(const device::Resources &resources);
+
+/// One line for each kernel, under a line of headings. Columns that no kernel fills are left out.
+void printKernelTable(llvm::raw_ostream &out, llvm::ArrayRef<device::KernelDescription> kernels,
+                      bool showSymbols);
+/// Adds to an open object. What the image does not state is null.
+void writeKernelFields(llvm::json::OStream &json, const device::KernelDescription &kernel);
+
+} // namespace offlink::wrapper

@@ -1,0 +1,15 @@
+// The sub-commands that work on files with device code. Each gets the arguments after its name.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace offlink::wrapper {
+
+llvm::Error inspectCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error extractCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error packCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error pruneCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error diffCommand(llvm::ArrayRef<const char *> arguments);
+
+} // namespace offlink::wrapper

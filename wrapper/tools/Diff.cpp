@@ -1,0 +1,276 @@
+#include "device/describe/KernelName.h"
+#include "wrapper/report/Format.h"
+#include "wrapper/tools/Arguments.h"
+#include "wrapper/tools/Commands.h"
+#include "wrapper/tools/Inventory.h"
+#include "wrapper/tools/MatchKernels.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+#include <set>
+
+using namespace llvm;
+using offlink::device::KernelDescription;
+using offlink::device::KernelName;
+
+namespace offlink::wrapper {
+namespace {
+
+constexpr Syntax syntax = {"diff",
+                           R"(usage: offlink diff [OPTIONS] OLD NEW
+
+Compares two programs, libraries or code objects kernel by kernel. OpenMP kernels are matched even
+if their lines or files have moved.
+
+  --fail-on LIST        exit with 1 if a kernel gets worse in any of: occupancy, scratch, spills,
+                        vgprs, agprs, sgprs, lds, code, mode; or is among the added or removed
+  --fail-on-regression  the same as --fail-on occupancy,scratch
+  --arch ARCH           compare only the images that run on ARCH; may be repeated
+  --json                write JSON, with the unchanged kernels too
+)",
+                           "--fail-on-regression --json",
+                           "--fail-on --arch",
+                           2,
+                           2};
+
+constexpr StringLiteral conditions[] = {"occupancy", "scratch", "spills", "vgprs",
+                                        "agprs",     "sgprs",   "lds",    "code",
+                                        "mode",      "added",   "removed"};
+
+struct Change {
+  StringRef what;
+  std::string before, after;
+  bool isWorse;
+};
+
+struct Comparison {
+  KernelPair kernels;
+  std::vector<Change> changes;
+
+  StringRef status() const {
+    if (!kernels.before || !kernels.after)
+      return kernels.after ? "added" : "removed";
+    return changes.empty() ? "unchanged" : "changed";
+  }
+  bool meets(StringRef condition) const {
+    return condition == status() || any_of(changes, [&](const Change &change) {
+             return change.what == condition && change.isWorse;
+           });
+  }
+};
+
+struct TargetComparison {
+  /// Either is empty if only one file has the target.
+  std::string before, after;
+  std::vector<Comparison> kernels;
+
+  std::string name() const {
+    if (before.empty() || after.empty())
+      return before + after + (after.empty() ? " (removed)" : " (added)");
+    return before == after ? after : before + " -> " + after;
+  }
+};
+
+std::vector<Change> findChanges(const KernelDescription &before, const KernelDescription &after) {
+  std::vector<Change> changes;
+  auto note = [&](StringRef what, std::string from, std::string to, bool isWorse) {
+    if (from != to)
+      changes.push_back({what, std::move(from), std::move(to), isWorse});
+  };
+  auto count = [&](StringRef what, uint64_t from, uint64_t to) {
+    note(what, utostr(from), utostr(to), to > from);
+  };
+  if (before.occupancy && after.occupancy && before.occupancy->waves != after.occupancy->waves)
+    note("occupancy", formatOccupancy(*before.occupancy), formatOccupancy(*after.occupancy),
+         after.occupancy->waves < before.occupancy->waves);
+  if (before.resources && after.resources) {
+    const device::Resources &from = *before.resources, &to = *after.resources;
+    note("scratch", formatScratch(from), formatScratch(to),
+         to.scratchBytes > from.scratchBytes || to.dynamicStack > from.dynamicStack);
+    note("spills", formatSpills(from), formatSpills(to),
+         to.vgprSpills > from.vgprSpills || to.sgprSpills > from.sgprSpills);
+    count("vgprs", from.vgprs, to.vgprs);
+    count("agprs", from.agprs, to.agprs);
+    count("sgprs", from.sgprs, to.sgprs);
+    count("lds", from.ldsBytes, to.ldsBytes);
+  }
+  if (before.codeBytes != 0 && after.codeBytes != 0)
+    count("code", before.codeBytes, after.codeBytes);
+  if (!before.mode.empty() && !after.mode.empty())
+    note("mode", before.mode.str(), after.mode.str(), after.mode == "generic");
+  return changes;
+}
+
+using KernelsByTarget = std::map<std::string, std::vector<const KernelDescription *>>;
+
+KernelsByTarget groupKernels(const Inventory &inventory) {
+  KernelsByTarget groups;
+  for (const ListedImage &image : inventory.images)
+    append_range(groups[image.target.name()], make_pointer_range(image.description.kernels));
+  return groups;
+}
+
+/// Pairs equal targets, then those of one processor, and two files of one target each in any case.
+std::vector<TargetComparison> pairTargets(const KernelsByTarget &before,
+                                          const KernelsByTarget &after) {
+  auto processor = [](StringRef target) { return target.split(':').first; };
+  std::vector<TargetComparison> targets;
+  std::set<std::string> paired;
+  for (const std::string &target : make_first_range(after)) {
+    std::string partner = before.contains(target) ? target : "";
+    for (const std::string &other : make_first_range(before))
+      if (partner.empty() && !after.contains(other) &&
+          (processor(other) == processor(target) || before.size() + after.size() == 2))
+        partner = other;
+    paired.insert(partner);
+    targets.push_back({partner, target});
+  }
+  for (const std::string &target : make_first_range(before))
+    if (!paired.contains(target))
+      targets.push_back({target, ""});
+  return targets;
+}
+
+std::vector<TargetComparison> compare(const Inventory &oldFile, const Inventory &newFile) {
+  KernelsByTarget before = groupKernels(oldFile), after = groupKernels(newFile);
+  std::vector<TargetComparison> targets = pairTargets(before, after);
+  for (TargetComparison &target : targets)
+    for (const KernelPair &pair : matchKernels(before[target.before], after[target.after]))
+      target.kernels.push_back({pair, pair.before && pair.after
+                                          ? findChanges(*pair.before, *pair.after)
+                                          : std::vector<Change>()});
+  return targets;
+}
+
+void printKernel(const Comparison &kernel) {
+  auto [before, after] = kernel.kernels;
+  std::string name = KernelName((after ? after : before)->name).readable();
+  outs() << "  " << kernel.status() << ": " << printable(name) << '\n';
+  if (std::string old = before ? KernelName(before->name).readable() : name; old != name)
+    outs() << "    was " << printable(old) << '\n';
+  for (const Change &change : kernel.changes)
+    outs() << "    " << change.what << ": " << change.before << " -> " << change.after
+           << (change.isWorse ? "  worse\n" : "\n");
+}
+
+void printText(ArrayRef<TargetComparison> targets) {
+  for (const TargetComparison &target : targets) {
+    outs() << printable(target.name()) << ": ";
+    interleaveComma(std::array{"changed", "added", "removed", "unchanged"}, outs(),
+                    [&](StringRef status) {
+                      outs() << count_if(target.kernels,
+                                         [&](const auto &one) { return one.status() == status; })
+                             << ' ' << status;
+                    });
+    outs() << '\n';
+    for (const Comparison &kernel : target.kernels)
+      if (kernel.status() != "unchanged")
+        printKernel(kernel);
+  }
+}
+
+void writeKernel(json::OStream &json, const Comparison &kernel) {
+  json.attribute("status", kernel.status());
+  json::Array changed, worse;
+  for (const Change &change : kernel.changes) {
+    changed.push_back(change.what);
+    if (change.isWorse)
+      worse.push_back(change.what);
+  }
+  json.attribute("changed", std::move(changed));
+  json.attribute("worse", std::move(worse));
+  auto writeSide = [&](StringRef key, const KernelDescription *side) {
+    if (side)
+      json.attributeObject(key, [&] { writeKernelFields(json, *side); });
+    else
+      json.attribute(key, nullptr);
+  };
+  writeSide("old", kernel.kernels.before);
+  writeSide("new", kernel.kernels.after);
+}
+
+void printJson(ArrayRef<TargetComparison> targets) {
+  json::OStream json(outs(), 2);
+  json.object([&] {
+    json.attributeArray("targets", [&] {
+      for (const TargetComparison &target : targets)
+        json.object([&] {
+          json.attribute("old", jsonTextOrNull(target.before));
+          json.attribute("new", jsonTextOrNull(target.after));
+          json.attributeArray("kernels", [&] {
+            for (const Comparison &kernel : target.kernels)
+              json.object([&] { writeKernel(json, kernel); });
+          });
+        });
+    });
+  });
+  outs() << '\n';
+}
+
+/// A gate that compared nothing must not pass.
+Error checkGate(ArrayRef<TargetComparison> targets, ArrayRef<StringRef> failOn) {
+  std::vector<std::string> faults;
+  for (StringRef condition : conditions) {
+    size_t count = 0;
+    for (const TargetComparison &target : targets)
+      count += count_if(target.kernels, [&](const auto &one) { return one.meets(condition); });
+    if (count != 0 && is_contained(failOn, condition))
+      faults.push_back(condition.str() + " (" + countOf(count, "kernel") + ")");
+  }
+  if (!faults.empty())
+    return createStringError("regression: " + join(faults, ", "));
+  if (!failOn.empty() && all_of(targets, [](const TargetComparison &target) {
+        return target.before.empty() || target.after.empty();
+      }))
+    return createStringError("cannot check for regressions: the files have no target in common");
+  return Error::success();
+}
+
+/// Nor may one that asks for figures which the file does not have.
+Error checkFigures(const Inventory &inventory, ArrayRef<StringRef> failOn) {
+  auto has = [](const KernelDescription &kernel, StringRef condition) {
+    if (condition == "added" || condition == "removed")
+      return true;
+    return condition == "occupancy" ? kernel.occupancy.has_value() : kernel.resources.has_value();
+  };
+  for (StringRef condition : failOn)
+    if (none_of(inventory.images, [&](const ListedImage &image) {
+          return image.description.listsKernels &&
+                 all_of(image.description.kernels, [&](auto &one) { return has(one, condition); });
+        }))
+      return createFileError(inventory.path,
+                             createStringError("cannot check '" + condition +
+                                               "': that needs a linked code object for a known "
+                                               "AMD GPU"));
+  return Error::success();
+}
+
+Error diff(const Arguments &arguments) {
+  std::vector<StringRef> failOn = arguments.list("--fail-on");
+  for (StringRef condition : failOn)
+    if (!is_contained(conditions, condition))
+      return arguments.misuse("--fail-on does not know '" + condition + "'");
+  if (arguments.has("--fail-on-regression"))
+    append_values(failOn, "occupancy", "scratch");
+
+  std::array<Inventory, 2> files;
+  for (auto [file, path] : zip(files, arguments.files)) {
+    if (Error error = readImages(path, arguments.list("--arch")).moveInto(file))
+      return error;
+    if (Error error = checkFigures(file, failOn))
+      return error;
+  }
+  std::vector<TargetComparison> targets = compare(files[0], files[1]);
+  (arguments.has("--json") ? printJson : printText)(targets);
+  outs().flush();
+  return checkGate(targets, failOn);
+}
+
+} // namespace
+
+Error diffCommand(ArrayRef<const char *> arguments) {
+  return Arguments::parse(syntax, arguments, diff);
+}
+
+} // namespace offlink::wrapper

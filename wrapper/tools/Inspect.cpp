@@ -1,0 +1,134 @@
+#include "wrapper/report/Format.h"
+#include "wrapper/tools/Arguments.h"
+#include "wrapper/tools/Commands.h"
+#include "wrapper/tools/Inventory.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offlink::wrapper {
+namespace {
+
+constexpr Syntax syntax = {"inspect",
+                           R"(usage: offlink inspect [OPTIONS] FILE...
+
+Lists the device images in an object, archive, program, shared library, bundle, offload binary or
+code object: their targets and sizes, their kernels, and what each kernel uses.
+
+  --json       write JSON: one object for each FILE
+  --arch ARCH  list only the images that run on ARCH, such as gfx90a; may be repeated
+  --summary    print only the totals for each target
+  --symbols    show symbols instead of readable names
+)",
+                           "--json --summary --symbols",
+                           "--arch",
+                           1,
+                           SIZE_MAX};
+
+void printTotals(const Inventory &inventory) {
+  struct Totals {
+    size_t images = 0, bytes = 0, kernels = 0;
+    bool listsKernels = true;
+  };
+  std::map<std::string, Totals> byTarget;
+  for (const ListedImage &image : inventory.images) {
+    Totals &totals = byTarget[image.target.name()];
+    ++totals.images;
+    totals.bytes += image.found.image.contents.size();
+    totals.kernels += image.description.kernels.size();
+    totals.listsKernels &= image.description.listsKernels;
+  }
+  outs() << printable(inventory.path) << (byTarget.empty() ? ": no device code\n" : ":\n");
+  for (const auto &[target, totals] : byTarget)
+    outs() << "  " << printable(target) << ": " << countOf(totals.images, "image") << ", "
+           << totals.bytes << " bytes, "
+           << (totals.listsKernels ? countOf(totals.kernels, "kernel") : "kernels not read")
+           << '\n';
+}
+
+std::string describePlace(const host::FoundImage &found) {
+  std::vector<StringRef> places;
+  // The section of a bundled object only repeats the target.
+  StringRef section = StringRef(found.section).starts_with(".") ? StringRef(found.section) : "";
+  for (StringRef place : {StringRef(found.carrier), section, StringRef(found.member)})
+    if (!place.empty())
+      places.push_back(place);
+  return places.empty() ? "" : " (" + join(places, " in ") + ")";
+}
+
+void printImage(const ListedImage &image, bool showSymbols) {
+  const host::DeviceImage &stated = image.found.image;
+  std::string kind =
+      stated.kind != host::OffloadKind::None ? kindName(stated.kind).str() + " " : "";
+  outs() << '\n'
+         << printable(image.target.name() + ": " + kind + image.description.format + ", " +
+                      utostr(stated.contents.size()) + " bytes" + describePlace(image.found))
+         << '\n';
+  printKernelTable(outs(), image.description.kernels, showSymbols);
+}
+
+void writeImage(json::OStream &json, const ListedImage &image) {
+  const host::FoundImage &found = image.found;
+  auto write = [&](StringRef key, StringRef text) { json.attribute(key, jsonTextOrNull(text)); };
+  write("target", image.target.name());
+  write("triple", image.target.triple.str());
+  write("kind", found.image.kind != host::OffloadKind::None ? kindName(found.image.kind) : "");
+  write("format", image.description.format);
+  json.attribute("bytes", found.image.contents.size());
+  write("member", found.member);
+  write("section", found.section);
+  write("container", found.carrier);
+  if (!image.description.listsKernels)
+    return json.attribute("kernels", nullptr);
+  json.attributeArray("kernels", [&] {
+    for (const device::KernelDescription &kernel : image.description.kernels)
+      json.object([&] { writeKernelFields(json, kernel); });
+  });
+}
+
+void printJson(const Inventory &inventory) {
+  json::OStream json(outs(), 2);
+  json.object([&] {
+    json.attribute("file", jsonText(inventory.path));
+    json.attributeArray("images", [&] {
+      for (const ListedImage &image : inventory.images)
+        json.object([&] { writeImage(json, image); });
+    });
+  });
+  outs() << '\n';
+}
+
+Error inspectFile(StringRef path, const Arguments &arguments) {
+  Expected<Inventory> inventory = readInventory(path);
+  if (!inventory)
+    return inventory.takeError();
+  if (Error error = inventory->select(arguments.list("--arch")))
+    return error;
+  if (arguments.has("--json")) {
+    printJson(*inventory);
+    return Error::success();
+  }
+  printTotals(*inventory);
+  if (!arguments.has("--summary"))
+    for (const ListedImage &image : inventory->images)
+      printImage(image, arguments.has("--symbols"));
+  return Error::success();
+}
+
+Error inspect(const Arguments &arguments) {
+  Error problems = Error::success();
+  for (StringRef path : arguments.files)
+    problems = joinErrors(std::move(problems), inspectFile(path, arguments));
+  return problems;
+}
+
+} // namespace
+
+Error inspectCommand(ArrayRef<const char *> arguments) {
+  return Arguments::parse(syntax, arguments, inspect);
+}
+
+} // namespace offlink::wrapper

@@ -1,0 +1,114 @@
+#include "wrapper/tools/Inventory.h"
+
+#include "wrapper/report/Format.h"
+#include "wrapper/report/Images.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace offlink::wrapper {
+namespace {
+
+bool runsOn(const host::TargetId &target, StringRef architecture) {
+  if (architecture == target.triple.str() || architecture == target.triple.getArchName())
+    return true;
+  bool isFamily = architecture.starts_with(target.triple.isNVPTX() ? "sm_" : "gfx");
+  if (!target.isGpu() || (target.processor.empty() && !isFamily))
+    return false;
+  // The runtime compiles this for whichever AMD GPU it finds.
+  if (target.processor == "amdgcnspirv" && isFamily)
+    return true;
+  host::TargetId wanted(target.triple.str(), architecture);
+  return host::TargetId(target.triple.str(), target.processor).fits(wanted) &&
+         target.merge(wanted).has_value();
+}
+
+} // namespace
+
+bool ListedImage::runsOnAny(ArrayRef<StringRef> architectures) const {
+  return any_of(architectures, [&](StringRef name) { return runsOn(target, name); });
+}
+
+Error Inventory::lacks(ArrayRef<StringRef> architectures) const {
+  std::set<std::string> names;
+  for (const ListedImage &image : images)
+    names.insert(printable(image.target.name()));
+  return createFileError(path, createStringError("it has no code for " + join(architectures, ", ") +
+                                                 ", only for " + join(names, ", ")));
+}
+
+Error Inventory::checkOutput(StringRef output) const {
+  std::vector<std::string> inputs = host::thinMemberPaths(*file);
+  inputs.push_back(path);
+  for (const std::string &input : inputs)
+    if (sys::fs::equivalent(output, input))
+      return createStringError("the output '" + output + "' would overwrite the input '" + input +
+                               "'");
+  return Error::success();
+}
+
+Error Inventory::requireImages() const {
+  return images.empty() ? createFileError(path, createStringError("it holds no device code"))
+                        : Error::success();
+}
+
+Error Inventory::select(ArrayRef<StringRef> architectures) {
+  if (architectures.empty() || images.empty())
+    return Error::success();
+  auto isOther = [&](const ListedImage &image) { return !image.runsOnAny(architectures); };
+  if (all_of(images, isOther))
+    return lacks(architectures);
+  erase_if(images, isOther);
+  return Error::success();
+}
+
+Expected<ListedImage> listImage(host::FoundImage found) {
+  Expected<device::ImageDescription> description = describeImage(found.image.contents);
+  if (!description)
+    return description.takeError();
+  const host::DeviceImage &stated = found.image;
+  host::TargetId target(stated.triple.empty() ? description->triple : stated.triple,
+                        stated.arch.empty() ? description->arch : stated.arch);
+  return ListedImage{std::move(found), std::move(target), std::move(*description)};
+}
+
+Expected<Inventory> readInventory(StringRef path) {
+  // A device such as /dev/zero never ends.
+  if (sys::fs::get_file_type(path) == sys::fs::file_type::character_file)
+    return createFileError(path, createStringError("not a regular file"));
+  auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return createFileError(path, file.getError());
+  Inventory inventory{.path = path.str(), .file = std::move(*file)};
+  if (host::classifyFile(inventory.file->getBuffer()) == host::FileKind::Other)
+    return createFileError(path, createStringError("not an ELF file, archive, bitcode file, "
+                                                   "binary bundle or offload binary"));
+  auto found = host::findImages(*inventory.file, inventory.storage);
+  if (!found)
+    return found.takeError();
+  for (const auto &[index, one] : enumerate(*found)) {
+    Expected<ListedImage> image = listImage(one);
+    if (!image) {
+      std::string origin = one.member.empty() ? path.str() : (path + "(" + one.member + ")").str();
+      return createFileError(origin, createStringError("cannot read image " + Twine(index + 1) +
+                                                       ": " + toString(image.takeError())));
+    }
+    inventory.images.push_back(std::move(*image));
+  }
+  return inventory;
+}
+
+Expected<Inventory> readImages(StringRef path, ArrayRef<StringRef> architectures) {
+  Expected<Inventory> inventory = readInventory(path);
+  if (!inventory)
+    return inventory;
+  if (Error error = joinErrors(inventory->requireImages(), inventory->select(architectures)))
+    return error;
+  return inventory;
+}
+
+} // namespace offlink::wrapper
