@@ -6,6 +6,7 @@
 
 #include "llvm/IR/OptBisect.h"
 #include "llvm/LTO/LTOBackend.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -67,6 +68,24 @@ void forgetUnusedInputs(Module &slice) {
   }
 }
 
+Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
+  if (slice.getModuleFlag("openmp"))
+    forgetUnusedInputs(slice);
+  // Where all three work-item IDs arrive in v0, dropping two frees no register. It pins the third
+  // to v0 instead of a copy, which splits an aligned pair and costs 4% more VGPRs on average.
+  constexpr StringLiteral noSecondId = "amdgpu-no-workitem-id-y";
+  SmallVector<Function *> keepingIds;
+  if (keepsPackedIds && machine.getMCSubtargetInfo()->checkFeatures("+gfx90a-insts"))
+    for (Function &function : slice)
+      if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
+          !function.hasFnAttribute(noSecondId))
+        keepingIds.push_back(&function);
+  Error error = runPasses(slice, machine, afterLdsLowering);
+  for (Function *kernel : keepingIds)
+    kernel->removeFnAttr(noSecondId);
+  return error;
+}
+
 } // namespace
 
 Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &machine,
@@ -86,9 +105,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     return error;
   if (options.optLevel == 0)
     return kernels;
-  if (slice.getModuleFlag("openmp"))
-    forgetUnusedInputs(slice);
-  if (Error error = runPasses(slice, machine, afterLdsLowering))
+  if (Error error = inferUnusedInputs(machine, slice))
     return error;
   return kernels;
 }

@@ -17,6 +17,8 @@ inline llvm::PhysicalRegisterUsageInfo &registerMasksOf(RegisterUsagePass &pass)
 inline std::string asTriple(const std::string &triple) { return triple; }
 /// What the AMDGPU back end adds to the LTO pipeline after LDS lowering, or on 19, ought to.
 constexpr const char *afterLdsLowering = "amdgpu-attributor";
+/// Whether kernels keep their unused work-item IDs, as this release's own LTO has them do.
+constexpr bool keepsPackedIds = true;
 inline void finishRemarkRecords(llvm::LLVMContext &) {}
 
 #else
@@ -28,6 +30,7 @@ inline llvm::PhysicalRegisterUsageInfo &registerMasksOf(RegisterUsagePass &pass)
 }
 inline llvm::Triple asTriple(const std::string &triple) { return llvm::Triple(triple); }
 constexpr const char *afterLdsLowering = "function(infer-address-spaces),amdgpu-attributor";
+constexpr bool keepsPackedIds = false;
 inline void finishRemarkRecords(llvm::LLVMContext &context) {
   llvm::finalizeLLVMOptimizationRemarks(context);
 }
