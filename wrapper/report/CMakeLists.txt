@@ -1,5 +1,19 @@
 add_subdirectory("${PROJECT_SOURCE_DIR}/device/describe" describe)
 add_subdirectory("${PROJECT_SOURCE_DIR}/host/package" package)
 
-target_sources(offlink-wrapper PRIVATE Format.cpp Images.cpp)
+set(page_literals "")
+foreach(part report.html report.css report.js)
+  add_custom_command(OUTPUT ${part}.inc
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/page/${part}" -DOUTPUT=${part}.inc
+            -P "${PROJECT_SOURCE_DIR}/host/embedded/ToLiteral.cmake"
+    DEPENDS page/${part}
+    VERBATIM)
+  list(APPEND page_literals "${CMAKE_CURRENT_BINARY_DIR}/${part}.inc")
+endforeach()
+add_custom_target(offlink-report-page DEPENDS ${page_literals})
+
+target_sources(offlink-wrapper PRIVATE
+  Format.cpp Html.cpp Images.cpp Json.cpp Members.cpp Output.cpp Report.cpp Text.cpp)
+add_dependencies(offlink-wrapper offlink-report-page)
+target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(offlink-wrapper PUBLIC offlink-describe)

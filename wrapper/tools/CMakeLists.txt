@@ -1,1 +1,1 @@
-target_sources(offlink-wrapper PRIVATE Arguments.cpp Diff.cpp Extract.cpp Inspect.cpp Inventory.cpp MatchKernels.cpp Output.cpp)
+target_sources(offlink-wrapper PRIVATE Arguments.cpp Diff.cpp Extract.cpp Inspect.cpp Inventory.cpp MatchKernels.cpp)

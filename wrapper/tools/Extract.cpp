@@ -1,7 +1,7 @@
+#include "wrapper/report/Output.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
 #include "wrapper/tools/Inventory.h"
-#include "wrapper/tools/Output.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

@@ -1,4 +1,4 @@
-// Writes the files that the tools make, without harm to what is there.
+// Writes the files that the reports and tools make, without harm to what is there.
 #pragma once
 
 #include "llvm/Support/FileSystem.h"

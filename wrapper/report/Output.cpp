@@ -1,4 +1,4 @@
-#include "wrapper/tools/Output.h"
+#include "wrapper/report/Output.h"
 
 #include "host/Workspace.h"
 

@@ -1,0 +1,49 @@
+// What a link hands over for --offlink-report.
+#pragma once
+
+#include "device/DeviceLink.h"
+#include "host/Selection.h"
+
+namespace offlink::wrapper {
+
+/// When each step of the link ran.
+class Timeline {
+public:
+  struct Phase {
+    llvm::StringRef name;
+    /// Counted from the start of the link.
+    std::chrono::microseconds start, duration;
+  };
+
+  /// The slices count their time from the start of this phase.
+  static constexpr llvm::StringLiteral devicePhase = "device link";
+
+  llvm::Error time(llvm::StringRef name, llvm::function_ref<llvm::Error()> step);
+  std::chrono::microseconds deviceStart() const;
+
+  std::vector<Phase> phases;
+
+private:
+  std::chrono::steady_clock::time_point origin = std::chrono::steady_clock::now();
+};
+
+/// What a link has come to, even if it failed on the way.
+struct LinkRecord {
+  llvm::StringRef output;
+  bool usesCache;
+  const Timeline &timeline;
+  const host::HostInputs &inputs;
+  const host::Selection &selection;
+  llvm::ArrayRef<device::ImageRequest> requests;
+  /// One for each request, or none.
+  llvm::ArrayRef<device::Image> results;
+};
+
+/// Fails for a path that cannot be written, or that belongs to another file of the link.
+llvm::Error checkReportPaths(llvm::ArrayRef<std::string> paths, const LinkRecord &link);
+
+/// The extension of each path chooses its format. Returns `outcome`, and its own errors.
+llvm::Error writeReports(llvm::ArrayRef<std::string> paths, const LinkRecord &link,
+                         llvm::Error outcome);
+
+} // namespace offlink::wrapper

@@ -1,0 +1,146 @@
+#include "wrapper/report/Report.h"
+
+#include "device/describe/KernelName.h"
+#include "wrapper/report/Images.h"
+#include "wrapper/report/Output.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offlink::wrapper {
+namespace {
+
+/// The JIT's bitcode has no mode that describeImage could read.
+StringRef modeName(device::OpenMPMode mode) {
+  constexpr StringLiteral names[] = {"", "SPMD", "SPMDized", "generic", "generic"};
+  return names[static_cast<size_t>(mode)];
+}
+
+Expected<TargetReport> describeTarget(const device::ImageRequest &request,
+                                      const device::Image &image) {
+  TargetReport report{request.target, image};
+  if (Error error = describeImage(image.contents->getBuffer()).moveInto(report.description))
+    return error;
+  StringMap<const device::KernelFacts *> factsByName;
+  for (const device::KernelFacts &facts : image.kernels)
+    factsByName[facts.name] = &facts;
+  for (device::KernelDescription &kernel : report.description.kernels) {
+    const device::KernelFacts *facts = report.facts.emplace_back(factsByName.lookup(kernel.name));
+    if (facts && kernel.mode.empty())
+      kernel.mode = modeName(facts->mode);
+  }
+  for (const device::TakenInput &taken : image.takenInputs)
+    report.members.push_back(
+        explainMember(request.inputs[taken.input].origin, taken.symbol, taken.neededBy));
+  return report;
+}
+
+std::string format(const Report &report, StringRef path) {
+  std::string extension = sys::path::extension(path).lower();
+  if (extension == ".json")
+    return formatJson(report, 2) + "\n";
+  return extension == ".html" || extension == ".htm" ? formatHtml(report) : formatText(report);
+}
+
+std::string absolute(StringRef path) {
+  SmallString<256> result = path;
+  std::ignore = sys::fs::make_absolute(result);
+  sys::path::remove_dots(result, true);
+  return std::string(result);
+}
+
+/// Says why no report can be written at `path`, or returns "".
+std::string findObstacle(StringRef path, const LinkRecord &link) {
+  if (sys::fs::is_directory(path))
+    return "it is a folder";
+  if (absolute(path) == absolute(link.output) || sys::fs::equivalent(path, link.output))
+    return "it is the output of the link";
+  if (sys::fs::UniqueID file; !sys::fs::getUniqueID(path, file))
+    return link.inputs.fileIndices.contains(file) ? "it is an input of the link" : "";
+  StringRef folder = sys::path::parent_path(path);
+  std::error_code problem =
+      sys::fs::access(folder.empty() ? "." : folder, sys::fs::AccessMode::Write);
+  return problem && path != "-" ? problem.message() : "";
+}
+
+Error completeAndWrite(Report &report, ArrayRef<std::string> paths) {
+  for (auto [request, image] : zip(report.link.requests, report.link.results)) {
+    Expected<TargetReport> target = describeTarget(request, image);
+    if (!target)
+      return createFileError(paths.front(), target.takeError());
+    report.targets.push_back(std::move(*target));
+  }
+  for (const std::string &path : paths)
+    if (Error error = replaceFile(path, format(report, path)))
+      return error;
+  return Error::success();
+}
+
+} // namespace
+
+StringRef Report::cacheResult(const device::SliceRecord &slice) const {
+  if (!link.usesCache)
+    return "off";
+  return slice.cached ? "hit" : "miss";
+}
+
+std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kernel,
+                                           const device::KernelFacts &facts) {
+  std::vector<device::LdsVariable> layout = facts.lds;
+  uint64_t end = 0;
+  for (const device::LdsVariable &variable : layout)
+    end = std::max(end, variable.offset + variable.bytes);
+  if (kernel.resources && kernel.resources->ldsBytes > end)
+    layout.push_back({"", end, kernel.resources->ldsBytes - end});
+  return layout;
+}
+
+std::string readableLdsName(const device::LdsVariable &variable) {
+  if (variable.name.empty())
+    return "(local variables or padding, added by the back end)";
+  if (StringRef(variable.name).split('.').first.rtrim("0123456789") == "_shared")
+    return "(globalized variable)";
+  return device::KernelName(variable.name).readable();
+}
+
+StringRef placementOf(const device::OpenMPNote &note) {
+  if (note.id == "OMP110")
+    return "stack";
+  return note.id == "OMP111" ? "LDS" : "heap";
+}
+
+Error Timeline::time(StringRef name, function_ref<Error()> step) {
+  using namespace std::chrono;
+  auto elapsed = [&] { return duration_cast<microseconds>(steady_clock::now() - origin); };
+  microseconds start = elapsed();
+  Error error = step();
+  phases.push_back({name, start, elapsed() - start});
+  return error;
+}
+
+std::chrono::microseconds Timeline::deviceStart() const {
+  auto phase = std::ranges::find(phases, devicePhase, &Phase::name);
+  return phase == phases.end() ? std::chrono::microseconds() : phase->start;
+}
+
+Error checkReportPaths(ArrayRef<std::string> paths, const LinkRecord &link) {
+  for (const std::string &path : paths)
+    if (std::string cause = findObstacle(path, link); !cause.empty())
+      return createStringError("cannot write the report to '" + path + "': " + cause);
+  return Error::success();
+}
+
+Error writeReports(ArrayRef<std::string> paths, const LinkRecord &link, Error outcome) {
+  // A bad path has already failed the link, unless something else did so before.
+  if (paths.empty() || (outcome && errorToBool(checkReportPaths(paths, link))))
+    return outcome;
+  std::vector<std::string> messages;
+  visitErrors(outcome, [&](const ErrorInfoBase &one) { messages.push_back(one.message()); });
+  Report report{link, join(messages, "\n"), explainHostMembers(link)};
+  return joinErrors(std::move(outcome), completeAndWrite(report, paths));
+}
+
+} // namespace offlink::wrapper

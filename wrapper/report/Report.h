@@ -1,0 +1,53 @@
+// What --offlink-report says about one link, before it is given a format.
+#pragma once
+
+#include "device/describe/Describe.h"
+#include "wrapper/report/LinkRecord.h"
+
+namespace offlink::wrapper {
+
+struct MemberReport {
+  std::string member;
+  bool taken;
+  /// The symbol that it was taken for and who needed that, if known.
+  std::string symbol, neededBy;
+  std::string reason;
+};
+
+struct TargetReport {
+  const device::Target &target;
+  const device::Image &image;
+  device::ImageDescription description;
+  /// One for each kernel of the description; null for a kernel that came as machine code.
+  std::vector<const device::KernelFacts *> facts;
+  /// Taken for a device symbol alone.
+  std::vector<MemberReport> members;
+};
+
+struct Report {
+  const LinkRecord &link;
+  /// Empty unless the link failed.
+  std::string error;
+  /// The archive members that have device code.
+  std::vector<MemberReport> members;
+  std::vector<TargetReport> targets;
+
+  /// "hit", "miss" or "off".
+  llvm::StringRef cacheResult(const device::SliceRecord &slice) const;
+};
+
+/// The kernel's variables, and under an empty name whatever else the back end has added.
+std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kernel,
+                                           const device::KernelFacts &facts);
+std::string readableLdsName(const device::LdsVariable &variable);
+/// Where a globalized variable ended: "stack", "LDS" or "heap".
+llvm::StringRef placementOf(const device::OpenMPNote &note);
+
+std::vector<MemberReport> explainHostMembers(const LinkRecord &link);
+MemberReport explainMember(std::string member, std::string symbol, std::string neededBy);
+
+std::string formatText(const Report &report);
+std::string formatJson(const Report &report, unsigned indent);
+std::string formatHtml(const Report &report);
+
+} // namespace offlink::wrapper
