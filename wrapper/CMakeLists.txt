@@ -25,7 +25,9 @@ add_subdirectory(report)
 add_subdirectory(tools)
 
 add_executable(clang-linker-wrapper WrapperMain.cpp)
-target_link_libraries(clang-linker-wrapper PRIVATE offlink-wrapper)
+# LLVM spends a tenth of its time in glibc's allocator, and more with threads.
+find_package(mimalloc REQUIRED)
+target_link_libraries(clang-linker-wrapper PRIVATE mimalloc offlink-wrapper)
 set_target_properties(clang-linker-wrapper PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
 

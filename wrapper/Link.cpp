@@ -7,6 +7,7 @@
 #include "host/Relocatable.h"
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
+#include "wrapper/report/LinkRecord.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -26,19 +27,41 @@ public:
       : options(options), console(console), workspace(options.workspace) {}
 
   Error run() {
-    Error preparation = runSteps({&Link::readInputs, &Link::selectObjects, &Link::planDeviceCode});
-    // The links most worth packing are those that fail, here or by a crash later on.
-    if (Error error = joinErrors(std::move(preparation), packReproducer()))
-      return error;
-    return runSteps({&Link::linkDeviceCode, &Link::audit, &Link::packImages, &Link::writeOutput});
+    Error outcome = runAllSteps();
+    return writeReports(options.reportFiles, record(), std::move(outcome));
   }
 
 private:
-  Error runSteps(std::initializer_list<Error (Link::*)()> steps) {
-    for (auto step : steps)
-      if (Error error = (this->*step)())
+  Error runAllSteps() {
+    Error preparation = runSteps({{"read inputs", &Link::readInputs},
+                                  {"select members", &Link::selectObjects},
+                                  {"group targets", &Link::planDeviceCode}});
+    // The links most worth packing are those that fail, here or by a crash later on.
+    if (Error error = joinErrors(std::move(preparation), packReproducer()))
+      return error;
+    if (Error error = checkReportPaths(options.reportFiles, record()))
+      return error;
+    return runSteps({{Timeline::devicePhase, &Link::linkDeviceCode},
+                     {"audit", &Link::audit},
+                     {"pack images", &Link::packImages},
+                     {"host link", &Link::writeOutput}});
+  }
+
+  Error runSteps(std::initializer_list<std::pair<StringRef, Error (Link::*)()>> steps) {
+    for (auto [name, step] : steps)
+      if (Error error = timeline.time(name, std::bind(step, this)))
         return withHostErrors(std::move(error));
     return Error::success();
+  }
+
+  LinkRecord record() const {
+    return {options.line.output(),
+            options.link.useCache,
+            timeline,
+            inputs,
+            selection,
+            plan.requests,
+            results};
   }
 
   bool linksHost() const { return options.action == Options::Action::Link; }
@@ -183,7 +206,8 @@ private:
         .mayCollectGarbage = seals || hostLine.has(Kind::GcSections),
         .withPrinting = plan.addsPrinting,
         .printModule = options.printWrappedModule};
-    if (!seals)
+    // A script of the user's own decides the layout.
+    if (!seals && !hostLine.has(Kind::Script))
       if (Error error = host::placeLargeImages(fatBinaries, options.linkerPath, workspace)
                             .moveInto(registration.placement))
         return error;
@@ -216,6 +240,7 @@ private:
   const Options &options;
   Console &console;
   host::Workspace workspace;
+  Timeline timeline;
 
   host::HostInputs inputs;
   host::LinkLine hostLine;

@@ -242,6 +242,8 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   options.printWrappedModule = parsed.hasArg(OPT_print_wrapped_module);
   options.timeTraceFile = parsed.getLastArgValue(OPT_wrapper_time_trace);
   options.reproducerFile = parsed.getLastArgValue(OPT_offlink_reproduce);
+  if (!parsed.hasArg(OPT_dry_run))
+    options.reportFiles = parsed.getAllArgValues(OPT_offlink_report);
   options.link.split &= !parsed.hasArg(OPT_clang_backend);
   options.link.useCache = !parsed.hasArg(OPT_offlink_no_cache);
   options.link.distributor = parsed.getAllArgValues(OPT_offlink_distributor_arg);

@@ -58,6 +58,7 @@ struct Options {
   std::string timeTraceFile;
   unsigned timeTraceGranularity = 500;
   std::string reproducerFile;
+  std::vector<std::string> reportFiles;
 };
 
 /// `arguments` excludes the program's name, and may name response files.

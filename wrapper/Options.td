@@ -59,6 +59,8 @@ def offlink_distributor_arg
     : Value<"offlink-distributor-arg", "argument", "An argument for the distributor">;
 def offlink_missing_kernels : Value<"offlink-missing-kernels", "warn|error|ignore",
                                     "What to do if only some targets have a kernel or variable">;
+def offlink_report
+    : Value<"offlink-report", "file", "Explain each kernel and the link: .txt, .json or .html">;
 def offlink_reproduce : Value<"offlink-reproduce", "file.tar", "Pack the inputs and the command">;
 
 def triple : Value<"triple", "triple", "Link only the images for this triple">, Hidden;

@@ -54,6 +54,8 @@ std::string absolute(StringRef path) {
 
 /// Says why no report can be written at `path`, or returns "".
 std::string findObstacle(StringRef path, const LinkRecord &link) {
+  if (path.empty())
+    return "it has no name";
   if (sys::fs::is_directory(path))
     return "it is a folder";
   if (absolute(path) == absolute(link.output) || sys::fs::equivalent(path, link.output))
