@@ -54,6 +54,7 @@ Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage)
 DeviceImage describeBundleEntry(StringRef id, StringRef contents) {
   auto [kind, target] = id.split('-');
   DeviceImage image{.kind = parseKindName(kind), .triple = target, .contents = contents};
+  image.bundleId = id;
   // The triple has three or four parts, and a processor's name may hold dashes too.
   for (StringRef start : {"-gfx", "-sm_", "-amdgcnspirv"}) {
     if (size_t at = target.find(start); at != StringRef::npos) {
@@ -89,9 +90,14 @@ Expected<std::vector<DeviceImage>> readBundle(StringRef bytes, BumpPtrAllocator 
 }
 
 std::string writeBundle(ArrayRef<DeviceImage> images) {
-  std::vector<std::pair<std::string, StringRef>> entries = {{release::hostBundleId.str(), ""}};
+  std::vector<BundleEntry> entries = {{release::hostBundleId.str(), ""}};
   for (const DeviceImage &image : images)
-    entries.emplace_back(("hip-" + image.triple + "--" + image.arch).str(), image.contents);
+    entries.push_back(
+        {(kindName(image.kind) + "-" + image.triple + "--" + image.arch).str(), image.contents});
+  return writeBundleEntries(entries, bundleAlignment);
+}
+
+std::string writeBundleEntries(ArrayRef<BundleEntry> entries, uint64_t alignment) {
   uint64_t end = bundleMagic.size() + sizeof(uint64_t);
   for (const auto &[id, contents] : entries)
     end += 3 * sizeof(uint64_t) + id.size();
@@ -102,14 +108,14 @@ std::string writeBundle(ArrayRef<DeviceImage> images) {
   stream << bundleMagic;
   writer.write<uint64_t>(entries.size());
   for (const auto &[id, contents] : entries) {
-    uint64_t offset = alignTo(end, bundleAlignment);
+    uint64_t offset = alignTo(end, alignment);
     writer.write<uint64_t>({offset, contents.size(), id.size()});
     stream << id;
     end = offset + contents.size();
   }
   bundle.reserve(end);
   for (const auto &[id, contents] : entries) {
-    bundle.resize(alignTo(bundle.size(), bundleAlignment));
+    bundle.resize(alignTo(bundle.size(), alignment));
     bundle += contents;
   }
   return bundle;

@@ -21,6 +21,13 @@ DeviceImage describeBundleEntry(llvm::StringRef id, llvm::StringRef contents);
 llvm::Expected<std::vector<DeviceImage>> readBundle(llvm::StringRef bytes,
                                                     llvm::BumpPtrAllocator &storage);
 
+struct BundleEntry {
+  std::string id;
+  llvm::StringRef contents;
+};
+
+std::string writeBundleEntries(llvm::ArrayRef<BundleEntry> entries, uint64_t alignment);
+/// Returns a fat binary: an empty entry for the host, then the images.
 std::string writeBundle(llvm::ArrayRef<DeviceImage> images);
 
 struct BundleCompression {

@@ -31,6 +31,8 @@ struct DeviceImage {
   llvm::StringRef arch;
   llvm::StringRef features;
   llvm::StringRef contents;
+  /// Its ID in the bundle that it was read from, if any.
+  llvm::StringRef bundleId;
 };
 
 /// Reads offload binaries that stand back to back, as in a .llvm.offloading section.

@@ -13,14 +13,15 @@ Expected<LargeImagePlacement> placeLargeImages(ArrayRef<FatBinary> binaries, Str
   for (const FatBinary &binary : binaries)
     for (const std::string &part : binary.parts)
       size += part.size();
-  LargeImagePlacement placement{.isLarge = size > (uint64_t(1) << 30)};
+  LargeImagePlacement placement{.isLarge = size > (uint64_t(1) << 26)};
   if (!placement.isLarge)
     return placement;
 
   Expected<Transcript> version = workspace.capture(linker, {"--version"});
   if (!version)
     return version.takeError();
-  if (version->output.starts_with("mold"))
+  // Tools find a fat binary by the name of its section, so that changes only when it must.
+  if (version->output.starts_with("mold") && size > (uint64_t(1) << 30))
     placement.sectionPrefix = leadingSectionPrefix;
   if (version->output.starts_with("mold") || version->output.starts_with("GNU gold"))
     return placement;

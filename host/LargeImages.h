@@ -16,7 +16,7 @@ struct LargeImagePlacement {
   std::string script;
 };
 
-/// Does nothing below 1 GiB. Above, it asks `linker` which one it is.
+/// Does nothing below 64 MiB. Above, it asks `linker` which one it is.
 llvm::Expected<LargeImagePlacement> placeLargeImages(llvm::ArrayRef<FatBinary> binaries,
                                                      llvm::StringRef linker, Workspace &workspace);
 

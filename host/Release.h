@@ -10,6 +10,14 @@ namespace offlink::host::release {
 
 constexpr unsigned major = LLVM_VERSION_MAJOR;
 
+/// Whether device bitcode from the release `producer` can be linked; 0 stands for native code.
+/// OpenMP's runtime interface changes with every release. Before 19, bitcode did not state its code
+/// object version in a way that is still understood, and its kernels would get the wrong arguments.
+constexpr bool canLink(unsigned producer, OffloadKind kind) {
+  unsigned oldest = kind == OffloadKind::OpenMP ? major : 19;
+  return producer == 0 || (producer >= oldest && producer <= major);
+}
+
 /// Whether all runtimes share one table of 56-byte entries, or each has its own of 32-byte ones.
 constexpr bool hasSharedEntryTable = major >= 20;
 constexpr llvm::StringRef sharedEntrySection = "llvm_offload_entries";

@@ -132,15 +132,13 @@ std::vector<TargetId> mergeTargets(std::vector<TargetId> targets, Objects object
   return kept;
 }
 
-/// Older bitcode is readable, but OpenMP's runtime interface changes with every release.
 Error checkRelease(const HostObject &object) {
   unsigned producer = bitcodeRelease(object.bytes);
   bool isForeign = object.offload.hasForeignEntries;
   for (const DeviceImage &image : object.offload.images) {
     if (unsigned major = bitcodeRelease(image.contents)) {
       producer = major;
-      isForeign |=
-          image.kind == OffloadKind::OpenMP ? major != release::major : major > release::major;
+      isForeign |= !release::canLink(major, image.kind);
     }
   }
   if (!isForeign)
@@ -165,7 +163,7 @@ TargetGroup makeGroup(const TargetId &target, const Selection &selection) {
   }
   for (const HostObject *object : selection.left)
     for (const DeviceImage *image : closestImages(*object, target))
-      if (bitcodeRelease(image->contents) <= release::major)
+      if (release::canLink(bitcodeRelease(image->contents), image->kind))
         group.members.push_back({object->origin, image->contents, image->features, true});
   return group;
 }

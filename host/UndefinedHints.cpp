@@ -83,6 +83,11 @@ std::string UndefinedHints::explain(StringRef symbol, const TargetId &target) {
     indexInputs();
 
   std::vector<Sighting> seen = sightings.lookup(symbol);
+  // The symbols of newer bitcode cannot be read, but their names are plain text.
+  for (const HostObject &object : inputs.objects)
+    for (const DeviceImage &image : object.offload.images)
+      if (bitcodeRelease(image.contents) > release::major && image.contents.contains(symbol))
+        seen.push_back({Sighting::Place::DeviceCode, object.origin, image});
   if (seen.empty() && sharedDeviceLibraries.empty())
     return "";
   if (seen.empty())
@@ -98,6 +103,11 @@ std::string UndefinedHints::explain(StringRef symbol, const TargetId &target) {
   if (first.place == Sighting::Place::SharedDeviceCode)
     return "defined only in the shared library " + first.origin + "; " + sharedLibraryAdvice.str();
 
+  if (unsigned producer = bitcodeRelease(first.image->contents);
+      !release::canLink(producer, first.image->kind))
+    return "defined in " + first.origin + ", which was compiled by LLVM " +
+           std::to_string(producer) + "; this offlink is built for LLVM " +
+           std::to_string(release::major);
   std::vector<std::string> targets;
   for (const Sighting &sighting : seen)
     if (sighting.image && sighting.origin == first.origin)

@@ -32,6 +32,8 @@ constexpr Command commands[] = {
     {"run", "Run a gfx90a program on an interpreter, without a GPU", runCommand},
     {"inspect", "List the targets, kernels and resources in a file", inspectCommand},
     {"extract", "Write the device images in a file out", extractCommand},
+    {"pack", "Make a bundle or offload binary from code objects", packCommand},
+    {"prune", "Copy a file without the code for other architectures", pruneCommand},
     {"diff", "Compare two builds kernel by kernel", diffCommand},
     {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
     {"help", "Show this list", helpCommand},

@@ -5,7 +5,6 @@
 
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -22,11 +21,7 @@ Error askHostLinker(const Options &options, std::vector<std::string> question = 
 }
 
 Error linkAndTrace(const Options &options, Console &console) {
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmParsers();
-  InitializeAllAsmPrinters();
+  device::initializeTargets();
   if (options.timeTraceFile.empty())
     return link(options, console);
 
