@@ -101,7 +101,7 @@ void Gpu::printStatistics() const {
 
 std::string quote(StringRef symbol) {
   std::string readable = demangle(symbol);
-  return "'" + symbol.str() + "'" + (readable == symbol ? "" : " (" + readable + ")");
+  return ("'" + symbol + "'").str() + (readable == symbol ? "" : " (" + readable + ")");
 }
 
 void warn(const Twine &message) { print("warning: " + message); }

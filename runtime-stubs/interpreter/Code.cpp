@@ -72,7 +72,8 @@ std::string Code::describe(uint64_t address) const {
     name = (--next)->second;
     offset = address - next->first;
   }
-  return ("'" + disassemble(address).text + "' at " + name + "+0x" + Twine::utohexstr(offset))
+  return (Twine("'") + disassemble(address).text + "' at " + name + "+0x" +
+          Twine::utohexstr(offset))
       .str();
 }
 

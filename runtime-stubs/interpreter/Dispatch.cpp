@@ -293,7 +293,8 @@ Error Scheduler::reportDeadlock() const {
 }
 
 Expected<uint64_t> Scheduler::run(function_ref<bool()> serveHost) {
-  std::optional<Clock::time_point> stuckSince;
+  constexpr Clock::time_point never = Clock::time_point::max();
+  Clock::time_point deadline = never;
   admitWorkgroup();
   while (!resident.empty()) {
     for (Workgroup &workgroup : resident)
@@ -308,11 +309,8 @@ Expected<uint64_t> Scheduler::run(function_ref<bool()> serveHost) {
     bool stuck = !resident.empty() && everyWaveRepeats();
     if ((stuck || ++roundsSinceStart > roundsBeforeAdmitting) && admitWorkgroup())
       continue;
-    if (!stuck)
-      stuckSince.reset();
-    else if (!stuckSince)
-      stuckSince = Clock::now();
-    else if (Clock::now() - *stuckSince > patience)
+    deadline = stuck ? std::min(deadline, Clock::now() + patience) : never;
+    if (stuck && Clock::now() > deadline)
       return reportDeadlock();
   }
   return executed;

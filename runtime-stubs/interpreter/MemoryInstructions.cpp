@@ -109,17 +109,17 @@ Action bindAtomic(const Addressing &addressing, Atomic atomic, unsigned first, u
     Places places;
     if (!addressing.locate(wave, atomic.size, Access::Write, places))
       return;
-    auto *load = atomic.size == 8 ? loadLane<uint64_t> : [](const Row *rows, size_t lane) {
-      return uint64_t(rows[0][lane]);
+    auto argument = [&](unsigned index, unsigned lane) -> uint64_t {
+      const Row *rows = &wave.vectors[index];
+      return atomic.size == 8 ? loadLane<uint64_t>(rows, lane) : rows[0][lane];
     };
     for (unsigned lane : LanesOf(wave.exec())) {
       if (addressOf(places[lane]) % atomic.size)
         return wave.stop("atomic access that is not aligned to its " + Twine(atomic.size) +
                          " bytes");
-      uint64_t old = places[lane]
-                         ? atomic.apply(places[lane], load(&wave.vectors[first], lane),
-                                        load(&wave.vectors[second], lane), wave.shared->progressed)
-                         : 0;
+      uint64_t old = places[lane] ? atomic.apply(places[lane], argument(first, lane),
+                                                 argument(second, lane), wave.shared->progressed)
+                                  : 0;
       for (unsigned word = 0; result.isVector() && word < atomic.size / 4; ++word)
         wave.vectors[result.index + word][lane] = old >> 32 * word;
     }

@@ -13,9 +13,11 @@ using Rest = VectorInstruction::Rest;
 
 constexpr uint32_t singleSign = 0x80000000, halfSign = 0x8000;
 
-/// The name of the operation that an instruction performs. A comparison's predicate becomes one
-/// more operand.
+/// The name of the operation that an instruction performs. A comparison without an operation
+/// of its own gets its predicate as one more operand.
 std::string operationName(StringRef name, Syntax &syntax) {
+  if (VectorTable::find(name))
+    return name.str();
   if (name.consume_front("cmp_") || name.consume_front("cmpx_")) {
     auto [predicateName, type] = name.split('_');
     if (std::optional<uint32_t> predicate = parsePredicate(predicateName)) {

@@ -5,61 +5,68 @@
 #include "llvm/ADT/Twine.h"
 
 #include <cfenv>
-#include <cstring>
 
 namespace offlink::stubs {
 namespace {
 
 using RowPair = std::array<Row, 2>;
 
-/// For each group's part of a mask, all ones or zero for each of its lanes.
-alignas(64) constexpr auto expandedMasks = [] {
-  std::array<std::array<uint32_t, groupSize>, 1 << groupSize> table = {};
-  for (unsigned bits = 0; bits < table.size(); ++bits)
-    for (unsigned lane = 0; lane < groupSize; ++lane)
-      table[bits][lane] = bits >> lane & 1 ? ~0u : 0;
+/// Four lanes in one of the host's vector registers. Compilers do not find these loops by
+/// themselves.
+using Quad [[gnu::vector_size(16), gnu::may_alias]] = uint32_t;
+
+Quad *quadsOf(Row &row) { return reinterpret_cast<Quad *>(&row); }
+const Quad *quadsOf(const Row &row) { return reinterpret_cast<const Quad *>(&row); }
+
+/// For each four bits of a mask, all ones or zero for each of their lanes.
+alignas(Quad) constexpr auto expandedMasks = [] {
+  Row table = {};
+  for (unsigned entry = 0; entry < table.size(); ++entry)
+    table[entry] = entry / 4 >> entry % 4 & 1 ? ~0u : 0;
   return table;
 }();
 
-constexpr auto bitOfLane = [] {
-  std::array<uint32_t, 32> bits = {};
-  for (unsigned lane = 0; lane < bits.size(); ++lane)
-    bits[lane] = 1u << lane;
-  return bits;
-}();
+/// Calls `visit` with each quad's number and its part of `mask`.
+template <class F> void forEachQuad(uint64_t mask, LaneRange lanes, F visit) {
+  mask >>= lanes.begin % waveSize;
+  for (size_t quad = lanes.begin / 4; quad < lanes.end / 4; quad += 2, mask >>= 8) {
+    visit(quad, quadsOf(expandedMasks)[mask & 15]);
+    visit(quad + 1, quadsOf(expandedMasks)[mask >> 4 & 15]);
+  }
+}
 
 uint64_t collectMask(const Row &row, LaneRange lanes) {
   uint64_t mask = 0;
-  for (size_t half = lanes.begin / 32 * 32; half < lanes.end; half += 32) {
-    uint32_t bits = 0;
-    for (size_t lane = 0; lane < 32; ++lane)
-      bits |= row[half + lane] & bitOfLane[lane];
-    mask |= uint64_t(bits) << half;
+  for (size_t half = lanes.begin / 32; half * 32 < lanes.end; ++half) {
+    Quad bits = {};
+    for (unsigned quad = 0; quad < 8; ++quad)
+      bits |= quadsOf(row)[8 * half + quad] & Quad{1, 2, 4, 8} << 4 * quad;
+    mask |= uint64_t(bits[0] | bits[1] | bits[2] | bits[3]) << 32 * half;
   }
   return mask;
 }
 
 /// Gives every lane the value of an operand that is not a vector register.
 void broadcast(uint64_t value, Type type, RowPair &rows, LaneRange lanes) {
-  if (type == Type::Mask) {
-    for (size_t group = lanes.begin; group < lanes.end; group += groupSize)
-      std::memcpy(&rows[0][group], &expandedMasks[uint8_t(value >> group)],
-                  sizeof expandedMasks[0]);
-    return;
-  }
+  if (type == Type::Mask)
+    return forEachQuad(value, lanes,
+                       [&](size_t quad, Quad bits) { quadsOf(rows[0])[quad] = bits; });
   rows[0].fill(value);
   if (isWide(type))
     rows[1].fill(value >> 32);
 }
 
-void writeLanes(const Row *__restrict values, Row *__restrict target, unsigned rowCount,
-                uint64_t mask, LaneRange lanes) {
+void writeLanes(const Row *values, Row *target, unsigned rowCount, uint64_t mask, LaneRange lanes) {
   for (unsigned row = 0; row < rowCount; ++row) {
-    for (size_t group = lanes.begin; group < lanes.end; group += groupSize) {
-      const auto &selected = expandedMasks[uint8_t(mask >> group)];
-      for (size_t i = 0; i < groupSize; ++i)
-        target[row][group + i] ^= (target[row][group + i] ^ values[row][group + i]) & selected[i];
+    if (mask == ~uint64_t(0)) {
+      target[row] = values[row];
+      continue;
     }
+    forEachQuad(
+        mask, lanes,
+        [from = quadsOf(values[row]), to = quadsOf(target[row])](size_t quad, Quad selected) {
+          to[quad] ^= (to[quad] ^ from[quad]) & selected;
+        });
   }
 }
 

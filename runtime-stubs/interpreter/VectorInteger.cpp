@@ -99,6 +99,16 @@ template <class T> void addWidth(VectorTable &table, StringRef width) {
             [](Signed a, Signed b, uint32_t set) { return bool(relationOf(a, b) & set); });
 }
 
+/// These are frequent enough to earn a loop each.
+template <class T> void addComparisons(VectorTable &table, StringRef type) {
+  table.add("cmp_eq_", type, [](T a, T b) { return a == b; });
+  table.add("cmp_ne_", type, [](T a, T b) { return a != b; });
+  table.add("cmp_lt_", type, [](T a, T b) { return a < b; });
+  table.add("cmp_le_", type, [](T a, T b) { return a <= b; });
+  table.add("cmp_gt_", type, [](T a, T b) { return a > b; });
+  table.add("cmp_ge_", type, [](T a, T b) { return a >= b; });
+}
+
 /// One byte of v_perm_b32's result: a byte of the pair, the sign of one of its words, or a
 /// constant.
 uint32_t permutedByte(uint64_t pair, uint32_t selector) {
@@ -216,6 +226,8 @@ void addIntegerOperations(VectorTable &table) {
   addWidth<uint16_t>(table, "16");
   addWidth<uint32_t>(table, "32");
   addWidth<uint64_t>(table, "64");
+  addComparisons<uint32_t>(table, "u32");
+  addComparisons<int32_t>(table, "i32");
   addBitOperations(table);
   addElementOperations(table);
 }

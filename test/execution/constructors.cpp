@@ -1,7 +1,7 @@
 // Device constructors and destructors run once for the image, however many slices it has.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: %{as-hip} -O2 -fgpu-allow-device-init
 // RUN: %{as-openmp} -O2
 
 //--- tracked.h
