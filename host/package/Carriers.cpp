@@ -107,10 +107,7 @@ bool isCarrierSection(StringRef name) {
                 [&](OffloadKind kind) { return name.contains(fatBinarySection(kind)); });
 }
 
-bool isHostEntry(const DeviceImage &entry) {
-  // The bundler leaves the kind as it was given, and old ROCm releases said "hcc".
-  return entry.kind == OffloadKind::None && entry.arch.empty();
-}
+bool isHostEntry(const DeviceImage &entry) { return entry.bundleId.starts_with("host-"); }
 
 Expected<std::vector<Carrier>> readCarriers(StringRef bytes, BumpPtrAllocator &storage) {
   std::vector<Carrier> carriers;

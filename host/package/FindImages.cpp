@@ -91,7 +91,7 @@ private:
       return carriers.takeError();
     for (const Carrier &carrier : *carriers)
       for (const DeviceImage &image : carrier.images)
-        if (!isHostEntry(image) || carrier.format == Carrier::Format::OffloadBinary)
+        if (!isHostEntry(image))
           found.push_back({image, place.member, section.str(), carrier.formatName()});
     return Error::success();
   }

@@ -1,1 +1,2 @@
-target_sources(offlink-wrapper PRIVATE Arguments.cpp Diff.cpp Extract.cpp Inspect.cpp Inventory.cpp MatchKernels.cpp)
+target_sources(offlink-wrapper PRIVATE
+  Arguments.cpp Diff.cpp Extract.cpp Inspect.cpp Inventory.cpp MatchKernels.cpp Pack.cpp Prune.cpp)

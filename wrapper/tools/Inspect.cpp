@@ -81,6 +81,7 @@ void writeImage(json::OStream &json, const ListedImage &image) {
   write("member", found.member);
   write("section", found.section);
   write("container", found.carrier);
+  write("bundleId", found.image.bundleId);
   if (!image.description.listsKernels)
     return json.attribute("kernels", nullptr);
   json.attributeArray("kernels", [&] {

@@ -1,0 +1,163 @@
+#include "host/Bundle.h"
+#include "wrapper/report/Format.h"
+#include "wrapper/report/Output.h"
+#include "wrapper/tools/Arguments.h"
+#include "wrapper/tools/Commands.h"
+#include "wrapper/tools/Inventory.h"
+
+#include <deque>
+#include <map>
+
+using namespace llvm;
+using offlink::host::OffloadKind;
+
+namespace offlink::wrapper {
+namespace {
+
+constexpr Syntax syntax = {"pack",
+                           R"(usage: offlink pack [OPTIONS] FILE... -o OUTPUT
+
+Packs code objects, cubins or device bitcode, whose targets it reads from them. A FILE that holds
+device images, such as a bundle or a program, gives all of its images.
+
+  --format FORMAT        bundle (the default), or offload-binary
+  --kind KIND            the runtime: hip, openmp or cuda; by default, the one that FILE was for
+  --compress             compress the bundle with zstd
+  --compression-level N  from 1 to 22; the default is 3
+  --bundle-version N     of the compressed format, 2 or 3; by default, what this LLVM writes
+  -o OUTPUT              the file to write
+)",
+                           "--compress",
+                           "--format --kind --compression-level --bundle-version -o",
+                           1,
+                           SIZE_MAX};
+
+struct PackOptions {
+  StringRef output;
+  bool makesBundle = true;
+  OffloadKind kind = OffloadKind::None;
+  std::optional<host::BundleCompression> compression;
+};
+
+Expected<host::BundleCompression> parseCompression(const Arguments &arguments) {
+  host::BundleCompression compression;
+  if (auto level = arguments.last("--compression-level");
+      level && (level->getAsInteger(10, compression.level) || compression.level < 1 ||
+                compression.level > 22))
+    return arguments.misuse("'" + *level + "' is not a compression level");
+  if (auto version = arguments.last("--bundle-version")) {
+    if (version != "2" && version != "3")
+      return arguments.misuse("'" + *version + "' is not a bundle version");
+    compression.formatVersion = version == "2" ? 2 : 3;
+  }
+  return compression;
+}
+
+Expected<PackOptions> parseOptions(const Arguments &arguments) {
+  StringRef format = arguments.last("--format").value_or("bundle");
+  PackOptions options{arguments.last("-o").value_or(""), format == "bundle"};
+  if (options.output.empty())
+    return arguments.misuse("-o is missing");
+  if (!options.makesBundle && format != "offload-binary")
+    return arguments.misuse("unknown format '" + format + "'");
+  if (auto kind = arguments.last("--kind")) {
+    options.kind = host::parseKindName(*kind);
+    if (options.kind == OffloadKind::None)
+      return arguments.misuse("unknown kind '" + *kind + "'");
+  }
+  if (arguments.has("--compress") || arguments.has("--compression-level") ||
+      arguments.has("--bundle-version")) {
+    if (!options.makesBundle)
+      return createStringError("only a bundle can be compressed: clang reads no compressed "
+                               "offload binary");
+    if (Error error = parseCompression(arguments).moveInto(options.compression))
+      return error;
+  }
+  return options;
+}
+
+OffloadKind chooseKind(const ListedImage &image, const PackOptions &options) {
+  for (OffloadKind stated : {options.kind, image.found.image.kind})
+    if (stated != OffloadKind::None)
+      return stated;
+  if (any_of(image.description.kernels,
+             [](const auto &kernel) { return kernel.name.starts_with("__omp_offloading_"); }))
+    return OffloadKind::OpenMP;
+  return image.target.triple.isNVPTX() ? OffloadKind::Cuda : OffloadKind::Hip;
+}
+
+Expected<Inventory> readInput(StringRef path, const PackOptions &options) {
+  Expected<Inventory> input = readInventory(path);
+  if (!input)
+    return input;
+  // An image for a CPU is told from a host file only by the kernels that it exports.
+  if (StringRef bytes = input->file->getBuffer(); input->images.empty())
+    if (auto image = expectedToOptional(listImage({{.contents = bytes}}));
+        image && !image->description.kernels.empty())
+      input->images.push_back(std::move(*image));
+  if (Error error = joinErrors(input->requireImages(), input->checkOutput(options.output)))
+    return error;
+  return input;
+}
+
+class Packer {
+public:
+  explicit Packer(const PackOptions &options) : options(options) {}
+
+  Error add(StringRef path) {
+    if (Error error = readInput(path, options).moveInto(inputs.emplace_back()))
+      return error;
+    for (const ListedImage &listed : inputs.back().images) {
+      host::DeviceImage image = listed.found.image;
+      image.kind = chooseKind(listed, options);
+      image.triple = listed.target.triple.str();
+      image.arch = StringRef(listed.target.arch()).copy(inputs.back().storage);
+      auto [first, isNew] = origins.try_emplace({image.kind, listed.target.name()}, path);
+      if (options.makesBundle && !isNew)
+        return createStringError("a bundle holds one image for each target, but " +
+                                 printable(listed.target.name()) + " has one in '" + first->second +
+                                 "' and another in '" + path + "'");
+      if (options.makesBundle && listed.target.isGpu() && image.arch.empty())
+        return createFileError(path, createStringError("it names no processor"));
+      images.push_back(image);
+    }
+    return Error::success();
+  }
+
+  Expected<std::string> pack() const {
+    if (options.compression)
+      return host::compressBundle(host::writeBundle(images), *options.compression);
+    if (options.makesBundle)
+      return host::writeBundle(images);
+    std::string binaries;
+    for (const host::DeviceImage &image : images)
+      binaries += host::writeOffloadBinary(image);
+    return binaries;
+  }
+
+private:
+  const PackOptions &options;
+  std::deque<Inventory> inputs;
+  std::vector<host::DeviceImage> images;
+  std::map<std::pair<OffloadKind, std::string>, StringRef> origins;
+};
+
+Error pack(const Arguments &arguments) {
+  Expected<PackOptions> options = parseOptions(arguments);
+  if (!options)
+    return options.takeError();
+  Packer packer(*options);
+  for (StringRef path : arguments.files)
+    if (Error error = packer.add(path))
+      return error;
+  Expected<std::string> packed = packer.pack();
+  return packed ? replaceFile(options->output, *packed) : packed.takeError();
+}
+
+} // namespace
+
+Error packCommand(ArrayRef<const char *> arguments) {
+  return Arguments::parse(syntax, arguments, pack);
+}
+
+} // namespace offlink::wrapper
