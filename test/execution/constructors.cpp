@@ -65,8 +65,6 @@ static __attribute__((destructor)) void report() { printf("destroyed %u\n", *pin
 
 #ifdef __HIP__
 extern "C" hipError_t hipHostMalloc(void *, size_t, unsigned);
-#else
-extern "C" void *llvm_omp_target_alloc_host(size_t, int);
 #endif
 
 int main() {

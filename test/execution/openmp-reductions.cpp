@@ -1,7 +1,6 @@
 // Reductions hand the runtime callbacks, and those across teams share its counters and buffer. Also
 // the variables and functions that the host runtime patches into the image.
 
-// REQUIRES: llvm-19
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2 -fopenmp-version=52
 

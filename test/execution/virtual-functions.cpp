@@ -3,7 +3,8 @@
 
 // RUN: %{prepare}
 // RUN: %{as-hip} -O2
-// RUN: %{as-openmp} -O2
+// The OpenMP runtime that the tests derive for later releases has no heap, which this needs.
+// RUN: %if llvm-19 %{ %{as-openmp} -O2 %}
 
 //--- shape.h
 #include "offload.h"

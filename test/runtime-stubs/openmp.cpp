@@ -1,6 +1,5 @@
 // libomptarget runs on the stand-in HSA, and nothing falls back to the host.
 
-// REQUIRES: llvm-19
 // RUN: %{setup} && %{omp} -O2 %s -o test
 // RUN: env OMP_TARGET_OFFLOAD=disabled offlink run --stats ./test 2>&1 | FileCheck %s
 // CHECK: on the device: 1, sum: 1048576, from four threads: 6
@@ -17,8 +16,7 @@
 // OTHER-NOT: on the device
 // OTHER: mandatory
 
-#include <omp.h>
-#include <stdio.h>
+#include "../execution/Inputs/mini-omp.h"
 
 int main(int count, char **) {
   int onDevice = 0, parts[4] = {};

@@ -2,8 +2,8 @@
 
 // RUN: %{setup}
 // RUN: %{hip} -O2 -x hip %s -lamdhip64 -o hip
-// RUN: %if llvm-19 %{ %{omp} -O2 %s -o openmp %}
-// DEFINE: %{each} = for program in hip %if llvm-19 %{ openmp %}; do
+// RUN: %{omp} -O2 %s -o openmp
+// DEFINE: %{each} = for program in hip openmp; do
 // DEFINE: %{spoil} = %{each} %{python} %S/Inputs/spoil.py $program wrong victim
 // DEFINE: %{expect} = && not offlink run ./wrong 2>&1 | FileCheck %s --check-prefix
 
@@ -23,8 +23,7 @@
 #ifdef __HIP__
 #include "mini-hip.h"
 #else
-#include <omp.h>
-#include <stdio.h>
+#include "../execution/Inputs/mini-omp.h"
 #define __device__
 #endif
 

@@ -37,8 +37,7 @@ enum : unsigned { lanes = 128 };
 
 #elif defined(_OPENMP)
 
-#include <omp.h>
-#include <stdio.h>
+#include "mini-omp.h"
 
 #define BEGIN_DEVICE PRAGMA(omp begin declare target)
 #define END_DEVICE PRAGMA(omp end declare target)
