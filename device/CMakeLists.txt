@@ -19,6 +19,7 @@ add_library(offlink-device STATIC
   compile/PieceStore.cpp
   compile/Recipes.cpp
   compile/Registers.cpp
+  compile/RuntimePruning.cpp
   explain/Explain.cpp
   index/IndexInputs.cpp
   index/Resolve.cpp

@@ -112,7 +112,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   // Left to the back end, the kernels that run these would come too late to be given LDS.
   if (!job.directives.structors.empty() && machine.getTargetTriple().isAMDGPU() &&
       !job.settings.emitBitcode)
-    if (Error error = runPasses(*slice, machine, "amdgpu-lower-ctor-dtor"))
+    if (Error error = runPasses(*slice, &machine, "amdgpu-lower-ctor-dtor"))
       return error;
   return slice;
 }

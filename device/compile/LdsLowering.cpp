@@ -211,7 +211,7 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
   std::vector<PlacementProbe> probes;
   for (KernelFacts &facts : kernels)
     probes.emplace_back(*slice.getFunction(facts.name), pointedTo, facts);
-  if (Error error = runPasses(slice, machine, "amdgpu-lower-module-lds"))
+  if (Error error = runPasses(slice, &machine, "amdgpu-lower-module-lds"))
     return error;
   addresses->eraseFromParent();
   for (Function &function : slice)

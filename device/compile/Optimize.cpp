@@ -80,7 +80,7 @@ Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
       if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
           !function.hasFnAttribute(noSecondId))
         keepingIds.push_back(&function);
-  Error error = runPasses(slice, machine, afterLdsLowering);
+  Error error = runPasses(slice, &machine, afterLdsLowering);
   for (Function *kernel : keepingIds)
     kernel->removeFnAttr(noSecondId);
   return error;
@@ -95,7 +95,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     return std::vector<KernelFacts>();
   runLtoPipeline(options, machine, slice, transcript);
   // -O0 removes nothing, and the back end crashes on a function that nothing can call.
-  if (Error error = runPasses(slice, machine, "elim-avail-extern,globaldce"))
+  if (Error error = runPasses(slice, &machine, "elim-avail-extern,globaldce"))
     return error;
   std::vector<KernelFacts> kernels = describeKernels(job.directives, slice, transcript.openMPNotes);
   if (!machine.getTargetTriple().isAMDGCN())
@@ -110,12 +110,12 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   return kernels;
 }
 
-Error runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
+Error runPasses(Module &module, TargetMachine *machine, StringRef pipeline) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine);
+  PassBuilder builder(machine);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);

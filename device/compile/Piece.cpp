@@ -83,7 +83,7 @@ public:
   Cutter(Source &source, const PieceRecipe &recipe)
       : source(source), recipe(recipe), piece("piece", source.context) {}
 
-  std::string run() {
+  Expected<std::string> run() {
     copyModuleProperties();
     for (const PieceSymbol &member : recipe.members)
       members.push_back(create(*source.globals[member.number], member.name));
@@ -96,6 +96,12 @@ public:
       setLinkage(*source.globals[member.number], *copy, member);
     }
     listDebugUnits();
+    for (const KnownValues &known : recipe.knownValues)
+      if (auto *symbol = dyn_cast<GlobalValue>(map[source.globals[known.number]]))
+        assumeValues(*symbol, known);
+    if (!recipe.knownValues.empty())
+      if (Error error = removeDeadCode(piece))
+        return error;
 
     SmallString<0> bytes;
     BitcodeWriter writer(bytes);
@@ -276,7 +282,8 @@ Expected<std::vector<std::string>> cutPieces(MemoryBufferRef input,
     return source.takeError();
   std::vector<std::string> pieces;
   for (const PieceRecipe *recipe : recipes)
-    pieces.push_back(Cutter(**source, *recipe).run());
+    if (Error error = Cutter(**source, *recipe).run().moveInto(pieces.emplace_back()))
+      return error;
   return pieces;
 }
 

@@ -5,6 +5,7 @@
 // names. Its hash can then stand for it in the key of a compiled slice.
 #pragma once
 
+#include "device/compile/RuntimePruning.h"
 #include "device/plan/Plan.h"
 
 namespace offlink::device {
@@ -42,11 +43,13 @@ struct PieceRecipe {
   /// What the members' references to the input's other symbols resolve to.
   std::vector<PieceSymbol> references;
   Renaming renaming;
+  /// Only for the OpenMP runtime.
+  std::vector<KnownValues> knownValues;
   /// Assembly may depend on local names.
   bool wholeInput = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.members, self.references, self.renaming, self.wholeInput);
+    visit(self.members, self.references, self.renaming, self.knownValues, self.wholeInput);
   }
 };
 

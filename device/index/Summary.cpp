@@ -68,6 +68,10 @@ void describeVariable(const GlobalVariable &variable, bool onGpu, Symbol &symbol
   symbol.constant = variable.isConstant() && variable.hasInitializer() &&
                     !variable.isExternallyInitialized() &&
                     !(symbol.exported && variable.isInterposable());
+  if (symbol.constant)
+    if (const auto *number = dyn_cast<ConstantInt>(variable.getInitializer());
+        number && number->getType()->isIntegerTy(32))
+      symbol.integer = {number->getZExtValue()};
   if (symbol.constant && variable.hasLocalLinkage())
     if (const auto *data = dyn_cast<ConstantDataSequential>(variable.getInitializer()))
       symbol.valueDigest = digestOf(data->getRawDataValues()).substr(0, 16);

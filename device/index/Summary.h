@@ -52,6 +52,18 @@ struct Edge {
   static void fields(auto &self, auto &visit) { visit(self.target, self.use); }
 };
 
+/// An argument by which a call into the OpenMP runtime selects much of the code that it runs.
+struct Selector {
+  uint32_t callee, parameter;
+  bool isConstant;
+  uint64_t value;
+
+  auto operator<=>(const Selector &) const = default;
+  static void fields(auto &self, auto &visit) {
+    visit(self.callee, self.parameter, self.isConstant, self.value);
+  }
+};
+
 struct Symbol {
   std::string name, comdat;
   /// For a local constant, a hash of its value: unlike ".str.7", it survives edits to its file.
@@ -82,7 +94,10 @@ struct Symbol {
   bool genericMode = false;
   /// An alias of the inside of a variable, rather than another name for a symbol.
   bool hasOffset = false;
+  /// For a constant 32-bit integer, its value.
+  std::vector<uint64_t> integer;
   std::vector<Edge> edges;
+  std::vector<Selector> selectors;
 
   bool isDefined() const { return binding >= Binding::Fallback; }
   bool isCode() const { return kind == Kind::Function || kind == Kind::Kernel; }
@@ -91,7 +106,7 @@ struct Symbol {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
           self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
-          self.genericMode, self.hasOffset, self.edges);
+          self.genericMode, self.hasOffset, self.integer, self.edges, self.selectors);
   }
 };
 

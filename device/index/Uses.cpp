@@ -51,6 +51,16 @@ StringRef runtimeCallee(const llvm::Use &use) {
              : "";
 }
 
+SmallVector<unsigned, 2> selectingParameters(StringRef callee) {
+  constexpr unsigned ifClause = 2, capturedCount = 8, schedule = 2;
+  if (callee == "__kmpc_parallel_51" || callee == "__kmpc_parallel_60")
+    return {ifClause, capturedCount};
+  if (callee.starts_with("__kmpc_for_static_init_") ||
+      callee.starts_with("__kmpc_distribute_static_init_"))
+    return {schedule};
+  return {};
+}
+
 bool isSourceLocation(const GlobalVariable &variable) {
   const auto *type = dyn_cast<StructType>(variable.getValueType());
   return type && type->hasName() && type->getName().starts_with("struct.ident_t");
@@ -127,9 +137,20 @@ public:
   }
 
 private:
+  void addSelectors(const CallBase &call) {
+    const auto *callee = cast<Function>(call.getCalledOperand());
+    for (unsigned parameter : selectingParameters(callee->getName())) {
+      const auto *value = parameter < call.arg_size()
+                              ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
+                              : nullptr;
+      symbol.selectors.push_back({numbers.lookup(callee), parameter, value != nullptr,
+                                  value ? value->getLimitedValue() : 0});
+    }
+  }
+
   void addCallTargets(const CallBase &call) {
     if (isa<Function>(call.getCalledOperand()))
-      return;
+      return addSelectors(call);
     SmallVector<const Value *> sources, tables;
     getUnderlyingObjects(call.getCalledOperand(), sources);
     for (const Value *source : sources) {

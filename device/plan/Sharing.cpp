@@ -68,6 +68,7 @@ private:
     for (NodeId id : live)
       for (Edge edge : program.nodes[id].edges) {
         observed[edge.target] = observed[edge.target] || edge.use == Use::Address;
+        traits[edge.target].addressTaken |= edge.use != Use::Call;
         users[edge.target] += edge.use == Use::CallThrough;
       }
     for (NodeId id : live) {

@@ -11,6 +11,8 @@ namespace offlink::device {
 struct Traits {
   /// A function whose address may outlive or leave the kernel that takes it.
   bool escaped = false;
+  /// Something uses it other than by a direct call.
+  bool addressTaken = false;
   /// A constant table of functions that is only called through. Its entries count as callees.
   bool privateTable = false;
   /// A constant whose address nothing can observe, so that each slice has its own.

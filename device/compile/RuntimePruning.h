@@ -1,0 +1,34 @@
+// Drops the parts of the OpenMP runtime that a slice cannot run, before OpenMPOpt analyses them.
+//
+// Nine tenths of what a kernel reaches in the runtime are debug checks, and calls of a parallel
+// region with each possible number of arguments. A few constants decide both. Kernels that agree on
+// them share one pruned piece, so the work is done once for many slices.
+#pragma once
+
+#include "llvm/Support/Error.h"
+
+#include <vector>
+
+namespace llvm {
+class GlobalValue;
+class Module;
+} // namespace llvm
+
+namespace offlink::device {
+
+/// All the values that a parameter of a runtime function, or a constant that it reads, can have.
+struct KnownValues {
+  /// The function or variable, as an index in the runtime's summary.
+  uint32_t number;
+  uint32_t parameter;
+  std::vector<uint64_t> values;
+
+  static void fields(auto &self, auto &visit) { visit(self.number, self.parameter, self.values); }
+};
+
+/// `symbol` is the piece's own copy or declaration.
+void assumeValues(llvm::GlobalValue &symbol, const KnownValues &known);
+
+llvm::Error removeDeadCode(llvm::Module &piece);
+
+} // namespace offlink::device
