@@ -20,7 +20,9 @@ namespace {
 constexpr StringLiteral compressedMagic = "CCOB";
 constexpr uint16_t zlibMethod = 0, zstdMethod = 1;
 
-Error damaged(const Twine &what) { return createStringError("damaged offload bundle: " + what); }
+Error damagedBundle(const Twine &what) {
+  return createStringError("damaged offload bundle: " + what);
+}
 
 Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage) {
   DataExtractor reader(bytes, true, 8);
@@ -32,20 +34,20 @@ Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage)
   size_t rawSize = reader.getUnsigned(cursor, width);
   reader.skip(cursor, sizeof(uint64_t));
   if (!cursor)
-    return damaged(toString(cursor.takeError()));
+    return damagedBundle(toString(cursor.takeError()));
   if (version > 3 || method > zstdMethod)
-    return damaged("unknown compression format");
+    return damagedBundle("unknown compression format");
   StringRef stream = bytes.slice(cursor.tell(), totalSize);
   // Neither method packs tighter than this, even for zeros.
   constexpr uint64_t greatestRatio = 1 << 15, greatestSize = uint64_t(16) << 30;
   if (totalSize > bytes.size() || rawSize > std::min(stream.size() * greatestRatio, greatestSize))
-    return damaged("its sizes are impossible, or above 16 GiB");
+    return damagedBundle("its sizes are impossible, or above 16 GiB");
 
   auto *raw = storage.Allocate<uint8_t>(rawSize);
   ArrayRef<uint8_t> input = arrayRefFromStringRef(stream);
   if (Error error = method == zlibMethod ? compression::zlib::decompress(input, raw, rawSize)
                                          : compression::zstd::decompress(input, raw, rawSize))
-    return damaged(toString(std::move(error)));
+    return damagedBundle(toString(std::move(error)));
   return toStringRef(ArrayRef(raw, rawSize));
 }
 
@@ -71,7 +73,7 @@ Expected<std::vector<DeviceImage>> readBundle(StringRef bytes, BumpPtrAllocator 
     if (Error error = decompressBundle(bytes, storage).moveInto(bytes))
       return error;
   if (!bytes.starts_with(bundleMagic))
-    return damaged("bad header");
+    return damagedBundle("bad header");
 
   DataExtractor reader(bytes, true, 8);
   DataExtractor::Cursor cursor(bundleMagic.size());
@@ -81,11 +83,11 @@ Expected<std::vector<DeviceImage>> readBundle(StringRef bytes, BumpPtrAllocator 
     uint64_t size = reader.getU64(cursor);
     StringRef id = reader.getBytes(cursor, reader.getU64(cursor));
     if (cursor && bytes.substr(offset).size() < size)
-      return damaged("an entry is out of bounds");
+      return damagedBundle("an entry is out of bounds");
     images.push_back(describeBundleEntry(id, bytes.substr(offset, size)));
   }
   if (!cursor)
-    return damaged(toString(cursor.takeError()));
+    return damagedBundle(toString(cursor.takeError()));
   return images;
 }
 

@@ -143,10 +143,12 @@ Error checkRelease(const HostObject &object) {
   }
   if (!isForeign)
     return Error::success();
-  std::string compiler = release::hasSharedEntryTable ? "19 or older" : "20 or newer";
-  if (producer != 0)
-    compiler = std::to_string(producer);
-  return createStringError(object.origin + " was compiled by LLVM " + compiler +
+  // A native object says in its .comment section which compiler made it.
+  if (producer == 0)
+    object.bytes.rsplit(" version ").second.consumeInteger(10, producer);
+  std::string compiler =
+      producer != 0 ? "LLVM " + std::to_string(producer) : "another LLVM release";
+  return createStringError(object.origin + " was compiled by " + compiler +
                            ", but this offlink is built for LLVM " + Twine(release::major) +
                            "\n>>> compile and link with clang " + Twine(release::major) +
                            ", or use an offlink built against the other release");

@@ -71,9 +71,17 @@ private:
     if (Error error = host::readHostInputs(options.line, options.hostTriple, inputs))
       return error;
     if (!linksHost())
-      return Error::success();
+      return checkInputsExist();
     return host::withoutDeviceFiles(options.line, inputs, workspace, additions.substitutions)
         .moveInto(hostLine);
+  }
+
+  /// Otherwise that is the host linker's to report.
+  Error checkInputsExist() const {
+    for (const host::LinkArgument &argument : options.line.arguments())
+      if (argument.kind == Kind::File && !inputs.paths.contains(argument.value))
+        return createStringError("cannot read " + argument.value);
+    return Error::success();
   }
 
   Error selectObjects() {

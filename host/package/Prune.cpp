@@ -199,7 +199,8 @@ private:
       return Error::success();
     if (child.getParent()->isThin())
       name = sys::path::filename(name);
-    members.emplace_back(MemoryBufferRef(storage.emplace_back(std::move(*pruned)), name));
+    StringRef contents = storage.emplace_back(std::move(*pruned));
+    members.emplace_back(MemoryBufferRef(contents, storage.emplace_back(name)));
     return Error::success();
   }
 

@@ -96,7 +96,7 @@ private:
     json.attribute("line", facts.line != 0 ? json::Value(facts.line) : nullptr);
     json.attribute("customStateMachine", facts.mode == device::OpenMPMode::CustomStateMachine);
     list("spmdBlockers", facts.spmdBlockers, [&](const auto &note) { writeNote(note); });
-    list("globalizedVariables", facts.globalizedVariables, [&](const auto &note) {
+    list("globalizedVariables", globalizedVariables(facts), [&](const auto &note) {
       text("placement", placementOf(note));
       writeNote(note);
     });

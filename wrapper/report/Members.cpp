@@ -45,6 +45,21 @@ DenseMap<const HostObject *, MemberReport> traceReferences(const LinkRecord &lin
   return reasons;
 }
 
+/// Leaves out the OpenMP runtime's dozens of members for other processors.
+bool isWorthListing(const HostObject &left, const LinkRecord &link) {
+  if (!left.offload.entries.empty())
+    return true;
+  bool isOffered = false;
+  for (auto [request, image] : zip(link.requests, link.results)) {
+    auto isLeft = [&](const device::Input &input) { return input.origin == left.origin; };
+    for (const device::TakenInput &taken : image.takenInputs)
+      if (isLeft(request.inputs[taken.input]))
+        return false;
+    isOffered |= any_of(request.inputs, isLeft);
+  }
+  return isOffered;
+}
+
 } // namespace
 
 MemberReport explainMember(std::string member, std::string symbol, std::string neededBy) {
@@ -68,7 +83,8 @@ std::vector<MemberReport> explainHostMembers(const LinkRecord &link) {
       members.push_back({object->origin, true, "", "", "--whole-archive"});
   }
   for (const HostObject *object : link.selection.left)
-    members.push_back({object->origin, false, "", "", "the host link does not need it"});
+    if (isWorthListing(*object, link))
+      members.push_back({object->origin, false, "", "", "the host link does not need it"});
   return members;
 }
 

@@ -1,6 +1,7 @@
 #include "wrapper/report/Report.h"
 
 #include "device/describe/KernelName.h"
+#include "wrapper/report/Format.h"
 #include "wrapper/report/Images.h"
 #include "wrapper/report/Output.h"
 
@@ -12,6 +13,8 @@ using namespace llvm;
 
 namespace offlink::wrapper {
 namespace {
+
+constexpr StringLiteral movedToStack = "OMP110", movedToLds = "OMP111";
 
 /// The JIT's bitcode has no mode that describeImage could read.
 StringRef modeName(device::OpenMPMode mode) {
@@ -36,6 +39,10 @@ Expected<TargetReport> describeTarget(const device::ImageRequest &request,
     report.members.push_back(
         explainMember(request.inputs[taken.input].origin, taken.symbol, taken.neededBy));
   return report;
+}
+
+bool isGlobalized(const device::LdsVariable &variable) {
+  return StringRef(variable.name).split('.').first.rtrim("0123456789") == "_shared";
 }
 
 std::string format(const Report &report, StringRef path) {
@@ -103,15 +110,30 @@ std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kern
 std::string readableLdsName(const device::LdsVariable &variable) {
   if (variable.name.empty())
     return "(local variables or padding, added by the back end)";
-  if (StringRef(variable.name).split('.').first.rtrim("0123456789") == "_shared")
+  if (isGlobalized(variable))
     return "(globalized variable)";
   return device::KernelName(variable.name).readable();
 }
 
+std::vector<device::OpenMPNote> globalizedVariables(const device::KernelFacts &facts) {
+  std::vector<device::OpenMPNote> notes = facts.globalizedVariables, unclaimed = notes;
+  for (const device::LdsVariable &variable : make_filter_range(facts.lds, isGlobalized)) {
+    std::string size = " " + countOf(variable.bytes, "byte") + " ";
+    auto note = find_if(unclaimed, [&](const device::OpenMPNote &one) {
+      return one.id == movedToLds && StringRef(one.text).contains(size);
+    });
+    if (note != unclaimed.end())
+      unclaimed.erase(note);
+    else
+      notes.push_back({movedToLds.str(), "The compile gave it" + size + "of LDS.", facts.name, ""});
+  }
+  return notes;
+}
+
 StringRef placementOf(const device::OpenMPNote &note) {
-  if (note.id == "OMP110")
+  if (note.id == movedToStack)
     return "stack";
-  return note.id == "OMP111" ? "LDS" : "heap";
+  return note.id == movedToLds ? "LDS" : "heap";
 }
 
 Error Timeline::time(StringRef name, function_ref<Error()> step) {

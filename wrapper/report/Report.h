@@ -40,6 +40,8 @@ struct Report {
 std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kernel,
                                            const device::KernelFacts &facts);
 std::string readableLdsName(const device::LdsVariable &variable);
+/// Includes those that clang had already moved to LDS when it compiled the file.
+std::vector<device::OpenMPNote> globalizedVariables(const device::KernelFacts &facts);
 /// Where a globalized variable ended: "stack", "LDS" or "heap".
 llvm::StringRef placementOf(const device::OpenMPNote &note);
 

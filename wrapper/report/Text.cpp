@@ -86,7 +86,7 @@ private:
       field("mode", kernel.mode + (isCustom ? ", with a custom state machine" : ""));
     for (const device::OpenMPNote &note : facts.spmdBlockers)
       field("blocks SPMD", describeNote(note));
-    for (const device::OpenMPNote &note : facts.globalizedVariables)
+    for (const device::OpenMPNote &note : globalizedVariables(facts))
       field("globalized", "to " + placementOf(note) + ", " + describeNote(note));
   }
 

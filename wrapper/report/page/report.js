@@ -28,7 +28,7 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const colour = (index) => `var(--c${index % 6})`;
+const colour = (index) => `var(--c${index % 9})`;
 const limitColour = (limit) => colour(LIMITS.indexOf(limit));
 const cacheColour = (result) => colour(result === "hit" ? 0 : 1);
 const countOf = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -114,7 +114,7 @@ function sliceBlock(target, slice, index, members) {
 }
 
 function drawTimeline() {
-  const phaseColour = (index) => colour(2 + index % 4);
+  const phaseColour = (index) => colour(2 + index);
   const phaseText = (phase) => `${phase.name}: ${formatTime(phase.microseconds)}`;
   const steps = report.phases.map((phase, index) => block(
     phase.startMicroseconds, phase.microseconds, linkTime, phaseColour(index), phaseText(phase)));
@@ -315,11 +315,12 @@ function sortBy(column, heading) {
 }
 
 function setUpTable() {
+  const widths = columns.map(({ width }) => width ? `${width}px` : "minmax(0, 1fr)");
+  byId("kernels").style.setProperty("--columns", widths.join(" "));
   for (const column of columns) {
     const heading = element("th", { className: column.number ? "number" : "", scope: "col" },
       element("button", { type: "button" }, column.title));
     heading.onclick = () => sortBy(column, heading);
-    heading.style.width = column.width ? `${column.width}px` : "";
     byId("kernels").tHead.rows[0].append(heading);
   }
   for (const [id, field] of [["target", "target"], ["mode", "mode"], ["limit", "limits"]]) {
@@ -327,8 +328,9 @@ function setUpTable() {
     const label = (value) => id === "limit" ? `Limited by ${value}` : value;
     byId(id).append(...[...values].map((value) => new Option(label(value), value)));
     byId(id).hidden = values.size < 2;
+    byId(id).onchange = drawKernels;
   }
-  byId("filters").oninput = drawKernels;
+  byId("search").oninput = byId("scratch").onchange = drawKernels;
   byId("filters").onsubmit = (event) => event.preventDefault();
   byId("clear").onclick = () => clearFilters(null);
   byId("more").onclick = () => {

@@ -1,0 +1,63 @@
+"""Drives a headless Chromium through chromedriver, with the WebDriver protocol."""
+import contextlib
+import json
+import os
+import re
+import subprocess
+import urllib.request
+from pathlib import Path
+
+ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
+
+
+class Browser:
+    def __init__(self, port):
+        self.url = f"http://127.0.0.1:{port}/session"
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-quic",
+                 "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                 "--window-size=1400,1000", f"--user-data-dir={Path('profile').resolve()}"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        wanted = {"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}}
+        self.url += "/" + self.call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
+
+    def call(self, path, body=None, method=None):
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.url + path, data, method=method)
+        with self.opener.open(request, timeout=300) as reply:
+            return json.load(reply)["value"]
+
+    def open(self, path):
+        self.call("/url", {"url": Path(path).resolve().as_uri()})
+
+    def find(self, selector):
+        how = "xpath" if selector.startswith("/") else "css selector"
+        return "/element/" + self.call("/element", {"using": how, "value": selector})[ELEMENT]
+
+    def click(self, selector):
+        self.call(self.find(selector) + "/click", {})
+
+    def type(self, selector, text):
+        self.call(self.find(selector) + "/value", {"text": text})
+
+    def each(self, selector, expression="node.textContent"):
+        script = f"return [...document.querySelectorAll(arguments[0])].map(node => {expression})"
+        return self.call("/execute/sync", {"script": script, "args": [selector]})
+
+    def console(self):
+        return self.call("/se/log", {"type": "browser"})
+
+
+@contextlib.contextmanager
+def start():
+    with subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True) as driver:
+        try:
+            announcements = (re.search(r"successfully on port (\d+)", text) for text in driver.stdout)
+            browser = Browser(next(filter(None, announcements))[1])
+            try:
+                yield browser
+            finally:
+                browser.call("", method="DELETE")
+        finally:
+            driver.terminate()
