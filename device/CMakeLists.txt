@@ -10,10 +10,12 @@ add_library(offlink-device STATIC
   compile/CompileSlices.cpp
   compile/Compiler.cpp
   compile/Diagnostics.cpp
+  compile/Distributor.cpp
   compile/Interfaces.cpp
   compile/JobFile.cpp
   compile/KernelFacts.cpp
   compile/LdsLowering.cpp
+  compile/LlvmOptions.cpp
   compile/Optimize.cpp
   compile/Piece.cpp
   compile/PieceStore.cpp
@@ -39,6 +41,7 @@ add_library(offlink-device STATIC
   support/Components.cpp
   support/CrashGuard.cpp
   support/Digest.cpp
+  support/Interrupts.cpp
   support/Jobserver.cpp
   support/Workers.cpp)
 target_link_libraries(offlink-device

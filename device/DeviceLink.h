@@ -38,7 +38,7 @@ struct Input {
 /// Whatever can change the generated code. All of it is part of the cache key.
 struct CompileOptions {
   unsigned optLevel = 2;
-  /// -mllvm and --offload-opt values. The caller has already given them to LLVM's option parser.
+  /// -mllvm and --offload-opt values. The caller has already given them to applyLlvmOptions.
   std::vector<std::string> llvmArguments;
   /// Replaces the LTO pipeline when not empty.
   std::string passPipeline;
@@ -70,6 +70,16 @@ struct ImageRequest {
   std::function<std::string(llvm::StringRef symbol)> explainUndefined;
 };
 
+/// How the cache misses are compiled on other machines.
+struct Distribution {
+  /// The distributor and its own arguments. Empty: nothing is distributed.
+  std::vector<std::string> command;
+  /// The program that calls runJob, and the link's output, beside which the jobs are written.
+  std::string worker, output;
+  /// Work that the local threads should finish sooner than this stays local.
+  unsigned thresholdSeconds = 2;
+};
+
 struct LinkOptions {
   /// The most threads to use; 0 means all the cores allowed.
   unsigned jobs = 0;
@@ -79,8 +89,7 @@ struct LinkOptions {
   bool verbose = false;
   /// When set, intermediate files are kept, under names that begin with it.
   std::optional<std::string> saveTempsPrefix;
-  /// The program that compiles the cache misses elsewhere, and its own arguments.
-  std::vector<std::string> distributor;
+  Distribution distribution;
 };
 
 /// What the device link needs from the program around it. All but `progress` are called on the
@@ -112,8 +121,9 @@ struct SliceRecord {
   std::vector<std::string> sharedFunctions;
   /// Why several kernels share the slice; empty if they do not.
   std::string reason;
-  bool cached = false;
-  /// Where and when it was compiled, counted from the start of linkImages.
+  bool cached = false, distributed = false;
+  /// Where and when it was compiled, counted from the start of linkImages. A distributed slice
+  /// has its worker's duration, and the thread and start of its arrival.
   unsigned thread = 0;
   std::chrono::microseconds start{}, duration{};
 };
@@ -176,6 +186,15 @@ struct Image {
 
 /// Registers LLVM's back ends and their flags. Call it before parsing -mllvm values.
 void initializeTargets();
+
+/// Loads the plugins, which may add flags, and sets LLVM's flags for the whole process.
+llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> arguments,
+                             llvm::ArrayRef<std::string> plugins);
+
+/// Compiles one slice from its two files, once per process. A compile error or a crash is a result
+/// too, for the link to report; without a `resultPath`, a crash is left for a debugger to see.
+llvm::Error runJob(llvm::StringRef indexPath, llvm::StringRef bitcodePath,
+                   std::optional<llvm::StringRef> resultPath);
 
 /// Links every request, sharing one pool of threads. The error lists all that went wrong in the
 /// first step that failed. lld resets LLVM's global options, so call this once per process.

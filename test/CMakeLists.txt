@@ -7,3 +7,7 @@ find_program(OFFLINK_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
 add_custom_target(check
   COMMAND "${Python3_EXECUTABLE}" "${OFFLINK_LIT}" --succinct --verbose "${CMAKE_CURRENT_BINARY_DIR}"
   USES_TERMINAL)
+
+# A pass plugin for tests to load into the link.
+add_library(meddling-plugin MODULE device/Inputs/Plugin.cpp)
+target_link_libraries(meddling-plugin PRIVATE offlink-llvm)

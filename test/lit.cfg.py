@@ -1,5 +1,6 @@
-# flake8: noqa: F821 (lit defines `config`)
+# flake8: noqa: F821 (lit defines `config` and `lit_config`)
 import os
+import shutil
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import lit.formats
 config.name = f"offlink-{config.llvm_major}"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".hip", ".cu", ".ll", ".s", ".test"]
-config.excludes = ["Inputs", "benchmarks", "unit"]
+config.excludes = ["Inputs", "benchmarks"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
 config.available_features.add(f"llvm-{config.llvm_major}")
@@ -20,6 +21,8 @@ config.environment["PATH"] = os.pathsep.join([
     os.path.join(config.llvm_prefix, "bin"),
     config.environment["PATH"],
 ])
+if lit_config.params.get("require-cuda") or shutil.which("ptxas"):
+    config.available_features.add("cuda")
 
 device_libs = "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
 quiet = "-Wno-unused-command-line-argument"
@@ -39,6 +42,7 @@ hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I
 # %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
 # unless %{offlink} is given too. Each test has its own folder and its own cache.
 config.substitutions += [
+    ("%{split}", "%{setup} && split-file %s %t && cd %t"),
     ("%{setup}", "rm -rf %t && mkdir -p %t && cd %t && export OFFLINK_CACHE_DIR=%t/cache"),
     ("%{omp}", f"clang++ {openmp} --offload-arch=gfx90a {device_libs}"),
     ("%{omp-noarch}", f"clang++ {openmp} {device_libs}"),
@@ -49,6 +53,8 @@ config.substitutions += [
     ("%{offlink}", f"-B{config.build_dir}/libexec/offlink"),
     ("%{wrapper}", f"{config.build_dir}/libexec/offlink/clang-linker-wrapper"),
     ("%{build}", config.build_dir),
+    ("%{images}", "%{python} %{inputs}/images.py"),
+    ("%{kernels}", "%{python} -B %{inputs}/kernels.py"),
     ("%{inputs}", inputs),
     ("%{python}", sys.executable),
 ]

@@ -37,3 +37,6 @@ target_link_libraries(offlink PRIVATE offlink-wrapper)
 set_target_properties(clang-linker-wrapper offlink PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS clang-linker-wrapper DESTINATION "${OFFLINK_WRAPPER_DIR}")
 install(TARGETS offlink DESTINATION bin)
+
+configure_file(slurm/offlink-slurm.py "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offlink-slurm" COPYONLY)
+install(PROGRAMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offlink-slurm" DESTINATION bin)

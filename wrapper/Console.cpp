@@ -3,6 +3,8 @@
 #include "llvm/Support/WithColor.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <csignal>
+
 using namespace llvm;
 
 namespace offlink::wrapper {
@@ -65,6 +67,10 @@ void Progress::update(size_t slicesDone, size_t slicesInAll) {
 
 void Progress::tick() {
   using namespace std::chrono;
+  // Signals are for the main thread, which may be holding them back.
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   auto start = steady_clock::now();
   std::unique_lock lock(mutex);
   for (milliseconds wait = 2s; !finishing.wait_for(lock, wait, [&] { return finished; });

@@ -157,8 +157,11 @@ private:
 
   void parseLlvmFlag(StringRef flag) {
     auto [name, value] = flag.ltrim('-').split('=');
-    if (!parseLtoSetting(name, value) && !is_contained(flags.compile.llvmArguments, flag))
-      flags.compile.llvmArguments.push_back(flag.str());
+    if (parseLtoSetting(name, value))
+      return;
+    // Clang passes a flag by several routes, and the last value of an option counts.
+    std::erase(flags.compile.llvmArguments, flag);
+    flags.compile.llvmArguments.push_back(flag.str());
   }
 
   /// Returns false for an option that concerns the final link rather than LTO.

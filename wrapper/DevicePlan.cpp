@@ -6,8 +6,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -140,6 +138,17 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
   }
 }
 
+/// LLVM's flags are global, so each target's code depends on those of all targets.
+void shareLlvmFlags(MutableArrayRef<device::ImageRequest> requests) {
+  std::vector<std::string> all;
+  for (const device::ImageRequest &request : requests)
+    for (const std::string &flag : request.compile.llvmArguments)
+      if (!is_contained(all, flag))
+        all.push_back(flag);
+  for (device::ImageRequest &request : requests)
+    request.compile.llvmArguments = all;
+}
+
 } // namespace
 
 Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInputs &inputs,
@@ -170,30 +179,19 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
     unusedFlags.insert(flags.unused.begin(), flags.unused.end());
     addRequests(group, std::move(flags), options, plan);
   }
+  shareLlvmFlags(plan.requests);
   for (const std::string &flag : unusedFlags)
     console.warn("the device compiler flag '" + flag + "' has no effect at link time");
   return plan;
 }
 
 Error applyLlvmFlags(const DevicePlan &plan) {
-  std::vector<const char *> words = {"-mllvm"};
-  for (const device::ImageRequest &request : plan.requests) {
-    for (const std::string &flag : request.compile.llvmArguments)
-      if (!is_contained(words, flag))
-        words.push_back(flag.c_str());
-    // A plugin may have flags of its own.
-    for (const std::string &plugin : request.compile.passPlugins)
-      if (std::string problem;
-          sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
-        return createStringError("cannot load the pass plugin " + problem);
-  }
-  if (words.size() == 1)
+  if (plan.requests.empty())
     return Error::success();
-  std::string problem;
-  raw_string_ostream stream(problem);
-  if (!cl::ParseCommandLineOptions(words.size(), words.data(), "", &stream))
-    return createStringError(problem.empty() ? "invalid -mllvm flag" : StringRef(problem).rtrim());
-  return Error::success();
+  std::vector<std::string> plugins;
+  for (const device::ImageRequest &request : plan.requests)
+    append_range(plugins, request.compile.passPlugins);
+  return device::applyLlvmOptions(plan.requests.front().compile.llvmArguments, plugins);
 }
 
 } // namespace offlink::wrapper

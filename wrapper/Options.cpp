@@ -5,8 +5,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -105,6 +107,8 @@ Error parseValue(const Arg &argument, Options &options) {
     break;
   case OPT_wrapper_time_trace_granularity:
     return parseNumber(argument, options.timeTraceGranularity);
+  case OPT_offlink_distributor_threshold:
+    return parseNumber(argument, options.link.distribution.thresholdSeconds);
   case OPT_offlink_split:
     if (value != "kernels" && value != "none")
       return invalid(argument, "'kernels' or 'none'");
@@ -171,6 +175,31 @@ Error parseCompression(const opt::InputArgList &arguments, Options &options) {
   return level ? parseNumber(*level, compression.level) : Error::success();
 }
 
+Error parseDistribution(const opt::InputArgList &arguments, Options &options) {
+  const Arg *program = arguments.getLastArg(OPT_offlink_distributor);
+  if (!program) {
+    if (const Arg *stray =
+            arguments.getLastArg(OPT_offlink_distributor_arg, OPT_offlink_distributor_threshold))
+      return createStringError(stray->getSpelling().rtrim('=') + " needs --offlink-distributor");
+    return Error::success();
+  }
+  device::Distribution &distribution = options.link.distribution;
+  distribution.worker = sys::fs::getMainExecutable("", nullptr);
+  distribution.output = options.line.output();
+  // The distributors that come with offlink need not be on PATH.
+  std::string shipped = (sys::path::parent_path(distribution.worker) + "/../../bin").str();
+  if (StringRef(program->getValue()).empty())
+    return invalid(*program, "a program");
+  ErrorOr<std::string> path = sys::findProgramByName(program->getValue(), {shipped});
+  if (!path)
+    path = sys::findProgramByName(program->getValue());
+  if (!path || !sys::fs::can_execute(*path))
+    return invalid(*program, "a program");
+  distribution.command = {*path};
+  append_range(distribution.command, arguments.getAllArgValues(OPT_offlink_distributor_arg));
+  return Error::success();
+}
+
 /// Some flags for the device's compiler concern the whole link.
 void parseWorkspace(const opt::InputArgList &arguments, Options &options) {
   host::WorkspaceOptions &workspace = options.workspace;
@@ -201,6 +230,8 @@ Options::Action chooseAction(const opt::InputArgList &arguments, const Options &
     return Action::ShowHiddenHelp;
   if (arguments.hasArg(OPT_help))
     return Action::ShowHelp;
+  if (arguments.hasArg(OPT_offlink_run_job))
+    return Action::RunJob;
   if (arguments.hasArg(OPT_emit_fatbin_only))
     return Action::EmitFatBinary;
   if (!options.linkerPath.empty())
@@ -233,6 +264,8 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   if (Error error =
           joinErrors(parseInOrder(parsed, table, options), parseCompression(parsed, options)))
     return error;
+  if (Error error = parseDistribution(parsed, options))
+    return error;
   options.linkerPath = parsed.getLastArgValue(OPT_linker_path);
   options.hostTriple = Triple(parsed.getLastArgValue(OPT_host_triple, sys::getProcessTriple()));
   options.targets.onlyTriple = parsed.getLastArgValue(OPT_triple);
@@ -246,11 +279,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
     options.reportFiles = parsed.getAllArgValues(OPT_offlink_report);
   options.link.split &= !parsed.hasArg(OPT_clang_backend);
   options.link.useCache = !parsed.hasArg(OPT_offlink_no_cache);
-  options.link.distributor = parsed.getAllArgValues(OPT_offlink_distributor_arg);
-  if (const Arg *program = parsed.getLastArg(OPT_offlink_distributor))
-    options.link.distributor.insert(options.link.distributor.begin(), program->getValue());
-  else if (!options.link.distributor.empty())
-    return createStringError("--offlink-distributor-arg needs --offlink-distributor");
+  options.jobIndexFile = parsed.getLastArgValue(OPT_offlink_run_job);
   parseWorkspace(parsed, options);
 
   options.action = chooseAction(parsed, options);

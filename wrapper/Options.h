@@ -31,7 +31,15 @@ struct OverrideImage {
 enum class Severity { Ignore, Warn, Error };
 
 struct Options {
-  enum class Action { Link, EmitFatBinary, ShowHelp, ShowHiddenHelp, ShowVersion, AskHostLinker };
+  enum class Action {
+    Link,
+    EmitFatBinary,
+    RunJob,
+    ShowHelp,
+    ShowHiddenHelp,
+    ShowVersion,
+    AskHostLinker
+  };
   Action action = Action::Link;
 
   std::string linkerPath;
@@ -58,6 +66,7 @@ struct Options {
   std::string timeTraceFile;
   unsigned timeTraceGranularity = 500;
   std::string reproducerFile;
+  std::string jobIndexFile;
   std::vector<std::string> reportFiles;
 };
 

@@ -57,6 +57,8 @@ def offlink_distributor
     : Value<"offlink-distributor", "program", "Let this program compile the cache misses">;
 def offlink_distributor_arg
     : Value<"offlink-distributor-arg", "argument", "An argument for the distributor">;
+def offlink_distributor_threshold
+    : Value<"offlink-distributor-threshold", "seconds", "Distribute only to save this long (2)">;
 def offlink_missing_kernels : Value<"offlink-missing-kernels", "warn|error|ignore",
                                     "What to do if only some targets have a kernel or variable">;
 def offlink_report
@@ -73,3 +75,5 @@ def whole_program
 def override_image
     : Value<"override-image", "kind=file", "Embed this image, and link no device code">, Hidden;
 def print_wrapped_module : Switch<"print-wrapped-module", "Print the registration code">, Hidden;
+def offlink_run_job
+    : Value<"offlink-run-job", "index", "Compile one slice, as a distributor's worker">, Hidden;

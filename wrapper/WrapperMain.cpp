@@ -30,6 +30,15 @@ Error linkAndTrace(const Options &options, Console &console) {
   return joinErrors(std::move(result), timeTraceProfilerWrite(options.timeTraceFile, ""));
 }
 
+Error runJob(const Options &options) {
+  using Kind = host::LinkArgument::Kind;
+  if (!options.line.has(Kind::File))
+    return createStringError("--offlink-run-job needs the job's bitcode file");
+  return device::runJob(options.jobIndexFile, options.line.last(Kind::File),
+                        options.line.has(Kind::Output) ? std::optional(options.line.output())
+                                                       : std::nullopt);
+}
+
 Error run(ArrayRef<const char *> arguments, Console &console) {
   Expected<Options> options = parseOptions(arguments);
   if (!options)
@@ -44,6 +53,8 @@ Error run(ArrayRef<const char *> arguments, Console &console) {
     return Error::success();
   case Options::Action::AskHostLinker:
     return askHostLinker(*options);
+  case Options::Action::RunJob:
+    return runJob(*options);
   default:
     return linkAndTrace(*options, console);
   }

@@ -36,6 +36,13 @@ Error linkPieces(const Job &job, Module &slice) {
   return Error::success();
 }
 
+/// Code for a generic processor joins the image of a specific one, and must agree with it on ECC.
+void specializeGenericCode(const Settings &settings, Module &slice) {
+  for (Function &function : slice)
+    if (function.getFnAttribute("target-cpu").getValueAsString().ends_with("-generic"))
+      function.addFnAttr("target-cpu", settings.processor);
+}
+
 /// A shown function's address is that of its one definition, but a direct call needs no address.
 void callPrivateCopies(Module &slice) {
   auto isDirectCall = [](llvm::Use &use) {
@@ -103,6 +110,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   slice->setDataLayout(machine.createDataLayout());
   if (Error error = linkPieces(job, *slice))
     return error;
+  specializeGenericCode(job.settings, *slice);
   callPrivateCopies(*slice);
   addStructors(job.directives, *slice);
   internalize(job.directives, *slice);

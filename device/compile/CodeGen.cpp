@@ -9,6 +9,9 @@
 #include "device/support/LlvmVersion.h"
 #include "device/support/Messages.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -47,10 +50,38 @@ private:
   Observer observe;
 };
 
-/// Shows each function to the observer once it is emitted. LLVM has no hook at that point.
+/// The back end compiles what the call graph reaches, and on 19 then crashes on any other function.
+/// Its own IR passes can remove a function's last use, so this runs after them.
+class DropUnreachablePass final : public ModulePass {
+public:
+  DropUnreachablePass() : ModulePass(id) {}
+
+  bool runOnModule(Module &slice) override {
+    DenseSet<const Function *> reached;
+    {
+      CallGraph graph(slice);
+      for (const CallGraphNode *node : depth_first(&graph))
+        reached.insert(node->getFunction());
+    }
+    for (Function &function : make_early_inc_range(slice))
+      if (!function.isDeclaration() && !reached.contains(&function)) {
+        function.replaceAllUsesWith(PoisonValue::get(function.getType()));
+        function.eraseFromParent();
+      }
+    return true;
+  }
+
+private:
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
+  static inline char id = 0;
+};
+
+/// Adds passes where LLVM has no hook: before the first function is compiled, and after each.
 class ObservedPassManager final : public legacy::PassManager {
 public:
   void add(Pass *pass) override {
+    if (observe && pass->getPassID() == &DummyCGSCCPass::ID)
+      legacy::PassManager::add(new DropUnreachablePass());
     if (observe && pass->getPassName() == "Free MachineFunction")
       legacy::PassManager::add(new ObserverPass(std::exchange(observe, nullptr)));
     legacy::PassManager::add(pass);

@@ -4,21 +4,26 @@
 #include "device/compile/CompileSlices.h"
 
 #include "device/compile/Compiler.h"
-#include "device/compile/JobFile.h"
+#include "device/compile/Distributor.h"
+#include "device/compile/LlvmOptions.h"
 #include "device/compile/PieceStore.h"
 #include "device/compile/Recipes.h"
 #include "device/explain/Explain.h"
-#include "device/support/Files.h"
 #include "device/support/Messages.h"
 #include "device/support/Serial.h"
 
-#include "llvm/Support/FileSystem.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/TimeProfiler.h"
+
+#include <set>
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
+
+/// A rough model of one core's speed, for deciding what is worth distributing.
+constexpr double secondsPerSlice = 0.01, secondsPerInstruction = 25e-6;
 
 struct PendingSlice {
   ImageBuild *build;
@@ -27,24 +32,13 @@ struct PendingSlice {
   std::vector<size_t> pieces;
   Renaming renaming;
   Digest settingsDigest;
+  /// Known once its callees are compiled.
+  Digest key;
+  bool succeeded = false;
 
   const Slice &slice() const { return build->plan.slices[index]; }
   CompiledSlice &compiled() const { return build->slices[index]; }
 };
-
-/// Covers the files that options name, such as plugins and profiles, by their contents.
-Digest digestSettings(const Settings &settings) {
-  std::string text = serialize(settings);
-  auto addFile = [&](StringRef path) {
-    if (sys::fs::is_regular_file(path))
-      if (auto file = expectedToStdOptional(readFile(path)))
-        text += digestOf((*file)->getBuffer());
-  };
-  for_each(settings.options.passPlugins, addFile);
-  for (StringRef argument : settings.options.llvmArguments)
-    addFile(argument.starts_with("-") ? argument.split('=').second : argument);
-  return digestOf(text);
-}
 
 void restoreNames(const Renaming &renaming, JobResult &result) {
   if (renaming.from.empty())
@@ -67,10 +61,30 @@ void restoreNames(const Renaming &renaming, JobResult &result) {
   restore(result.optimizationRecords);
 }
 
+/// Groups tasks so that each needs only earlier groups. Those that nothing needs all come last,
+/// which makes for few and large groups.
+std::vector<std::vector<size_t>> groupIntoWaves(ArrayRef<Task> tasks) {
+  std::vector<size_t> depth(tasks.size());
+  std::vector<bool> isNeeded(tasks.size());
+  size_t deepest = 0;
+  for (auto [index, task] : enumerate(tasks))
+    for (size_t earlier : task.prerequisites) {
+      isNeeded[earlier] = true;
+      depth[index] = std::max(depth[index], depth[earlier] + 1);
+      deepest = std::max(deepest, depth[index]);
+    }
+  std::vector<std::vector<size_t>> waves(deepest + 1);
+  for (size_t index = 0; index < tasks.size(); ++index)
+    waves[isNeeded[index] ? depth[index] : deepest].push_back(index);
+  return waves;
+}
+
 class SliceCompiler {
 public:
   explicit SliceCompiler(LinkContext &context)
-      : context(context), compilers(context.workers.size()) {}
+      : context(context), compilers(context.workers.size()),
+        distributes(!context.options.distribution.command.empty() &&
+                    !context.options.saveTempsPrefix) {}
 
   void add(ImageBuild &build) {
     TimeTraceScope scope("Describe slices");
@@ -96,13 +110,99 @@ public:
     if (Error error = pieces.load(context))
       return error;
     TimeTraceScope scope("Compile slices");
-    Error errors = context.workers.run(
-        tasks, [&](size_t task, unsigned worker) { return obtain(pending[task], worker); });
+    Error errors = distributes ? runInWaves() : runLocally();
     context.cache.finishLink(hits, done - hits);
     return errors;
   }
 
 private:
+  Error runLocally() {
+    return context.workers.run(tasks, [&](size_t task, unsigned worker) {
+      PendingSlice &entry = pending[task];
+      std::optional<JobResult> cached = lookUp(entry, worker);
+      return cached ? accept(entry, std::move(*cached)) : compileHere(entry, worker);
+    });
+  }
+
+  /// A distributor takes jobs that are all ready to run, so callees go out before their callers.
+  Error runInWaves() {
+    Error errors = Error::success();
+    for (std::vector<size_t> &wave : groupIntoWaves(tasks)) {
+      erase_if(wave, [&](size_t task) {
+        return any_of(tasks[task].prerequisites, [&](size_t t) { return !pending[t].succeeded; });
+      });
+      errors = joinErrors(std::move(errors), acceptCached(wave));
+      erase_if(wave, [&](size_t task) { return pending[task].compiled().record.cached; });
+      errors = joinErrors(std::move(errors), compileWave(wave));
+    }
+    return errors;
+  }
+
+  Error acceptCached(ArrayRef<size_t> wave) {
+    return forEach(wave, [&](size_t place, unsigned worker) {
+      PendingSlice &entry = pending[wave[place]];
+      std::optional<JobResult> cached = lookUp(entry, worker);
+      return cached ? accept(entry, std::move(*cached)) : Error::success();
+    });
+  }
+
+  Error compileWave(ArrayRef<size_t> wave) {
+    std::vector<std::optional<WorkerResult>> results = tryDistributing(wave);
+    return forEach(wave, [&](size_t place, unsigned worker) {
+      PendingSlice &entry = pending[wave[place]];
+      SliceRecord &record = entry.compiled().record;
+      record.thread = worker;
+      record.start = now();
+      std::optional<WorkerResult> &remote = results[place];
+      if (!remote || !remote->compiled)
+        return compileHere(entry, worker);
+      record.distributed = true;
+      Error outcome = accept(entry, std::move(remote->result));
+      record.duration = std::chrono::microseconds(remote->microseconds);
+      return outcome;
+    });
+  }
+
+  std::vector<std::optional<WorkerResult>> tryDistributing(ArrayRef<size_t> wave) {
+    if (!distributes || !repaysQueue(wave))
+      return std::vector<std::optional<WorkerResult>>(wave.size());
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>> files;
+    for (size_t task : wave)
+      files.set_union(namedFiles(pending[task].build->settings.options));
+    auto pack = [&](size_t place) {
+      const PendingSlice &entry = pending[wave[place]];
+      return packJob(wholeJob(entry), entry.settingsDigest);
+    };
+    auto results = distribute(context, wave.size(), pack, files.getArrayRef());
+    // A distributor that gave nothing would only delay each later wave too.
+    distributes = !all_of(results, std::logical_not());
+    return results;
+  }
+
+  bool repaysQueue(ArrayRef<size_t> wave) const {
+    double total = 0, longest = 0;
+    for (size_t task : wave) {
+      double seconds = secondsPerSlice + secondsPerInstruction * tasks[task].cost;
+      total += seconds;
+      longest = std::max(longest, seconds);
+    }
+    // However many cores a cluster has, the longest slice takes its time.
+    double saved = std::max(0.0, total / context.workers.size() - longest);
+    return !wave.empty() && saved >= context.options.distribution.thresholdSeconds;
+  }
+
+  Error forEach(ArrayRef<size_t> wave, function_ref<Error(size_t place, unsigned worker)> step) {
+    std::vector<Task> independent;
+    for (size_t task : wave)
+      independent.push_back({.cost = tasks[task].cost});
+    return context.workers.run(independent, step);
+  }
+
+  std::chrono::microseconds now() const {
+    return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() -
+                                                                 context.start);
+  }
+
   /// All of the job but its pieces.
   static Job outlineJob(const PendingSlice &entry) {
     const ImageBuild &build = *entry.build;
@@ -114,41 +214,40 @@ private:
         if (interface.name == name)
           job.callees.emplace_back(interface).name = entry.renaming.apply(name);
     }
+    sort(job.callees, [](const auto &a, const auto &b) { return a.name < b.name; });
     return job;
   }
 
-  std::string keyOf(const PendingSlice &entry, const Job &job) const {
-    std::string key = serialize(entry.settingsDigest, job.directives, job.callees);
+  Job wholeJob(const PendingSlice &entry) const {
+    Job job = outlineJob(entry);
     for (size_t piece : entry.pieces)
-      key += pieces[piece].digest;
-    return key;
+      job.pieces.push_back(pieces[piece].bitcode);
+    return job;
   }
 
-  Error obtain(const PendingSlice &entry, unsigned worker) {
-    auto now = [&] {
-      return std::chrono::duration_cast<std::chrono::microseconds>(
-          std::chrono::steady_clock::now() - context.start);
-    };
-    CompiledSlice &compiled = entry.compiled();
-    compiled.record = recordOf(*entry.build, entry.slice());
-    compiled.record.thread = worker;
-    compiled.record.start = now();
-
+  std::optional<JobResult> lookUp(PendingSlice &entry, unsigned worker) const {
+    SliceRecord &record = entry.compiled().record = recordOf(*entry.build, entry.slice());
+    record.thread = worker;
+    record.start = now();
     Job job = outlineJob(entry);
-    std::string key = keyOf(entry, job);
+    entry.key = serialize(entry.settingsDigest, job.directives, job.callees);
+    for (size_t piece : entry.pieces)
+      entry.key += pieces[piece].digest;
+    entry.key = digestOf(entry.key);
+
     std::optional<JobResult> result;
     if (!context.options.saveTempsPrefix)
-      result = deserialize<JobResult>(context.cache.get(key).value_or(""));
-    compiled.record.cached = result.has_value();
-    if (!result) {
-      for (size_t piece : entry.pieces)
-        job.pieces.push_back(pieces[piece].bitcode);
-      if (Error error = compile(entry, job, compilers[worker]).moveInto(result))
-        return error;
-      if (!result->failed())
-        context.cache.put(key, serialize(*result));
-    }
-    compiled.result = std::move(*result);
+      result = deserialize<JobResult>(context.cache.get(entry.key).value_or(""));
+    record.cached = result.has_value();
+    return result;
+  }
+
+  Error accept(PendingSlice &entry, JobResult result) {
+    CompiledSlice &compiled = entry.compiled();
+    entry.succeeded = !result.failed();
+    if (entry.succeeded && !compiled.record.cached)
+      context.cache.put(entry.key, serialize(result));
+    compiled.result = std::move(result);
     compiled.restoreNames = entry.renaming.inverse();
     restoreNames(compiled.restoreNames, compiled.result);
     compiled.record.duration = now() - compiled.record.start;
@@ -156,7 +255,9 @@ private:
     return explainCompileErrors(*entry.build, entry.slice(), compiled.result.diagnostics);
   }
 
-  Expected<JobResult> compile(const PendingSlice &entry, const Job &job, Compiler &compiler) {
+  Error compileHere(PendingSlice &entry, unsigned worker) {
+    Job job = wholeJob(entry);
+    Compiler &compiler = compilers[worker];
     const ImageBuild &build = *entry.build;
     TimeTraceScope scope("Slice", [&] { return nameSlice(build, entry.slice()); });
     std::string temps;
@@ -165,24 +266,16 @@ private:
     JobResult result;
     Error error = context.guard.run([&] { return compiler.compile(job, temps).moveInto(result); });
     if (!error)
-      return result;
+      return accept(entry, std::move(result));
     std::string advice;
     if (error.isA<CrashError>()) {
       compiler.abandon();
       if (!hasCrashed.exchange(true))
-        advice = "\n>>> " + saveReproducer(job);
+        advice = "\n>>> " + saveReproducer(packJob(job, entry.settingsDigest));
     }
     return failure("cannot compile " + nameSlice(build, entry.slice()) + " for " +
                    build.request->target.name() + ": " +
                    entry.renaming.inverse().apply(toString(std::move(error))) + advice);
-  }
-
-  static std::string saveReproducer(const Job &job) {
-    SmallString<128> path;
-    Error error = errorCodeToError(sys::fs::createTemporaryFile("offlink-crash", "job", path));
-    if (error || (error = writeFile(path, packJob(job))))
-      return "no reproducer was saved: " + toString(std::move(error));
-    return ("to reproduce: clang-linker-wrapper --offlink-run-job " + path + " /dev/null").str();
   }
 
   void countDone(bool cached) {
@@ -195,6 +288,7 @@ private:
 
   LinkContext &context;
   std::vector<Compiler> compilers;
+  bool distributes;
   PieceStore pieces;
   std::vector<PendingSlice> pending;
   std::vector<Task> tasks;

@@ -1,24 +1,37 @@
 #include "device/compile/JobFile.h"
 
 #include "device/compile/Compiler.h"
-#include "device/support/Digest.h"
+#include "device/compile/LlvmOptions.h"
+#include "device/support/CrashGuard.h"
 #include "device/support/Files.h"
 #include "device/support/Messages.h"
 #include "device/support/Serial.h"
 #include "device/support/Workers.h"
 
-#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
 
-/// A file's contents, with what it belongs to: a job to its build, and a result to its job file.
+constexpr StringLiteral bitcodeMagic = "BC\xc0\xde";
+
+/// A file's contents, with what it belongs to: an index to its build, and a result to its index.
 struct Envelope {
   Digest owner, checksum;
   std::string contents;
   static void fields(auto &self, auto &visit) { visit(self.owner, self.checksum, self.contents); }
+};
+
+struct Index {
+  /// Without its pieces.
+  Job job;
+  std::vector<uint64_t> moduleBytes;
+  Digest bitcode, settings;
+  static void fields(auto &self, auto &visit) {
+    visit(self.job, self.moduleBytes, self.bitcode, self.settings);
+  }
 };
 
 std::string seal(const Digest &owner, const std::string &contents) {
@@ -36,42 +49,81 @@ template <class T> Expected<T> unseal(StringRef file, const Digest &owner, Strin
   return std::move(*record);
 }
 
-Error setLlvmOptions(ArrayRef<std::string> options) {
-  std::vector<const char *> arguments{"offlink"};
-  for (const std::string &option : options)
-    arguments.push_back(option.c_str());
-  std::string complaint;
-  raw_string_ostream out(complaint);
-  if (!cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &out))
-    return failure(StringRef(complaint).trim());
-  return Error::success();
+Expected<Job> unpackJob(StringRef indexFile, StringRef bitcode) {
+  Expected<Index> index =
+      unseal<Index>(indexFile, buildDigest(), "another build of offlink or LLVM");
+  if (!index)
+    return index.takeError();
+  if (index->bitcode != digestOf(bitcode))
+    return failure("its bitcode file is incomplete or damaged");
+  if (index->settings != digestSettings(index->job.settings))
+    return failure("a plugin or profile is not the one that the link has");
+  bitcode.consume_front(bitcodeMagic);
+  for (uint64_t bytes : index->moduleBytes) {
+    index->job.pieces.push_back((bitcodeMagic + bitcode.take_front(bytes)).str());
+    bitcode = bitcode.substr(bytes);
+  }
+  return std::move(index->job);
+}
+
+Error compileOnWorkerStack(function_ref<Error()> compile) {
+  return Workers(1).run(Task(), [&](size_t, unsigned) { return compile(); });
+}
+
+WorkerResult compileQuietly(const Job &job) {
+  auto start = std::chrono::steady_clock::now();
+  CrashGuard guard;
+  WorkerResult outcome;
+  outcome.compiled = !errorToBool(compileOnWorkerStack(
+      [&] { return guard.run([&] { return Compiler().compile(job).moveInto(outcome.result); }); }));
+  outcome.microseconds = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
+  return outcome;
 }
 
 } // namespace
 
-std::string packJob(const Job &job) { return seal(buildDigest(), serialize(job)); }
-
-Expected<JobResult> unpackResult(StringRef jobFile, StringRef resultFile) {
-  return unseal<JobResult>(resultFile, digestOf(jobFile), "another job");
+JobFiles packJob(Job job, const Digest &settingsDigest) {
+  std::string bitcode(bitcodeMagic);
+  std::vector<uint64_t> moduleBytes;
+  for (const std::string &piece : std::exchange(job.pieces, {})) {
+    bitcode.append(piece, bitcodeMagic.size());
+    moduleBytes.push_back(piece.size() - bitcodeMagic.size());
+  }
+  Index index{std::move(job), std::move(moduleBytes), digestOf(bitcode), settingsDigest};
+  return {std::move(bitcode), seal(buildDigest(), serialize(index))};
 }
 
-Error runJobFile(StringRef jobPath, StringRef resultPath) {
-  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(jobPath);
-  if (!file)
-    return file.takeError();
-  Expected<Job> job =
-      unseal<Job>((*file)->getBuffer(), buildDigest(), "another build of offlink or LLVM");
+std::string saveReproducer(const JobFiles &files) {
+  SmallString<128> folder;
+  Error error = errorCodeToError(sys::fs::createUniqueDirectory("offlink-crash", folder));
+  if (error || (error = joinErrors(writeFile(folder + "/slice.bc", files.bitcode),
+                                   writeFile(folder + "/slice.index", files.index))))
+    return "no reproducer was saved: " + toString(std::move(error));
+  return ("to reproduce: clang-linker-wrapper --offlink-run-job=" + folder + "/slice.index " +
+          folder + "/slice.bc")
+      .str();
+}
+
+Expected<WorkerResult> unpackResult(const Digest &index, StringRef file) {
+  return unseal<WorkerResult>(file, index, "another job, or another build of offlink");
+}
+
+Error runJob(StringRef indexPath, StringRef bitcodePath, std::optional<StringRef> resultPath) {
+  std::unique_ptr<MemoryBuffer> index, bitcode;
+  if (Error error =
+          joinErrors(readFile(indexPath).moveInto(index), readFile(bitcodePath).moveInto(bitcode)))
+    return error;
+  Expected<Job> job = unpackJob(index->getBuffer(), bitcode->getBuffer());
   if (!job)
-    return createFileError(jobPath, job.takeError());
+    return createFileError(indexPath, job.takeError());
   initializeTargets();
-  if (Error error = setLlvmOptions(job->settings.options.llvmArguments))
+  const CompileOptions &options = job->settings.options;
+  if (Error error = applyLlvmOptions(options.llvmArguments, options.passPlugins))
     return error;
-  // A worker's thread has the stack that the link's own have.
-  JobResult result;
-  if (Error error = Workers(1).run(
-          Task(), [&](size_t, unsigned) { return Compiler().compile(*job).moveInto(result); }))
-    return error;
-  return writeFile(resultPath, seal(digestOf((*file)->getBuffer()), serialize(result)));
+  if (!resultPath)
+    return compileOnWorkerStack([&] { return Compiler().compile(*job).takeError(); });
+  return writeFile(*resultPath,
+                   seal(digestOf(index->getBuffer()), serialize(compileQuietly(*job))));
 }
 
 } // namespace offlink::device

@@ -1,18 +1,36 @@
-// A job as a file: for a reproducer, or for a worker on another machine.
+// A job as files: for a reproducer, or for a worker on another machine.
 #pragma once
 
 #include "device/compile/Job.h"
+#include "device/support/Digest.h"
 
 namespace offlink::device {
 
-/// The contents of a job file. Only the build that made it will run it.
-std::string packJob(const Job &job);
+/// The contents of a job's two files. Only the build that made them will run them.
+struct JobFiles {
+  /// The pieces, as one bitcode file of several modules.
+  std::string bitcode;
+  /// The rest of the job.
+  std::string index;
+};
 
-/// Fails unless `resultFile` is the whole result of exactly the job in `jobFile`.
-llvm::Expected<JobResult> unpackResult(llvm::StringRef jobFile, llvm::StringRef resultFile);
+JobFiles packJob(Job job, const Digest &settingsDigest);
 
-/// Compiles a job file into a result file. It sets LLVM's global options, so call it once per
-/// process. A compile error is a result too: the link that asked for it reports it.
-llvm::Error runJobFile(llvm::StringRef jobPath, llvm::StringRef resultPath);
+/// Leaves the files in the temporary folder, and returns what to tell the user.
+std::string saveReproducer(const JobFiles &files);
+
+struct WorkerResult {
+  /// False if LLVM crashed or gave up. The link then meets that itself, and reports it.
+  bool compiled = false;
+  uint64_t microseconds = 0;
+  JobResult result;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.compiled, self.microseconds, self.result);
+  }
+};
+
+/// Fails unless `file` is the whole result of exactly the job whose index has that digest.
+llvm::Expected<WorkerResult> unpackResult(const Digest &index, llvm::StringRef file);
 
 } // namespace offlink::device

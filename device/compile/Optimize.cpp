@@ -94,7 +94,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
     return std::vector<KernelFacts>();
   runLtoPipeline(options, machine, slice, transcript);
-  // -O0 removes nothing, and the back end crashes on a function that nothing can call.
+  // -O0 removes nothing, and dead code would be given LDS.
   if (Error error = runPasses(slice, &machine, "elim-avail-extern,globaldce"))
     return error;
   std::vector<KernelFacts> kernels = describeKernels(job.directives, slice, transcript.openMPNotes);

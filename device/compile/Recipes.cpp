@@ -1,6 +1,5 @@
 #include "device/compile/Recipes.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/GlobalValue.h"
 
@@ -15,7 +14,7 @@ namespace {
 /// The last mention of a feature wins, and the target ID has the last word.
 std::string mergeFeatures(const Program &program) {
   const ImageRequest &request = *program.request;
-  MapVector<StringRef, char> signs;
+  std::map<StringRef, char> signs;
   for (uint32_t input : program.linkedInputs)
     for (StringRef feature : split(request.inputs[input].features, ','))
       if (feature.size() > 1 && !feature.ends_with("xnack") && !feature.ends_with("sramecc"))
@@ -55,6 +54,8 @@ public:
     }
     if (plan.wholeImage)
       addBareAssembly();
+    else
+      sortPieces();
     describeDirectives();
     return std::move(recipe);
   }
@@ -138,6 +139,14 @@ private:
     }
   }
 
+  /// The order of the link line must not change a job, and so its key.
+  void sortPieces() {
+    auto rank = [&](const auto &piece) {
+      return std::pair(StringRef(program.inputs[piece.first].summary.sourceName), piece.first);
+    };
+    sort(recipe.pieces, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
+  }
+
   /// An input may hold assembly and nothing else that is live.
   void addBareAssembly() {
     for (uint32_t input : program.linkedInputs)
@@ -169,6 +178,7 @@ private:
                             });
     for (NodeId id : slice.fixedLds)
       directives.fixedLds.push_back({nameOf(id), plan.ldsAddresses.lookup(id)});
+    sort(directives.fixedLds, [](const auto &a, const auto &b) { return a.name < b.name; });
     if (any_of(slice.members, [&](Member member) { return program.nodes[member.node].inRuntime; }))
       for (NodeId id : program.implicitRuntimeFunctions)
         directives.implicitRuntime.push_back(nameOf(id));

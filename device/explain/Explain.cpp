@@ -201,7 +201,9 @@ void printDiagnostics(const ImageBuild &build, const Services &services) {
 void printSlices(const ImageBuild &build, const Services &services) {
   for (auto [index, slice, compiled] : enumerate(build.plan.slices, build.slices))
     services.print(build.request->target.name() + " slice " + utostr(index) +
-                   (compiled.record.cached ? " cached: " : " compiled: ") +
+                   (compiled.record.cached        ? " cached: "
+                    : compiled.record.distributed ? " distributed: "
+                                                  : " compiled: ") +
                    nameSlice(build, slice) +
                    (compiled.record.reason.empty() ? "" : ", because " + compiled.record.reason));
 }

@@ -289,6 +289,11 @@ Plan planSlices(const Program &program, bool split) {
     for (NodeId id : slice.defined)
       plan.definingSlice[id] = index;
   promoteLocals(program, plan);
+  // A slice's job must not depend on the order of the link line.
+  for (Slice &slice : plan.slices)
+    sort(slice.defined, [&](NodeId a, NodeId b) {
+      return std::pair(plan.linkName(program, a), a) < std::pair(plan.linkName(program, b), b);
+    });
   return plan;
 }
 

@@ -79,6 +79,7 @@ private:
                    })));
     text("reason", slice.reason);
     text("cache", report.cacheResult(slice));
+    json.attribute("distributed", slice.distributed);
     json.attribute("thread", slice.thread);
     writeTime(report.link.timeline.deviceStart() + slice.start, slice.duration);
   }

@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 
+#if __has_include(<omp.h>)
+#include <omp.h>
+#else
 extern "C" {
 int omp_get_level();
 int omp_get_thread_num();
@@ -22,3 +25,4 @@ enum omp_allocator_handle_t : unsigned long {
   omp_pteam_mem_alloc,
   omp_thread_mem_alloc
 };
+#endif

@@ -75,5 +75,5 @@ with browser.start() as page:
     for check in check_names_stay_text, check_sorting, check_filters, check_drawings:
         check(page)
     page.open(sys.argv[3])
-    assert "The link failed" in page.each("#error:not([hidden])")[0] and shown(page) == []
+    assert "The link failed" in page.each("#error:not([hidden])")[0] and "registers" in shown(page)
     assert page.console() == [], "the page logged an error"
