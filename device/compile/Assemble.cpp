@@ -4,6 +4,7 @@
 #include "device/compile/Optimize.h"
 #include "device/support/LlvmVersion.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
@@ -43,12 +44,13 @@ void specializeGenericCode(const Settings &settings, Module &slice) {
       function.addFnAttr("target-cpu", settings.processor);
 }
 
+bool isDirectCall(llvm::Use &use) {
+  const auto *call = dyn_cast<CallBase>(use.getUser());
+  return call && call->isCallee(&use);
+}
+
 /// A shown function's address is that of its one definition, but a direct call needs no address.
 void callPrivateCopies(Module &slice) {
-  auto isDirectCall = [](llvm::Use &use) {
-    const auto *call = dyn_cast<CallBase>(use.getUser());
-    return call && call->isCallee(&use);
-  };
   SmallVector<Function *> shown;
   for (Function &function : slice)
     if (function.hasAvailableExternallyLinkage() && any_of(function.uses(), isDirectCall))
@@ -83,6 +85,28 @@ void internalize(const Directives &directives, Module &slice) {
       global.setLinkage(GlobalValue::InternalLinkage);
 }
 
+/// OpenMPOpt works on private copies of visible functions. Left to itself, it would also pass a
+/// copy's address where the program passes the original's, so initializeTargets forbids that step.
+void copyForOpenMPOpt(Module &slice) {
+  SetVector<Function *> originals;
+  for (Function &function : slice)
+    if (!function.isDeclaration() && !function.hasLocalLinkage() && !function.isInterposable() &&
+        any_of(function.uses(), isDirectCall))
+      originals.insert(&function);
+  SmallVector<Function *> copies;
+  for (Function *original : originals) {
+    ValueToValueMapTy map;
+    Function *copy = copies.emplace_back(CloneFunction(original, map));
+    copy->setLinkage(GlobalValue::InternalLinkage);
+    copy->setName(original->getName() + ".internalized");
+  }
+  // The originals keep to themselves, so that all callers of a copy are known.
+  for (auto [original, copy] : zip(originals, copies))
+    original->replaceUsesWithIf(copy, [&](llvm::Use &use) {
+      return isDirectCall(use) && !originals.contains(cast<CallBase>(use.getUser())->getCaller());
+    });
+}
+
 void addFactsFromOtherSlices(const Job &job, Module &slice) {
   for (const Interface &callee : job.callees)
     if (Function *function = slice.getFunction(callee.name); function && function->isDeclaration())
@@ -115,6 +139,8 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   addStructors(job.directives, *slice);
   internalize(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);
+  if (job.settings.options.optLevel > 0 && slice->getModuleFlag("openmp-device"))
+    copyForOpenMPOpt(*slice);
   updatePublicTypeTestCalls(*slice, /*WholeProgramVisibilityEnabledInLTO=*/false);
 
   // Left to the back end, the kernels that run these would come too late to be given LDS.

@@ -18,6 +18,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
@@ -206,6 +207,9 @@ void initializeTargets() {
   InitializeAllAsmParsers();
   InitializeAllAsmPrinters();
   InitializeAllDisassemblers();
+  // See copyForOpenMPOpt.
+  constexpr StringLiteral flag = "openmp-opt-disable-internalization";
+  cl::getRegisteredOptions().lookup(flag)->addOccurrence(0, flag, "true");
 }
 
 } // namespace offlink::device

@@ -5,6 +5,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/TypeFinder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -29,6 +30,7 @@ public:
       return error;
     source->globals = indexedGlobals(*source->module);
     source->forgetTypeNames();
+    source->forgetScopeNames();
     source->detachDebugLists();
     source->indexAnnotations();
     return source;
@@ -44,6 +46,30 @@ private:
   void forgetTypeNames() {
     for (StructType *type : module->getIdentifiedStructTypes())
       type->setName("");
+  }
+
+  /// The inliner names alias scopes after functions, and so after an OpenMP kernel's line.
+  void forgetScopeNames() {
+    SmallPtrSet<const MDNode *, 32> lists;
+    for (Function &function : *module)
+      for (Instruction &instruction : instructions(function)) {
+        lists.insert(instruction.getMetadata(LLVMContext::MD_alias_scope));
+        lists.insert(instruction.getMetadata(LLVMContext::MD_noalias));
+        if (const auto *declaration = dyn_cast<NoAliasScopeDeclInst>(&instruction))
+          lists.insert(declaration->getScopeList());
+      }
+    lists.erase(nullptr);
+    auto forget = [&](Metadata *operand, unsigned name) {
+      // A node that does not refer to itself is identified by its name.
+      if (auto *node = dyn_cast<MDNode>(operand);
+          node && node->getNumOperands() > name && node->getOperand(0) == node)
+        node->replaceOperandWith(name, MDString::get(context, ""));
+    };
+    for (const MDNode *list : lists)
+      for (Metadata *scope : list->operands()) {
+        forget(scope, 2);
+        forget(cast<MDNode>(scope)->getOperand(1), 1);
+      }
   }
 
   /// Through its unit's lists, one function's debug information reaches that of all the others.

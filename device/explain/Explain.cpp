@@ -85,9 +85,12 @@ std::string nameSlice(const ImageBuild &build, const Slice &slice) {
   const Program &program = build.program;
   if (slice.defined.empty())
     return slice.startup ? "the constructors and destructors" : "an empty image";
-  const auto kernel =
-      find_if(slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
-  NodeId first = kernel == slice.defined.end() ? slice.defined.front() : *kernel;
+  NodeId first = *llvm::min_element(slice.defined, [&](NodeId a, NodeId b) {
+    auto rank = [](const Symbol &symbol) {
+      return (symbol.kind != Kind::Kernel) + !symbol.isCode();
+    };
+    return rank(program.symbol(a)) < rank(program.symbol(b));
+  });
   Kind kind = program.symbol(first).kind;
   size_t others =
       count_if(slice.defined, [&](NodeId id) { return program.symbol(id).kind == kind; }) - 1;

@@ -18,6 +18,7 @@ extern DEVICE const unsigned *const pointsAtConstant;
 extern DEVICE Addresses stored;
 DEVICE unsigned plain(unsigned), twin(unsigned);
 DEVICE Function findHidden();
+DEVICE bool isStored(Function);
 DEVICE inline unsigned inlined(unsigned x) { return x + 2; }
 template <unsigned N> DEVICE unsigned instantiated(unsigned x) { return x + N; }
 
@@ -39,6 +40,7 @@ DEVICE unsigned plain(unsigned x) { return x + 1; }
 DEVICE unsigned twin(unsigned x) { return x + 1; }
 static DEVICE unsigned hidden(unsigned x) { return x + 4; }
 DEVICE Function findHidden() { return hidden; }
+DEVICE NOINLINE bool isStored(Function function) { return function == stored.plain; }
 END_DEVICE
 
 KERNEL(store) {
@@ -69,14 +71,17 @@ KERNEL(compare) {
   return lane ? 0 : digits;
 }
 KERNEL(call) { return stored.plain(stored.inlined(stored.instantiated(stored.hidden(0)))); }
+KERNEL(pass) { return isStored(plain) + 2 * isStored(twin) + plain(3) + twin(3); }
 
 int main() {
   RUN(store);
   RUN(compare);
   RUN(call);
+  RUN(pass);
 }
 
 //--- expected
 // store 1280
 // compare 1111111111
 // call 1280
+// pass 1152
