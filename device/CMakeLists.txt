@@ -21,6 +21,7 @@ add_library(offlink-device STATIC
   compile/PieceStore.cpp
   compile/Recipes.cpp
   compile/Registers.cpp
+  compile/RuntimeFacts.cpp
   compile/RuntimePruning.cpp
   explain/Explain.cpp
   index/IndexInputs.cpp

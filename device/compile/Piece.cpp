@@ -125,7 +125,9 @@ public:
     for (const KnownValues &known : recipe.knownValues)
       if (auto *symbol = dyn_cast<GlobalValue>(map[source.globals[known.number]]))
         assumeValues(*symbol, known);
-    if (!recipe.knownValues.empty())
+    if (recipe.spmdMode)
+      assumeSpmdMode(piece, recipe.spmdMode);
+    if (!recipe.knownValues.empty() || recipe.spmdMode)
       if (Error error = removeDeadCode(piece))
         return error;
 

@@ -45,11 +45,14 @@ struct PieceRecipe {
   Renaming renaming;
   /// Only for the OpenMP runtime.
   std::vector<KnownValues> knownValues;
+  /// The execution mode of all the kernels that run it, if that is one SPMD mode; otherwise 0.
+  uint8_t spmdMode = 0;
   /// Assembly may depend on local names.
   bool wholeInput = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.members, self.references, self.renaming, self.knownValues, self.wholeInput);
+    visit(self.members, self.references, self.renaming, self.knownValues, self.spmdMode,
+          self.wholeInput);
   }
 };
 

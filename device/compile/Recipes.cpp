@@ -1,10 +1,11 @@
 #include "device/compile/Recipes.h"
 
+#include "device/compile/RuntimeFacts.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/GlobalValue.h"
 
 #include <map>
-#include <set>
 
 using namespace llvm;
 
@@ -104,39 +105,9 @@ private:
       piece.renaming = recipe.renaming;
     // A defined function may be called from other slices, with other arguments.
     if (program.nodes[first].inRuntime && !plan.wholeImage &&
-        none_of(members, [](Member member) { return member.role == Role::Define; })) {
-      addKnownConstants(first, referenced, piece);
-      addKnownArguments(input, piece);
-    }
+        none_of(members, [](Member member) { return member.role == Role::Define; }))
+      addRuntimeFacts(program, plan, slice, input, referenced, piece);
     return piece;
-  }
-
-  void addKnownConstants(NodeId first, ArrayRef<uint32_t> referenced, PieceRecipe &piece) const {
-    for (uint32_t number : referenced)
-      if (const Symbol &symbol = program.symbol(program.nodes[first + number].resolution);
-          !symbol.integer.empty())
-        piece.knownValues.push_back({number, 0, symbol.integer});
-  }
-
-  void addKnownArguments(uint32_t runtime, PieceRecipe &piece) const {
-    std::map<std::pair<NodeId, uint32_t>, std::set<std::optional<uint64_t>>> arguments;
-    for (Member member : slice.members) {
-      const Node &node = program.nodes[member.node];
-      for (const Selector &selector : node.symbol->selectors)
-        arguments[{program.nodes[program.firstNode[node.input] + selector.callee].resolution,
-                   selector.parameter}]
-            .insert(selector.isConstant ? std::optional(selector.value) : std::nullopt);
-    }
-    for (const auto &[place, values] : arguments) {
-      auto [callee, parameter] = place;
-      if (values.contains(std::nullopt) || program.nodes[callee].input != runtime ||
-          !program.nodes[callee].live || plan.sharing[callee].addressTaken)
-        continue;
-      KnownValues &known =
-          piece.knownValues.emplace_back(KnownValues{program.nodes[callee].number, parameter});
-      for (std::optional<uint64_t> value : values)
-        known.values.push_back(*value);
-    }
   }
 
   /// The order of the link line must not change a job, and so its key.

@@ -1,10 +1,14 @@
 #include "device/compile/RuntimePruning.h"
 
 #include "device/compile/Optimize.h"
+#include "device/support/OpenMPKernel.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -40,6 +44,69 @@ void restrictParameter(Argument &parameter, ArrayRef<uint64_t> values) {
   }
 }
 
+struct Access {
+  Instruction *instruction;
+  int64_t begin, end;
+};
+
+/// Fails if the address goes anywhere but into plain loads and stores at constant offsets.
+bool collectAccesses(Value &address, const DataLayout &layout, std::vector<Access> &accesses) {
+  for (User *user : address.users()) {
+    if (isa<GEPOperator, AddrSpaceCastOperator>(user)) {
+      if (!collectAccesses(*user, layout, accesses))
+        return false;
+      continue;
+    }
+    auto *instruction = dyn_cast<Instruction>(user);
+    int64_t offset = 0;
+    if (!isa<LoadInst, StoreInst>(user) || instruction->isAtomic() || instruction->isVolatile() ||
+        (isa<StoreInst>(user) && user->getOperand(0) == &address) ||
+        !isa<GlobalVariable>(GetPointerBaseWithConstantOffset(&address, offset, layout)))
+      return false;
+    int64_t bytes = layout.getTypeStoreSize(getLoadStoreType(instruction));
+    accesses.push_back({instruction, offset, offset + bytes});
+  }
+  return true;
+}
+
+/// The one constant that is stored where `load` reads, if there is one.
+Constant *soleStoredValue(const Access &load, ArrayRef<Access> accesses) {
+  Constant *value = nullptr;
+  for (const Access &access : accesses) {
+    auto *store = dyn_cast<StoreInst>(access.instruction);
+    if (!store || access.end <= load.begin || load.end <= access.begin)
+      continue;
+    auto *stored = dyn_cast<ConstantData>(store->getValueOperand());
+    if (!stored || (value && stored != value) || access.begin != load.begin ||
+        stored->getType() != load.instruction->getType())
+      return nullptr;
+    value = stored;
+  }
+  return value;
+}
+
+/// The runtime's state starts undefined, so a field that only ever gets one value always has it.
+bool foldUnchangingState(Module &piece) {
+  constexpr unsigned sharedAddressSpace = 3;
+  bool changed = false;
+  for (GlobalVariable &variable : piece.globals()) {
+    std::vector<Access> accesses;
+    variable.removeDeadConstantUsers();
+    if (variable.getAddressSpace() != sharedAddressSpace || !variable.hasInitializer() ||
+        !isa<UndefValue>(variable.getInitializer()) ||
+        !(variable.hasLocalLinkage() || variable.hasHiddenVisibility()) ||
+        !collectAccesses(variable, piece.getDataLayout(), accesses))
+      continue;
+    for (const Access &access : accesses)
+      if (isa<LoadInst>(access.instruction) && !access.instruction->use_empty())
+        if (Constant *value = soleStoredValue(access, accesses)) {
+          access.instruction->replaceAllUsesWith(value);
+          changed = true;
+        }
+  }
+  return changed;
+}
+
 } // namespace
 
 void assumeValues(GlobalValue &symbol, const KnownValues &known) {
@@ -51,10 +118,31 @@ void assumeValues(GlobalValue &symbol, const KnownValues &known) {
     restrictParameter(*function.getArg(known.parameter), known.values);
 }
 
+void assumeSpmdMode(Module &piece, uint8_t executionMode) {
+  Function *initialize = piece.getFunction("__kmpc_target_init");
+  if (!initialize || initialize->arg_empty())
+    return;
+  // Its first argument is the kernel's environment, which begins with one byte for each setting.
+  for (Instruction &instruction : instructions(*initialize)) {
+    auto *load = dyn_cast<LoadInst>(&instruction);
+    int64_t offset = 0;
+    if (load && load->getType()->isIntegerTy(8) &&
+        GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
+                                         piece.getDataLayout()) == initialize->getArg(0) &&
+        offset == static_cast<int64_t>(KernelSetting::ExecutionMode))
+      load->replaceAllUsesWith(ConstantInt::get(load->getType(), executionMode));
+  }
+}
+
 Error removeDeadCode(Module &piece) {
-  return runPasses(
-      piece, nullptr,
-      "function(sccp,simplifycfg,instsimplify,simplifycfg,instsimplify,adce),globaldce");
+  constexpr StringLiteral fold =
+      "function(sccp,simplifycfg,instsimplify,simplifycfg,instsimplify,adce),globaldce";
+  do {
+    if (Error error = runPasses(piece, nullptr, fold))
+      return error;
+  } while (foldUnchangingState(piece));
+  // Once the last reader of a variable is gone, so are its writers.
+  return runPasses(piece, nullptr, "globalopt,function(early-cse<memssa>,adce,simplifycfg)");
 }
 
 } // namespace offlink::device

@@ -1,8 +1,8 @@
 // Drops the parts of the OpenMP runtime that a slice cannot run, before OpenMPOpt analyses them.
 //
-// Nine tenths of what a kernel reaches in the runtime are debug checks, and calls of a parallel
-// region with each possible number of arguments. A few constants decide both. Kernels that agree on
-// them share one pruned piece, so the work is done once for many slices.
+// Nine tenths of what a kernel reaches in the runtime are debug checks, the generic mode, and calls
+// of a parallel region with each possible number of arguments. A few constants decide them. Kernels
+// that agree on them share one pruned piece, so the work is done once for many slices.
 #pragma once
 
 #include "llvm/Support/Error.h"
@@ -28,6 +28,9 @@ struct KnownValues {
 
 /// `symbol` is the piece's own copy or declaration.
 void assumeValues(llvm::GlobalValue &symbol, const KnownValues &known);
+
+/// Drops the generic mode. OpenMPOpt may turn a kernel from that to SPMD, but never back.
+void assumeSpmdMode(llvm::Module &piece, uint8_t executionMode);
 
 llvm::Error removeDeadCode(llvm::Module &piece);
 

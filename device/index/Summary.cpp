@@ -50,7 +50,7 @@ void describeFunction(const Function &function, Symbol &symbol) {
 void describeKernel(const Function &kernel, Symbol &symbol) {
   symbol.kind = Kind::Kernel;
   symbol.exported |= !kernel.isDeclaration() && !kernel.hasLocalLinkage();
-  symbol.genericMode = openMPModeOf(kernel) >= OpenMPMode::CustomStateMachine;
+  symbol.executionMode = settingOf(kernel, KernelSetting::ExecutionMode);
   StringRef range = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
     symbol.workGroupSize = 0;

@@ -54,6 +54,9 @@ struct Edge {
 
 /// An argument by which a call into the OpenMP runtime selects much of the code that it runs.
 struct Selector {
+  /// Parameters of __kmpc_parallel_*, and of the functions that start a static loop.
+  static constexpr uint32_t ifClause = 2, capturedCount = 8, schedule = 2;
+
   uint32_t callee, parameter;
   bool isConstant;
   uint64_t value;
@@ -90,8 +93,8 @@ struct Symbol {
   bool needsCallers = false;
   /// It calls a pointer whose targets the edges do not list.
   bool callsUnknown = false;
-  /// An OpenMP kernel with a sequential part, which OpenMPOpt must see whole to SPMDize it.
-  bool genericMode = false;
+  /// The llvm::omp::OMPTgtExecModeFlags of an OpenMP kernel.
+  uint8_t executionMode = 0;
   /// An alias of the inside of a variable, rather than another name for a symbol.
   bool hasOffset = false;
   /// For a constant 32-bit integer, its value.
@@ -106,7 +109,7 @@ struct Symbol {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
           self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
-          self.genericMode, self.hasOffset, self.integer, self.edges, self.selectors);
+          self.executionMode, self.hasOffset, self.integer, self.edges, self.selectors);
   }
 };
 

@@ -52,12 +52,11 @@ StringRef runtimeCallee(const llvm::Use &use) {
 }
 
 SmallVector<unsigned, 2> selectingParameters(StringRef callee) {
-  constexpr unsigned ifClause = 2, capturedCount = 8, schedule = 2;
   if (callee == "__kmpc_parallel_51" || callee == "__kmpc_parallel_60")
-    return {ifClause, capturedCount};
+    return {Selector::ifClause, Selector::capturedCount};
   if (callee.starts_with("__kmpc_for_static_init_") ||
       callee.starts_with("__kmpc_distribute_static_init_"))
-    return {schedule};
+    return {Selector::schedule};
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "device/plan/Members.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
 using namespace llvm;
 
@@ -22,7 +23,7 @@ public:
     for (NodeId id : slice.defined)
       roles[id] = Role::Define;
     for (NodeId id : slice.defined)
-      enter(id, program.symbol(id).genericMode);
+      enter(id, program.symbol(id).executionMode == omp::OMP_TGT_EXEC_MODE_GENERIC);
     if (slice.startup)
       for (const ResolvedStructor &structor : program.structors)
         call(structor.function, /*whole=*/true);

@@ -9,23 +9,33 @@
 
 namespace offlink::device {
 
-inline OpenMPMode openMPModeOf(const llvm::Function &kernel) {
+enum class KernelSetting : unsigned { UsesGenericStateMachine = 0, ExecutionMode = 2 };
+
+/// 0 if the kernel has no environment.
+inline uint8_t settingOf(const llvm::Function &kernel, KernelSetting setting) {
   const llvm::GlobalVariable *environment =
       kernel.getParent()->getNamedGlobal((kernel.getName() + "_kernel_environment").str());
   if (!environment || !environment->hasInitializer())
-    return OpenMPMode::NotOpenMP;
+    return 0;
   const llvm::Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
-  auto fieldIs = [&](unsigned field, uint64_t value) {
-    const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(
-        configuration ? configuration->getAggregateElement(field) : nullptr);
-    return number && number->equalsInt(value);
-  };
-  constexpr unsigned usesGenericStateMachine = 0, executionMode = 2;
-  if (fieldIs(executionMode, llvm::omp::OMP_TGT_EXEC_MODE_GENERIC_SPMD))
+  const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(
+      configuration ? configuration->getAggregateElement(static_cast<unsigned>(setting)) : nullptr);
+  return number ? number->getLimitedValue() : 0;
+}
+
+inline OpenMPMode openMPModeOf(const llvm::Function &kernel) {
+  switch (settingOf(kernel, KernelSetting::ExecutionMode)) {
+  case 0:
+    return OpenMPMode::NotOpenMP;
+  case llvm::omp::OMP_TGT_EXEC_MODE_GENERIC_SPMD:
     return OpenMPMode::Spmdized;
-  if (!fieldIs(executionMode, llvm::omp::OMP_TGT_EXEC_MODE_GENERIC))
+  case llvm::omp::OMP_TGT_EXEC_MODE_GENERIC:
+    return settingOf(kernel, KernelSetting::UsesGenericStateMachine)
+               ? OpenMPMode::Generic
+               : OpenMPMode::CustomStateMachine;
+  default:
     return OpenMPMode::Spmd;
-  return fieldIs(usesGenericStateMachine, 0) ? OpenMPMode::CustomStateMachine : OpenMPMode::Generic;
+  }
 }
 
 } // namespace offlink::device

@@ -89,6 +89,22 @@ int main() {
     result += 10000;
   }
   report("worksharing");
+
+  // Each of these gives threads a state of their own, which a slice otherwise goes without.
+#pragma omp target parallel if (parallel : result != 0) map(result)
+  addAtomically(result, 10u + omp_get_level());
+  report("serialized");
+
+#pragma omp target parallel num_threads(4) map(result)
+  {
+#pragma omp task
+    {
+      omp_set_num_threads(omp_get_thread_num() + 5);
+      addAtomically(result, 100u * omp_get_max_threads());
+    }
+#pragma omp taskwait
+  }
+  report("tasks");
 }
 
 //--- expected
@@ -99,3 +115,5 @@ int main() {
 // nested in SPMD 120
 // region behind a pointer 70
 // worksharing 961050
+// serialized 11
+// tasks 2600
