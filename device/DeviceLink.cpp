@@ -57,14 +57,15 @@ LinkedImage linkSlices(LinkContext &context, ImageBuild &build) {
 Error finishImage(LinkContext &context, ImageBuild &build, Image &image) {
   if (context.options.verbose)
     printSlices(build, context.services);
-  printDiagnostics(build, context.services);
   image.takenInputs = build.program.takenInputs;
   image.kernels = collectKernelFacts(build);
   for (const CompiledSlice &slice : build.slices) {
     image.slices.push_back(slice.record);
     image.optimizationRecords += slice.result.optimizationRecords;
   }
-  return linkSlices(context, build).moveInto(image.contents);
+  Error outcome = linkSlices(context, build).moveInto(image.contents);
+  printDiagnostics(build, context.services);
+  return outcome;
 }
 
 } // namespace

@@ -28,10 +28,11 @@ Expected<LargeImagePlacement> placeLargeImages(ArrayRef<FatBinary> binaries, Str
 
   std::string script = "SECTIONS {\n";
   for (const FatBinary &binary : binaries) {
-    std::string name = fatBinarySection(binary.kind).str();
+    StringRef name = fatBinarySection(binary.kind);
     // The gap of a page starts a new, read-only segment.
     script +=
-        name + " ALIGN(CONSTANT(MAXPAGESIZE)) + CONSTANT(MAXPAGESIZE) : { *(" + name + ") }\n";
+        (name + " ALIGN(CONSTANT(MAXPAGESIZE)) + CONSTANT(MAXPAGESIZE) : { *(" + name + ") }\n")
+            .str();
   }
   script += "} INSERT AFTER .bss;\n";
   if (Error error = workspace.write("images.ld", {script}).moveInto(placement.script))

@@ -36,9 +36,11 @@ void readList(StringRef &rest, ScriptReference::Kind kind, std::vector<ScriptRef
   while (std::optional<Token> token = nextToken(rest)) {
     if (token->is("("))
       ++depth;
-    else if (depth == 0 || (token->is(")") && --depth == 0))
+    else if (depth == 0 || (token->is(")") && depth == 1))
       return;
-    else if (!token->is(")") && !token->is(",") && !token->is("AS_NEEDED"))
+    else if (token->is(")"))
+      --depth;
+    else if (!token->is(",") && !token->is("AS_NEEDED"))
       found.push_back({kind, token->text});
   }
 }

@@ -120,7 +120,10 @@ std::optional<Mention> mentionOfMember(StringRef archive, StringRef member) {
     // lld gives the path from the archive's folder, and the others from the working one.
     SmallString<128> beside = sys::path::parent_path(archive);
     sys::path::append(beside, member);
-    if ((id = fileId(beside)) || (id = fileId(member)))
+    id = fileId(beside);
+    if (!id)
+      id = fileId(member);
+    if (id)
       mention.names.emplace_back(*id, "");
   }
   return mention;

@@ -23,7 +23,7 @@ constexpr KnownFamily knownFamilies[] = {
      "target; name them with ROCM_PATH or -Wl,--rocm-device-lib-path=DIR"},
     {"__asan_",
      "it belongs to the device's address sanitizer runtime, asanrtl.bc in the ROCm device "
-     "libraries, which clang links when it compiles with -fgpu-sanitize"},
+     "libraries; name that with -Wl,--builtin-bitcode=FILE, or compile with -fno-gpu-sanitize"},
     {"__llvm_profile_ llvm_gcda_ llvm_gcov_",
      "device profiling needs a profile runtime built for the device; name it with "
      "-Xoffload-linker, or profile the host alone with -Xarch_host"},

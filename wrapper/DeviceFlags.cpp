@@ -77,7 +77,8 @@ public:
     for (const std::string &pattern : {compile.passedRemarks, compile.missedRemarks,
                                        compile.analysisRemarks, compile.recordedPasses})
       if (std::string problem; !pattern.empty() && !Regex(pattern).isValid(problem))
-        return createStringError("invalid pattern '" + pattern + "' for remarks: " + problem);
+        return createStringError(Twine("invalid pattern '") + pattern +
+                                 "' for remarks: " + problem);
     if (recordFormat != "yaml")
       return createStringError("optimisation records can be written as yaml, not " + recordFormat);
     if (debug)

@@ -24,7 +24,7 @@ public:
   Round &operator=(const Round &) = delete;
   ~Round() {
     if (!folder.empty())
-      (void)sys::fs::remove_directories(folder);
+      std::ignore = sys::fs::remove_directories(folder);
   }
 
   Error writeJobs(function_ref<JobFiles(size_t)> packJob) {
@@ -33,8 +33,9 @@ public:
     sys::path::remove_filename(path);
     sys::path::append(path, name);
     std::error_code problem = sys::fs::make_absolute(path);
-    if (problem ||
-        (problem = sys::fs::create_directory(path, /*IgnoreExisting=*/false, sys::fs::owner_all)))
+    if (!problem)
+      problem = sys::fs::create_directory(path, /*IgnoreExisting=*/false, sys::fs::owner_all);
+    if (problem)
       return createFileError(path, problem);
     folder = path.str();
     return forEachJob([&](size_t job) {

@@ -96,8 +96,10 @@ JobFiles packJob(Job job, const Digest &settingsDigest) {
 std::string saveReproducer(const JobFiles &files) {
   SmallString<128> folder;
   Error error = errorCodeToError(sys::fs::createUniqueDirectory("offlink-crash", folder));
-  if (error || (error = joinErrors(writeFile(folder + "/slice.bc", files.bitcode),
-                                   writeFile(folder + "/slice.index", files.index))))
+  if (!error)
+    error = joinErrors(writeFile(folder + "/slice.bc", files.bitcode),
+                       writeFile(folder + "/slice.index", files.index));
+  if (error)
     return "no reproducer was saved: " + toString(std::move(error));
   return ("to reproduce: clang-linker-wrapper --offlink-run-job=" + folder + "/slice.index " +
           folder + "/slice.bc")

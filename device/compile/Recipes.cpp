@@ -23,7 +23,7 @@ std::string mergeFeatures(const Program &program) {
   for (StringRef feature : drop_begin(split(request.target.arch, ':')))
     if (!feature.empty())
       signs[feature.drop_back()] = feature.back();
-  std::vector<std::string> features;
+  SmallVector<std::string> features;
   for (auto [name, sign] : signs)
     features.push_back(sign + name.str());
   return join(features, ",");

@@ -27,7 +27,10 @@ struct Object {
   std::string name;
   std::string bytes;
   Renaming restoreNames;
-  bool native = false;
+  /// Null for a native object.
+  std::vector<Diagnostic> *diagnostics = nullptr;
+
+  bool isNative() const { return !diagnostics; }
 };
 
 Expected<StringMap<Budget>> findBudgets(const ImageBuild &build) {
@@ -47,10 +50,10 @@ Expected<StringMap<Budget>> findBudgets(const ImageBuild &build) {
 std::vector<Object> takeObjects(ImageBuild &build) {
   std::vector<Object> objects;
   for (const Input *input : nativeInputs(build))
-    objects.push_back({input->origin, input->contents.getBuffer().str(), {}, /*native=*/true});
+    objects.push_back({input->origin, input->contents.getBuffer().str()});
   for (auto [index, slice] : enumerate(build.slices))
-    objects.push_back(
-        {"slice" + utostr(index), std::move(slice.result.object), slice.restoreNames});
+    objects.push_back({"slice" + utostr(index), std::move(slice.result.object), slice.restoreNames,
+                       &slice.result.diagnostics});
   return objects;
 }
 
@@ -76,7 +79,7 @@ public:
     std::string merged = isLast ? metadata.write() : "";
     editor->replaceMetadata(isLast ? std::optional<StringRef>(merged) : std::nullopt);
     editor->renameSymbols(object.restoreNames);
-    if (!isLast && !object.native)
+    if (!isLast && !object.isNative())
       editor->trimCodePadding();
     editor->finish();
     return Error::success();
@@ -90,10 +93,12 @@ private:
     if (!registerFile || !descriptor || !budget.guessed)
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
-    if (object.native && kernel[".vgpr_count"].getKind() == msgpack::Type::UInt &&
+    if (object.isNative() && kernel[".vgpr_count"].getKind() == msgpack::Type::UInt &&
         !budget.registers.agprs)
       budget.registers.include({.vgprs = static_cast<uint32_t>(kernel[".vgpr_count"].getUInt())});
     writeBudget(budget, *registerFile, *descriptor, kernel);
+    if (!object.isNative())
+      correctRemarks(kernel, *object.diagnostics);
   }
 
   const StringMap<Budget> &budgets;

@@ -3,6 +3,7 @@
 #include "device/support/Messages.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace llvm::amdhsa;
@@ -148,6 +149,27 @@ void writeBudget(const Budget &budget, const RegisterFile &file, kernel_descript
   metadata[".sgpr_count"] = scalar;
   if (metadata.find(".agpr_count") != metadata.end())
     metadata[".agpr_count"] = counts.agprs;
+}
+
+void correctRemarks(msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics) {
+  auto isAbout = [&](const Diagnostic &remark, StringRef label) {
+    return remark.function == metadata[".name"].getString() &&
+           StringRef(remark.text).rsplit(": ").first.ends_with(("    " + label).str());
+  };
+  uint64_t vgprs = numberAt(metadata, ".vgpr_count"), agprs = numberAt(metadata, ".agpr_count");
+  auto dynamic = metadata.find(".uses_dynamic_stack");
+  const std::pair<StringRef, std::string> figures[] = {
+      {"SGPRs", utostr(numberAt(metadata, ".sgpr_count"))},
+      {"TotalSGPRs", utostr(numberAt(metadata, ".sgpr_count"))},
+      {"VGPRs", utostr(vgprs) + (agprs ? " with the AGPRs" : "")},
+      {"AGPRs", utostr(agprs)},
+      {"ScratchSize [bytes/lane]", utostr(numberAt(metadata, ".private_segment_fixed_size"))},
+      {"Dynamic Stack", dynamic != metadata.end() && dynamic->second.getBool() ? "True" : "False"},
+      {"Occupancy [waves/SIMD]", "see offlink inspect"}};
+  for (Diagnostic &remark : diagnostics)
+    for (const auto &[label, figure] : figures)
+      if (isAbout(remark, label))
+        remark.text = (StringRef(remark.text).rsplit(": ").first + ": " + figure).str();
 }
 
 std::string findShortfall(const Budget &budget, const RegisterFile &file,

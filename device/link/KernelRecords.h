@@ -25,6 +25,9 @@ private:
 void writeBudget(const Budget &budget, const RegisterFile &file,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
+/// Puts a kernel's final budget into the back end's remarks on its resources, which hold guesses.
+void correctRemarks(llvm::msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics);
+
 /// Says what the kernel's code needs and its descriptor lacks, or returns "".
 std::string findShortfall(const Budget &budget, const RegisterFile &file,
                           const llvm::amdhsa::kernel_descriptor_t &descriptor);

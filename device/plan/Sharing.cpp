@@ -149,11 +149,11 @@ private:
                                 program.nodes[edge.target].inRuntime ||
                                 movableLds.contains(edge.target);
     }
-    if (traits[edge.target].privateTable)
-      result.callees[id].push_back(edge.target);
-    else if (edge.use == Use::CallThrough || (byPointer && traits[edge.target].escaped))
+    bool isTable = traits[edge.target].privateTable;
+    if (!isTable && (edge.use == Use::CallThrough || (byPointer && traits[edge.target].escaped)))
       traits[id].open = true;
-    else if (isFunction(edge.target) && (edge.use != Use::Address || traits[id].privateTable))
+    else if (isTable ||
+             (isFunction(edge.target) && (edge.use != Use::Address || traits[id].privateTable)))
       result.callees[id].push_back(edge.target);
     else if (target.isCode() && target.isDefined() && program.summaryOf(edge.target).native)
       traits[id].open |= edge.use != Use::Address;

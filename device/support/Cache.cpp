@@ -48,7 +48,9 @@ Expected<std::string> openFolder() {
   }
   fs::file_status status;
   std::error_code problem = fs::create_directories(folder, /*IgnoreExisting=*/true, fs::owner_all);
-  if (problem || (problem = fs::status(folder, status)))
+  if (!problem)
+    problem = fs::status(folder, status);
+  if (problem)
     return createFileError(folder, problem);
   // Whoever can write to the cache can put code into the user's programs.
   if (isDefault && (status.getUser() != geteuid() ||
@@ -86,7 +88,7 @@ std::error_code replaceFile(StringRef folder, const Twine &path, ArrayRef<String
   problem = out.has_error() ? out.error() : fs::rename(temporary, path);
   out.clear_error();
   if (problem)
-    (void)fs::remove(temporary);
+    std::ignore = fs::remove(temporary);
   return problem;
 }
 
@@ -140,13 +142,13 @@ void updateCounters(StringRef folder, function_ref<void(Counters &)> change) {
   int lock = -1;
   if (fs::openFileForWrite(folder + "/offlink-lock", lock, fs::CD_OpenAlways))
     return;
-  (void)fs::tryLockFile(lock, std::chrono::seconds(2));
+  std::ignore = fs::tryLockFile(lock, std::chrono::seconds(2));
   std::optional<Counters> counters = readCounters(folder);
   if (!counters)
     counters = Counters{.bytes = evictDownTo(folder, readLimit(folder))};
   change(*counters);
-  (void)replaceFile(folder, countersPath(folder), {serialize(*counters)});
-  (void)sys::Process::SafelyCloseFileDescriptor(lock);
+  std::ignore = replaceFile(folder, countersPath(folder), {serialize(*counters)});
+  std::ignore = sys::Process::SafelyCloseFileDescriptor(lock);
 }
 
 } // namespace

@@ -132,8 +132,9 @@ Error Workers::run(ArrayRef<Task> tasks, function_ref<Error(size_t, unsigned)> p
       timeTraceProfilerInitialize(traceGranularityMicroseconds, "offlink");
     bool needsToken = jobserver && worker != 0;
     while (queue.awaitWork()) {
-      std::optional<char> token;
-      if (needsToken && !(token = jobserver->acquire(std::chrono::milliseconds(10))))
+      std::optional<char> token =
+          needsToken ? jobserver->acquire(std::chrono::milliseconds(10)) : std::nullopt;
+      if (needsToken && !token)
         continue;
       if (std::optional<size_t> task = queue.take())
         queue.finish(*task, perform(*task, worker));

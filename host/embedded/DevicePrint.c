@@ -2,6 +2,7 @@
 // rpc_fprintf, with the arguments laid out like a structure.
 #include "PrintBuffer.h"
 
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the host sets it.
 extern struct PrintBuffer *__offlink_print_buffer;
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the runtime declares it so.

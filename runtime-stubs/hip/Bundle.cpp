@@ -91,7 +91,7 @@ Expected<std::string> extractFromCompressed(StringRef file, const Target &target
 
 Expected<std::string> extractCodeObject(StringRef file, const Target &target) {
   if (file.starts_with("\177ELF") && file.size() >= 64)
-    return file.take_front(Image::measure(file.data())).str();
+    return file.take_front(Image::measure(file.begin())).str();
   if (file.starts_with(compressedMagic))
     return extractFromCompressed(file, target);
   return extractFromPlain(file, target);

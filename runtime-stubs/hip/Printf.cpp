@@ -27,7 +27,7 @@ StringRef takeAnyOf(StringRef &text, StringRef characters) {
 
 uint64_t PrintfData::takeWord() {
   uint64_t word = 0;
-  std::copy_n(bytes.data(), std::min(bytes.size(), sizeof word), reinterpret_cast<char *>(&word));
+  std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof word), reinterpret_cast<char *>(&word));
   bytes = bytes.substr(sizeof word);
   return word;
 }

@@ -153,7 +153,7 @@ std::chrono::microseconds Timeline::deviceStart() const {
 Error checkReportPaths(ArrayRef<std::string> paths, const LinkRecord &link) {
   for (const std::string &path : paths)
     if (std::string cause = findObstacle(path, link); !cause.empty())
-      return createStringError("cannot write the report to '" + path + "': " + cause);
+      return createStringError(Twine("cannot write the report to '") + path + "': " + cause);
   return Error::success();
 }
 

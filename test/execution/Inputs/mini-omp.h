@@ -8,7 +8,9 @@
 #else
 extern "C" {
 int omp_get_level();
+int omp_get_max_threads();
 int omp_get_thread_num();
+void omp_set_num_threads(int);
 int omp_is_initial_device();
 void *llvm_omp_target_alloc_host(size_t size, int device);
 }

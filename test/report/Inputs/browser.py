@@ -51,10 +51,11 @@ class Browser:
 
 @contextlib.contextmanager
 def start():
-    with subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True) as driver:
+    command = ["chromedriver", "--port=0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as driver:
         try:
-            announcements = (re.search(r"successfully on port (\d+)", text) for text in driver.stdout)
-            browser = Browser(next(filter(None, announcements))[1])
+            ports = (re.search(r"successfully on port (\d+)", text) for text in driver.stdout)
+            browser = Browser(next(filter(None, ports))[1])
             try:
                 yield browser
             finally:

@@ -27,8 +27,8 @@ int main(int count, char **arguments) {
   require(hipMemsetD32(shown, untouched, rows * lanes));
 
   void *parameters[] = {&shown};
-  unsigned threads = count > 2 ? std::atoi(arguments[2]) : lanes;
-  unsigned blocks = count > 3 ? std::atoi(arguments[3]) : 1;
+  unsigned threads = count > 2 ? std::strtoul(arguments[2], nullptr, 10) : lanes;
+  unsigned blocks = count > 3 ? std::strtoul(arguments[3], nullptr, 10) : 1;
   require(hipModuleLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, {}, parameters, {}));
 
   for (unsigned row = 0; row < rows && shown[row][0] != untouched; ++row) {

@@ -18,11 +18,12 @@ for path in sys.argv[2:]:
     for number in range(int(sys.argv[1])):
         at = chance.choice(places[:200] if number % 2 else places)
         junk = chance.choice([b"\xff" * 8, b"\0" * 4, chance.randbytes(1)])
-        damaged.write_bytes(original[:at] + (junk + original[at + len(junk):] if number % 5 else b""))
+        rest = junk + original[at + len(junk):] if number % 5 else b""
+        damaged.write_bytes(original[:at] + rest)
         for command in ["inspect", "--json"], ["prune", "--keep=gfx90a", "-o", output]:
             output.unlink(missing_ok=True)
             result = subprocess.run(["offlink", *command, damaged], capture_output=True, timeout=60)
             is_clean = result.returncode == 1 and b"error: 'damaged" in result.stderr
-            assert result.returncode == 0 or is_clean and not output.exists(), (path, number, result)
+            assert result.returncode == 0 or is_clean and not output.exists(), (number, result)
             refused += is_clean
 assert refused > 0 and not list(Path().glob("output.*"))

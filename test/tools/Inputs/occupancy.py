@@ -34,7 +34,8 @@ differences = []
 for processor, features in variants:
     flags = [f"-mcpu={processor}", f"-mattr={features}"]
     remarks = subprocess.run(
-        [*llc, *flags, "-filetype=obj", "-o", "k.o", "-pass-remarks-analysis=kernel-resource-usage"],
+        [*llc, *flags, "-filetype=obj", "-o", "k.o",
+         "-pass-remarks-analysis=kernel-resource-usage"],
         input=source, text=True, capture_output=True, check=True).stderr
     expected = dict(re.findall(r"Function Name: (\w+).*?Occupancy \S+ (\d+)", remarks, re.S))
     [image] = json.loads(subprocess.check_output(["offlink", "inspect", "--json", "k.o"]))["images"]
