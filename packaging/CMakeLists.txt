@@ -13,10 +13,11 @@ find_path(OFFLINK_DEVICE_LIBS_DIR ocml.bc PATH_SUFFIXES amdgcn/bitcode
   PATHS "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" /usr/lib /opt/rocm
   DOC "The ROCm device libraries that offlink.cfg names")
 if(OFFLINK_DEVICE_LIBS_DIR)
-  set(OFFLINK_DEVICE_LIBS_FLAGS "--rocm-device-lib-path=\"${OFFLINK_DEVICE_LIBS_DIR}\"")
+  set(OFFLINK_DEVICE_LIBS_FLAGS "--rocm-device-lib-path=${OFFLINK_DEVICE_LIBS_DIR}")
+  string(REPLACE " " "\\ " OFFLINK_DEVICE_LIBS_FLAGS "${OFFLINK_DEVICE_LIBS_FLAGS}")
   if(LLVM_VERSION_MAJOR GREATER 19 AND NOT EXISTS "${OFFLINK_DEVICE_LIBS_DIR}/oclc_abi_version_600.bc")
-    string(APPEND OFFLINK_DEVICE_LIBS_FLAGS "\n\n# This ROCm is older than this clang expects.\n"
-      "-mcode-object-version=5\n-D__AMDGCN_WAVEFRONT_SIZE=64")
+    # This ROCm is older than this clang expects.
+    string(APPEND OFFLINK_DEVICE_LIBS_FLAGS " -mcode-object-version=5 -D__AMDGCN_WAVEFRONT_SIZE=64")
   endif()
 endif()
 if(LLVM_VERSION_MAJOR GREATER 19)

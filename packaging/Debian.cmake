@@ -15,16 +15,18 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_RELEASE llvm${llvm})
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
-# dpkg-shlibdeps adds the shared libraries. These are what offlink.cfg names, and what clang runs.
+# dpkg-shlibdeps adds the shared libraries but LLVM, which it cannot see behind the rpath. The rest
+# are what offlink.cfg names, and what clang runs.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, clang-tools-${llvm}, lld-${llvm}, rocm-device-libs")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-${llvm}, clang-tools-${llvm}, lld-${llvm}, libllvm${llvm}, rocm-device-libs")
 if(llvm GREATER 19)
   # Only one release of libomp can be installed, and HIP needs none.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libamdhip64-dev, liboffload-${llvm}-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libamdhip64-dev, liboffload-${llvm}-dev, python3")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libomp-${llvm}-dev")
 else()
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libomp-${llvm}-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libamdhip64-dev)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libamdhip64-dev, python3")
 endif()
 
 include(CPack)

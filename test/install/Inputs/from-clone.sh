@@ -17,7 +17,7 @@ rm -rf clone
 mv installed "moved here"
 sh "$inputs/try-examples.sh" "$place/moved here"
 
-dpkg-deb --field package/offlink_*.deb Depends | grep 'clang-19.*libomp-19-dev.*libllvm19'
+dpkg-deb --field package/offlink_*.deb Depends | grep 'clang-19.*libllvm19.*libomp-19-dev.*libmimalloc'
 apt-get install --simulate ./package/offlink_*.deb
 dpkg-deb --extract package/offlink_*.deb root
 sh "$inputs/try-examples.sh" "$place/root/usr"
