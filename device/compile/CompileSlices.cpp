@@ -22,9 +22,6 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// A rough model of one core's speed, for deciding what is worth distributing.
-constexpr double secondsPerSlice = 0.01, secondsPerInstruction = 25e-6;
-
 struct PendingSlice {
   ImageBuild *build;
   size_t index;
@@ -59,24 +56,6 @@ void restoreNames(const Renaming &renaming, JobResult &result) {
     restore(diagnostic.function);
   }
   restore(result.optimizationRecords);
-}
-
-/// Groups tasks so that each needs only earlier groups. Those that nothing needs all come last,
-/// which makes for few and large groups.
-std::vector<std::vector<size_t>> groupIntoWaves(ArrayRef<Task> tasks) {
-  std::vector<size_t> depth(tasks.size());
-  std::vector<bool> isNeeded(tasks.size());
-  size_t deepest = 0;
-  for (auto [index, task] : enumerate(tasks))
-    for (size_t earlier : task.prerequisites) {
-      isNeeded[earlier] = true;
-      depth[index] = std::max(depth[index], depth[earlier] + 1);
-      deepest = std::max(deepest, depth[index]);
-    }
-  std::vector<std::vector<size_t>> waves(deepest + 1);
-  for (size_t index = 0; index < tasks.size(); ++index)
-    waves[isNeeded[index] ? depth[index] : deepest].push_back(index);
-  return waves;
 }
 
 class SliceCompiler {
@@ -139,7 +118,7 @@ private:
   }
 
   Error acceptCached(ArrayRef<size_t> wave) {
-    return forEach(wave, [&](size_t place, unsigned worker) {
+    return context.workers.run(tasksOf(wave), [&](size_t place, unsigned worker) {
       PendingSlice &entry = pending[wave[place]];
       std::optional<JobResult> cached = lookUp(entry, worker);
       return cached ? accept(entry, std::move(*cached)) : Error::success();
@@ -148,7 +127,7 @@ private:
 
   Error compileWave(ArrayRef<size_t> wave) {
     std::vector<std::optional<WorkerResult>> results = tryDistributing(wave);
-    return forEach(wave, [&](size_t place, unsigned worker) {
+    return context.workers.run(tasksOf(wave), [&](size_t place, unsigned worker) {
       PendingSlice &entry = pending[wave[place]];
       SliceRecord &record = entry.compiled().record;
       record.thread = worker;
@@ -164,7 +143,7 @@ private:
   }
 
   std::vector<std::optional<WorkerResult>> tryDistributing(ArrayRef<size_t> wave) {
-    if (!distributes || !repaysQueue(wave))
+    if (!distributes || !repaysQueue(context, tasksOf(wave)))
       return std::vector<std::optional<WorkerResult>>(wave.size());
     SetVector<std::string, std::vector<std::string>, std::set<std::string>> files;
     for (size_t task : wave)
@@ -179,23 +158,11 @@ private:
     return results;
   }
 
-  bool repaysQueue(ArrayRef<size_t> wave) const {
-    double total = 0, longest = 0;
-    for (size_t task : wave) {
-      double seconds = secondsPerSlice + secondsPerInstruction * tasks[task].cost;
-      total += seconds;
-      longest = std::max(longest, seconds);
-    }
-    // However many cores a cluster has, the longest slice takes its time.
-    double saved = std::max(0.0, total / context.workers.size() - longest);
-    return !wave.empty() && saved >= context.options.distribution.thresholdSeconds;
-  }
-
-  Error forEach(ArrayRef<size_t> wave, function_ref<Error(size_t place, unsigned worker)> step) {
+  std::vector<Task> tasksOf(ArrayRef<size_t> wave) const {
     std::vector<Task> independent;
     for (size_t task : wave)
       independent.push_back({.cost = tasks[task].cost});
-    return context.workers.run(independent, step);
+    return independent;
   }
 
   std::chrono::microseconds now() const {

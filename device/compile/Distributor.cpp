@@ -118,6 +118,36 @@ Error runRound(LinkContext &context, function_ref<JobFiles(size_t)> packJob,
 
 } // namespace
 
+std::vector<std::vector<size_t>> groupIntoWaves(ArrayRef<Task> tasks) {
+  std::vector<size_t> depth(tasks.size());
+  std::vector<bool> isNeeded(tasks.size());
+  size_t deepest = 0;
+  for (auto [index, task] : enumerate(tasks))
+    for (size_t earlier : task.prerequisites) {
+      isNeeded[earlier] = true;
+      depth[index] = std::max(depth[index], depth[earlier] + 1);
+      deepest = std::max(deepest, depth[index]);
+    }
+  std::vector<std::vector<size_t>> waves(deepest + 1);
+  for (size_t index = 0; index < tasks.size(); ++index)
+    waves[isNeeded[index] ? depth[index] : deepest].push_back(index);
+  return waves;
+}
+
+bool repaysQueue(const LinkContext &context, ArrayRef<Task> wave) {
+  // A rough model of one core's speed.
+  constexpr double secondsPerSlice = 0.01, secondsPerInstruction = 25e-6;
+  double total = 0, longest = 0;
+  for (const Task &task : wave) {
+    double seconds = secondsPerSlice + secondsPerInstruction * task.cost;
+    total += seconds;
+    longest = std::max(longest, seconds);
+  }
+  // However many cores a cluster has, the longest slice takes its time.
+  double saved = std::max(0.0, total / context.workers.size() - longest);
+  return !wave.empty() && saved >= context.options.distribution.thresholdSeconds;
+}
+
 std::vector<std::optional<WorkerResult>> distribute(LinkContext &context, size_t jobs,
                                                     function_ref<JobFiles(size_t)> packJob,
                                                     ArrayRef<std::string> namedFiles) {
