@@ -9,7 +9,7 @@
 #include "device/support/LlvmVersion.h"
 #include "device/support/Messages.h"
 
-#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -50,19 +50,26 @@ private:
   Observer observe;
 };
 
-/// The back end compiles what the call graph reaches, and on 19 then crashes on any other function.
-/// Its own IR passes can remove a function's last use, so this runs after them.
-class DropUnreachablePass final : public ModulePass {
+/// Makes true what the back end assumes of the call graph. Its own IR passes change that graph, so
+/// this runs after them.
+class CallGraphRepairPass final : public ModulePass {
 public:
-  DropUnreachablePass() : ModulePass(id) {}
+  CallGraphRepairPass() : ModulePass(id) {}
 
   bool runOnModule(Module &slice) override {
     DenseSet<const Function *> reached;
     {
       CallGraph graph(slice);
-      for (const CallGraphNode *node : depth_first(&graph))
-        reached.insert(node->getFunction());
+      for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+        for (const CallGraphNode *node : *component) {
+          reached.insert(node->getFunction());
+          // OpenMP's runtime and regions claim not to recurse, but nested ones do. Believing that,
+          // the back end would neither save registers nor ask for a dynamic stack.
+          if (component.hasCycle() && node->getFunction())
+            node->getFunction()->removeFnAttr(Attribute::NoRecurse);
+        }
     }
+    // The back end compiles what the graph reaches, and on 19 then crashes on any other function.
     for (Function &function : make_early_inc_range(slice))
       if (!function.isDeclaration() && !reached.contains(&function)) {
         function.replaceAllUsesWith(PoisonValue::get(function.getType()));
@@ -81,7 +88,7 @@ class ObservedPassManager final : public legacy::PassManager {
 public:
   void add(Pass *pass) override {
     if (observe && pass->getPassID() == &DummyCGSCCPass::ID)
-      legacy::PassManager::add(new DropUnreachablePass());
+      legacy::PassManager::add(new CallGraphRepairPass());
     if (observe && pass->getPassName() == "Free MachineFunction")
       legacy::PassManager::add(new ObserverPass(std::exchange(observe, nullptr)));
     legacy::PassManager::add(pass);

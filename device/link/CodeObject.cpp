@@ -90,7 +90,7 @@ private:
     StringRef name = kernel[".symbol"].getString().drop_back(strlen(".kd"));
     Budget budget = budgets.lookup(name);
     auto *descriptor = editor.kernels().lookup(object.restoreNames.inverse().apply(name));
-    if (!registerFile || !descriptor || !budget.guessed)
+    if (!registerFile || !descriptor || !(budget.guessed || missesDynamicStack(budget, kernel)))
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative() && kernel[".vgpr_count"].getKind() == msgpack::Type::UInt &&

@@ -110,6 +110,11 @@ std::string MergedMetadata::write() {
   return blob;
 }
 
+bool missesDynamicStack(const Budget &budget, msgpack::MapDocNode metadata) {
+  auto flag = metadata.find(".uses_dynamic_stack");
+  return budget.dynamicStack && flag != metadata.end() && !flag->second.getBool();
+}
+
 void writeBudget(const Budget &budget, const RegisterFile &file, kernel_descriptor_t &descriptor,
                  msgpack::MapDocNode metadata) {
   RegisterCounts counts = budget.registers;
