@@ -12,8 +12,10 @@ function(embed_bitcode name)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-embed_bitcode(DevicePrint --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
-  -Xclang -mcode-object-version=none)
+foreach(name DevicePrint DeviceSilence)
+  embed_bitcode(${name} --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
+    -Xclang -mcode-object-version=none)
+endforeach()
 embed_bitcode(HostPrint -fPIC)
 embed_bitcode(OpenMPEntriesFirst -fPIC)
 
@@ -42,6 +44,7 @@ add_library(offlink-host STATIC
   UndefinedHints.cpp
   Workspace.cpp
   DevicePrint.inc
+  DeviceSilence.inc
   HostPrint.inc
   OpenMPEntriesFirst.inc)
 target_include_directories(offlink-host SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

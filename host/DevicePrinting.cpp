@@ -2,6 +2,7 @@
 
 #include "host/Embedded.h"
 #include "host/Release.h"
+#include "host/Symbols.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
@@ -18,21 +19,41 @@ constexpr StringLiteral origin = "offlink's device printf";
 
 bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
 
-/// Goes by the plain-text names in the bitcode, as nearly every link must find that it does not.
-bool needsPrinting(const TargetGroup &group) {
+bool isRuntime(const GroupMember &member) {
+  return StringRef(member.origin).contains(release::hostRuntimeArchive);
+}
+
+/// These go by the plain-text names in the bitcode, as nearly every link must find nothing.
+bool lacksLibc(const TargetGroup &group) {
   if (release::hasDeviceRuntimeArchive || !isOpenMP(group) || !group.target.triple.isAMDGCN())
     return false;
-  bool prints = false, runtimeNeedsLibc = false;
-  for (const GroupMember &member : group.members) {
-    if (StringRef(member.origin).contains(release::hostRuntimeArchive))
-      runtimeNeedsLibc |= member.contents.contains("rpc_fprintf");
-    else if (member.contents.contains("rpc_fprintf"))
-      return false;
-    else
-      prints |= member.contents.contains("__llvm_omp_vprintf") ||
-                member.contents.contains("__assert_fail");
-  }
-  return prints && runtimeNeedsLibc;
+  auto mentions = make_filter_range(group.members, [](const GroupMember &member) {
+    return member.contents.contains("rpc_fprintf");
+  });
+  return !mentions.empty() && all_of(mentions, isRuntime);
+}
+
+/// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
+bool debugsRuntime(const TargetGroup &group) {
+  constexpr StringLiteral flag = "__omp_rtl_debug_kind";
+  auto first = find_if(group.members,
+                       [&](const GroupMember &member) { return member.contents.contains(flag); });
+  bool debugs = false;
+  if (first != group.members.end() && !isRuntime(*first))
+    consumeError(visitModule(first->contents, [&](Module &module) {
+      const GlobalVariable *kind = module.getNamedGlobal(flag);
+      debugs = kind && kind->hasInitializer() && !kind->getInitializer()->isNullValue();
+      return Error::success();
+    }));
+  return debugs;
+}
+
+bool needsPrinting(const TargetGroup &group) {
+  auto prints = [](const GroupMember &member) {
+    return !isRuntime(member) && (member.contents.contains("__llvm_omp_vprintf") ||
+                                  member.contents.contains("__assert_fail"));
+  };
+  return lacksLibc(group) && (any_of(group.members, prints) || debugsRuntime(group));
 }
 
 /// Returns bitcode that defines the pointer to the buffer.
@@ -60,17 +81,19 @@ StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
 } // namespace
 
 bool addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
-  if (none_of(groups, needsPrinting))
-    return false;
+  bool prints = any_of(groups, needsPrinting);
   for (TargetGroup &group : make_filter_range(groups, isOpenMP)) {
     // Before the runtime, so that its weak __assert_fail loses.
     if (needsPrinting(group))
       group.members.insert(find_if(group.members, std::mem_fn(&GroupMember::lazy)),
                            {origin.str(), devicePrintBitcode()});
+    else if (lacksLibc(group))
+      group.members.push_back({origin.str(), deviceSilenceBitcode()});
     // The host registers the variable, so every image must have it.
-    group.members.push_back({origin.str(), defineBufferPointer(group.target.triple, storage)});
+    if (prints)
+      group.members.push_back({origin.str(), defineBufferPointer(group.target.triple, storage)});
   }
-  return true;
+  return prints;
 }
 
 } // namespace offlink::host

@@ -7,6 +7,9 @@ namespace {
 constexpr char devicePrint[] =
 #include "DevicePrint.inc"
     ;
+constexpr char deviceSilence[] =
+#include "DeviceSilence.inc"
+    ;
 constexpr char hostPrint[] =
 #include "HostPrint.inc"
     ;
@@ -21,6 +24,7 @@ template <size_t size> llvm::StringRef bytesOf(const char (&literal)[size]) {
 } // namespace
 
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
+llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }
 llvm::StringRef openMPEntriesFirstBitcode() { return bytesOf(openMPEntriesFirst); }
 

@@ -6,6 +6,7 @@
 namespace offlink::host {
 
 llvm::StringRef devicePrintBitcode();
+llvm::StringRef deviceSilenceBitcode();
 llvm::StringRef hostPrintBitcode();
 llvm::StringRef openMPEntriesFirstBitcode();
 
