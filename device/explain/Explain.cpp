@@ -192,12 +192,11 @@ void printDiagnostics(const ImageBuild &build, const Services &services) {
       std::string text = diagnostic.text;
       if (!diagnostic.function.empty())
         text += " (in " + readable(diagnostic.function) + ")";
-      if (firstSaidBy.try_emplace(text, &slice).first->second != &slice)
-        continue;
-      if (diagnostic.severity == Diagnostic::Severity::Warning)
-        services.warn(text);
-      else
+      auto [first, isNew] = firstSaidBy.try_emplace(text, &slice);
+      if (diagnostic.severity != Diagnostic::Severity::Warning && first->second == &slice)
         services.print("remark: " + text);
+      else if (isNew)
+        services.warn(text);
     }
 }
 
