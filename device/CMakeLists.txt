@@ -53,3 +53,4 @@ target_link_options(offlink-device INTERFACE LINKER:--build-id)
 target_precompile_headers(offlink-device PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Object/ELF.h>
   <llvm/Support/FileSystem.h> <llvm/Target/TargetMachine.h> <map> <mutex>)
+add_subdirectory(describe)

@@ -55,3 +55,4 @@ target_compile_definitions(offlink-host
 target_precompile_headers(offlink-host PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/Module.h> <llvm/Object/ELF.h> <llvm/Support/FileSystem.h>
   <llvm/Support/MemoryBuffer.h> <llvm/TargetParser/Triple.h> <map> <set>)
+add_subdirectory(package)

@@ -23,7 +23,8 @@ public:
   Round(const Round &) = delete;
   Round &operator=(const Round &) = delete;
   ~Round() {
-    if (!folder.empty())
+    // A job that is being cancelled may still add its result.
+    for (int tries = 0; tries < 3 && sys::fs::exists(folder); ++tries)
       std::ignore = sys::fs::remove_directories(folder);
   }
 

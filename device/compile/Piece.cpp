@@ -28,6 +28,7 @@ public:
       source->context.getOrInsertSyncScopeID(scope);
     if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
       return error;
+    demoteConstructorKernels(*source->module);
     source->globals = indexedGlobals(*source->module);
     source->forgetTypeNames();
     source->forgetScopeNames();

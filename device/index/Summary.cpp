@@ -154,6 +154,7 @@ void addAssemblySymbols(const Module &module, Summary &summary) {
 }
 
 Summary summarizeModule(Module &module, bool onGpu) {
+  demoteConstructorKernels(module);
   std::vector<GlobalValue *> globals = indexedGlobals(module);
   SymbolNumbers numbers;
   for (auto [number, global] : enumerate(globals))
@@ -268,6 +269,14 @@ Expected<Summary> summarize(MemoryBufferRef input, const Triple &target) {
   if (!bytes.starts_with(ELF::ElfMagic) && !target.isNVPTX())
     return failure("it is neither bitcode nor an ELF object");
   return summarizeNative(input);
+}
+
+void demoteConstructorKernels(Module &module) {
+  for (Function &function : module)
+    if (function.hasLocalLinkage() && function.hasFnAttribute("device-init")) {
+      function.setCallingConv(CallingConv::C);
+      function.removeFnAttr("device-init");
+    }
 }
 
 std::vector<GlobalValue *> indexedGlobals(Module &module) {

@@ -147,6 +147,10 @@ struct Summary {
 /// Reads and verifies device bitcode, or lists the symbols of a native object.
 llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const llvm::Triple &target);
 
+/// HIP constructs objects in a local kernel, which the loader cannot find and no code may call.
+/// This makes it an ordinary constructor, and must precede any other use of an input's module.
+void demoteConstructorKernels(llvm::Module &module);
+
 /// The module's functions, variables and aliases, less those whose names LLVM reserves.
 std::vector<llvm::GlobalValue *> indexedGlobals(llvm::Module &module);
 

@@ -51,8 +51,12 @@ StringRef runtimeCallee(const llvm::Use &use) {
              : "";
 }
 
+bool isFork(StringRef callee) {
+  return callee == "__kmpc_parallel_51" || callee == "__kmpc_parallel_60";
+}
+
 SmallVector<unsigned, 2> selectingParameters(StringRef callee) {
-  if (callee == "__kmpc_parallel_51" || callee == "__kmpc_parallel_60")
+  if (isFork(callee))
     return {Selector::ifClause, Selector::capturedCount};
   if (callee.starts_with("__kmpc_for_static_init_") ||
       callee.starts_with("__kmpc_distribute_static_init_"))
@@ -138,6 +142,10 @@ public:
 private:
   void addSelectors(const CallBase &call) {
     const auto *callee = cast<Function>(call.getCalledOperand());
+    // The runtime's call of a region counts as this function's.
+    constexpr unsigned region = 5;
+    if (isFork(callee->getName()) && call.arg_size() > region)
+      symbol.callsUnknown |= !isa<Function>(call.getArgOperand(region)->stripPointerCasts());
     for (unsigned parameter : selectingParameters(callee->getName())) {
       const auto *value = parameter < call.arg_size()
                               ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))

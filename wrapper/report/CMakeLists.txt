@@ -1,6 +1,3 @@
-add_subdirectory("${PROJECT_SOURCE_DIR}/device/describe" describe)
-add_subdirectory("${PROJECT_SOURCE_DIR}/host/package" package)
-
 set(page_literals "")
 foreach(part report.html report.css report.js)
   add_custom_command(OUTPUT ${part}.inc

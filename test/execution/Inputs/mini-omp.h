@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+extern "C" void *llvm_omp_target_alloc_host(size_t size, int device);
+
 #if __has_include(<omp.h>)
 #include <omp.h>
 #else
@@ -12,7 +14,6 @@ int omp_get_max_threads();
 int omp_get_thread_num();
 void omp_set_num_threads(int);
 int omp_is_initial_device();
-void *llvm_omp_target_alloc_host(size_t size, int device);
 }
 
 // Clang looks all of these up by name as soon as one is used.
