@@ -8,6 +8,7 @@
 #include "device/compile/LdsLowering.h"
 
 #include "device/compile/Optimize.h"
+#include "device/support/Messages.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,16 +53,19 @@ void setAddress(GlobalVariable &variable, uint64_t address) {
 using Functions = SetVector<Function *>;
 
 /// Adds all that the functions call. A call through a pointer may reach any of `pointedTo`.
-void addCallees(Functions &functions, const Functions &pointedTo) {
+/// Returns whether there is such a call.
+bool addCallees(Functions &functions, const Functions &pointedTo) {
   bool callsPointers = false;
   for (size_t next = 0; next < functions.size(); ++next)
     for (Instruction &instruction : instructions(*functions[next])) {
       auto *call = dyn_cast<CallBase>(&instruction);
       if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
         functions.insert(call->getCalledFunction());
-      else if (call && call->isIndirectCall() && !std::exchange(callsPointers, true))
+      else if (call && !call->getCalledFunction() && !call->isInlineAsm() &&
+               !std::exchange(callsPointers, true))
         functions.insert(pointedTo.begin(), pointedTo.end());
     }
+  return callsPointers;
 }
 
 Functions findIndirectCallees(const Directives &directives, Module &slice) {
@@ -84,6 +88,13 @@ GlobalVariable *takeAddresses(const Functions &functions, Module &slice) {
   return new GlobalVariable(slice, table->getType(), true, GlobalValue::PrivateLinkage, table);
 }
 
+/// LLVM overlooks an indirect call that is more than one call away from the kernel.
+CallInst *addIndirectCall(Function &kernel) {
+  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  return builder.CreateCall(FunctionType::get(builder.getVoidTy(), false),
+                            PoisonValue::get(builder.getPtrTy()));
+}
+
 /// Adds an instruction that refers to the variables and does nothing.
 CallInst *addUse(Function &kernel, ArrayRef<Value *> variables) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -98,10 +109,7 @@ CallInst *addUse(Function &kernel, ArrayRef<Value *> variables) {
 /// rewritten like any other, and so shows where it went.
 class PlacementProbe {
 public:
-  PlacementProbe(Function &kernel, const Functions &pointedTo, KernelFacts &facts) : facts(facts) {
-    Functions reached;
-    reached.insert(&kernel);
-    addCallees(reached, pointedTo);
+  PlacementProbe(Function &kernel, const Functions &reached, KernelFacts &facts) : facts(facts) {
     SetVector<Value *> variables;
     for (Function *function : reached)
       for (Instruction &instruction : instructions(*function))
@@ -176,7 +184,7 @@ void moveLayoutUp(Module &slice, uint64_t reserved) {
 
 /// An exported function is emitted even if no kernel of its slice calls it, and then its LDS has
 /// no address. The back end would trap there too, but with a warning that users cannot act on.
-void trapOnUnplacedLds(Module &slice) {
+Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
   for (GlobalVariable *variable : ldsVariables(slice)) {
     if (variable->isAbsoluteSymbolRef())
       continue;
@@ -184,12 +192,19 @@ void trapOnUnplacedLds(Module &slice) {
       auto *user = dyn_cast<Instruction>(use.getUser());
       if (!user || isKernel(*user->getFunction()))
         continue;
+      if (reachedByKernels.contains(user->getFunction()))
+        return failure("the LDS variable " + readable(variable->getName()) + " in " +
+                       readable(user->getFunction()->getName()) + " got no address" +
+                       (variable->hasInitializer() && !isa<UndefValue>(variable->getInitializer())
+                            ? ", as it has an initial value"
+                            : ""));
       if (auto *phi = dyn_cast<PHINode>(user))
         user = phi->getIncomingBlock(use)->getTerminator();
       IRBuilder<>(user).CreateIntrinsic(Intrinsic::trap, {}, ArrayRef<Value *>());
       use.set(PoisonValue::get(variable->getType()));
     }
   }
+  return Error::success();
 }
 
 } // namespace
@@ -208,12 +223,26 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
     }
   Functions pointedTo = findIndirectCallees(directives, slice);
   GlobalVariable *addresses = takeAddresses(pointedTo, slice);
-  std::vector<PlacementProbe> probes;
+  StringMap<KernelFacts *> factsByName;
   for (KernelFacts &facts : kernels)
-    probes.emplace_back(*slice.getFunction(facts.name), pointedTo, facts);
+    factsByName[facts.name] = &facts;
+  std::vector<PlacementProbe> probes;
+  SmallVector<CallInst *> addedCalls;
+  Functions reachedByKernels;
+  for (Function &kernel : make_filter_range(slice, isKernel)) {
+    Functions reached;
+    reached.insert(&kernel);
+    if (addCallees(reached, pointedTo))
+      addedCalls.push_back(addIndirectCall(kernel));
+    reachedByKernels.set_union(reached);
+    if (KernelFacts *facts = factsByName.lookup(kernel.getName()))
+      probes.emplace_back(kernel, reached, *facts);
+  }
   if (Error error = runPasses(slice, &machine, "amdgpu-lower-module-lds"))
     return error;
   addresses->eraseFromParent();
+  for (CallInst *call : addedCalls)
+    call->eraseFromParent();
   for (Function &function : slice)
     function.removeDeadConstantUsers();
 
@@ -226,8 +255,7 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
     variable->setLinkage(GlobalValue::InternalLinkage);
     setAddress(*variable, address);
   }
-  trapOnUnplacedLds(slice);
-  return Error::success();
+  return trapOnUnplacedLds(slice, reachedByKernels);
 }
 
 } // namespace offlink::device
