@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: three-ways.sh -BWRAPPER DRIVER FLAGS...
+# usage: [WAYS=...] three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. Each
 # program must launch kernels and print exactly the file `expected`.
@@ -26,7 +26,7 @@ for flag; do
   esac
 done
 
-for way in stock whole sliced; do
+for way in ${WAYS:-stock whole sliced}; do
   case $way in
   stock) "$@" ./*.cpp.o -o $way ;;
   whole) "$@" ./*.cpp.o -o $way "$offlink" -Wl,--offlink-split=none ;;
