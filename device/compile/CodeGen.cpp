@@ -19,6 +19,8 @@
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -69,6 +71,12 @@ public:
             node->getFunction()->removeFnAttr(Attribute::NoRecurse);
         }
     }
+    if (!hasIndirectTailCalls)
+      for (Function &function : slice)
+        for (Instruction &instruction : instructions(function))
+          if (auto *call = dyn_cast<CallInst>(&instruction);
+              call && call->isIndirectCall() && !call->isMustTailCall())
+            call->setTailCall(false);
     // The back end compiles what the graph reaches, and on 19 then crashes on any other function.
     for (Function &function : make_early_inc_range(slice))
       if (!function.isDeclaration() && !reached.contains(&function)) {

@@ -19,6 +19,8 @@ inline std::string asTriple(const std::string &triple) { return triple; }
 constexpr const char *afterLdsLowering = "amdgpu-attributor";
 /// Whether kernels keep their unused work-item IDs, as this release's own LTO has them do.
 constexpr bool keepsPackedIds = true;
+/// 19's AMDGPU back end fails on one whose target is uniform but has been loaded into VGPRs.
+constexpr bool hasIndirectTailCalls = false;
 inline void finishRemarkRecords(llvm::LLVMContext &) {}
 
 #else
@@ -31,6 +33,7 @@ inline llvm::PhysicalRegisterUsageInfo &registerMasksOf(RegisterUsagePass &pass)
 inline llvm::Triple asTriple(const std::string &triple) { return llvm::Triple(triple); }
 constexpr const char *afterLdsLowering = "function(infer-address-spaces),amdgpu-attributor";
 constexpr bool keepsPackedIds = false;
+constexpr bool hasIndirectTailCalls = true;
 inline void finishRemarkRecords(llvm::LLVMContext &context) {
   llvm::finalizeLLVMOptimizationRemarks(context);
 }

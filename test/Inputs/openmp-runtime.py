@@ -23,6 +23,14 @@ source = re.sub(r"^@__oclc_ABI_version = .*$",
                 flags=re.M)
 source = source.replace('"amdhsa_code_object_version", i32 500', '"unused_version", i32 500')
 
+# 22's host runtime no longer hands the device a heap.
+source, count = re.subn(
+    r"^(@__omp_rtl_device_memory_pool = .*) zeroinitializer",
+    r"@heap = internal addrspace(1) global [67108864 x i8] zeroinitializer, align 16\n"
+    r"\1 { ptr addrspacecast (ptr addrspace(1) @heap to ptr), i64 1099511627776 }",
+    source, flags=re.M)
+assert count == 1, "the runtime has no memory pool"
+
 folder.mkdir(parents=True, exist_ok=True)
 member = folder / "ompdevice.bc"
 subprocess.run(["llvm-as", "-o", member], input=source, text=True, check=True)

@@ -1,8 +1,6 @@
 // Kernels of every execution mode share parallel regions that live in another file. Slicing decides
 // each kernel's mode by itself, and the host has to launch it in that mode.
 
-// The OpenMP runtime that the tests derive for later releases has no heap, which this needs.
-// REQUIRES: llvm-19
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2
 
