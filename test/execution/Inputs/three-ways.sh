@@ -28,11 +28,12 @@ done
 
 for way in ${WAYS:-stock whole sliced}; do
   case $way in
-  stock) "$@" ./*.cpp.o -o $way ;;
-  whole) "$@" ./*.cpp.o -o $way "$offlink" -Wl,--offlink-split=none ;;
-  sliced) "$@" ./*.cpp.o -o $way "$offlink" ;;
+  stock) "$@" ./*.cpp.o -o "$way" ;;
+  whole) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--offlink-split=none ;;
+  sliced) "$@" ./*.cpp.o -o "$way" "$offlink" ;;
   esac || fail "the $way link failed"
-  offlink run --stats ./$way >$way.out 2>$way.err || fail "the $way program failed: $(cat $way.err)"
-  grep -q 'total: [1-9]' $way.err || fail "the $way program launched no kernel"
-  diff -u expected $way.out >&2 || fail "the $way program gave a wrong answer"
+  offlink run --stats "./$way" >"$way.out" 2>"$way.err" ||
+    fail "the $way program failed: $(cat "$way.err")"
+  grep -q 'total: [1-9]' "$way.err" || fail "the $way program launched no kernel"
+  diff -u expected "$way.out" >&2 || fail "the $way program gave a wrong answer"
 done
