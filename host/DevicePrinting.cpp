@@ -48,12 +48,16 @@ bool debugsRuntime(const TargetGroup &group) {
   return debugs;
 }
 
-bool needsPrinting(const TargetGroup &group) {
+enum class Need { Nothing, Silence, Printing };
+
+Need needOf(const TargetGroup &group) {
+  if (!lacksLibc(group))
+    return Need::Nothing;
   auto prints = [](const GroupMember &member) {
     return !isRuntime(member) && (member.contents.contains("__llvm_omp_vprintf") ||
                                   member.contents.contains("__assert_fail"));
   };
-  return lacksLibc(group) && (any_of(group.members, prints) || debugsRuntime(group));
+  return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
 }
 
 /// Returns bitcode that defines the pointer to the buffer.
@@ -81,16 +85,17 @@ StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
 } // namespace
 
 bool addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
-  bool prints = any_of(groups, needsPrinting);
-  for (TargetGroup &group : make_filter_range(groups, isOpenMP)) {
+  SmallVector<Need> needs = to_vector(map_range(groups, needOf));
+  bool prints = is_contained(needs, Need::Printing);
+  for (auto [group, need] : zip_equal(groups, needs)) {
     // Before the runtime, so that its weak __assert_fail loses.
-    if (needsPrinting(group))
+    if (need == Need::Printing)
       group.members.insert(find_if(group.members, std::mem_fn(&GroupMember::lazy)),
                            {origin.str(), devicePrintBitcode()});
-    else if (lacksLibc(group))
+    else if (need == Need::Silence)
       group.members.push_back({origin.str(), deviceSilenceBitcode()});
     // The host registers the variable, so every image must have it.
-    if (prints)
+    if (prints && isOpenMP(group))
       group.members.push_back({origin.str(), defineBufferPointer(group.target.triple, storage)});
   }
   return prints;

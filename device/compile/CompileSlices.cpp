@@ -145,9 +145,12 @@ private:
   std::vector<std::optional<WorkerResult>> tryDistributing(ArrayRef<size_t> wave) {
     if (!distributes || !repaysQueue(context, tasksOf(wave)))
       return std::vector<std::optional<WorkerResult>>(wave.size());
-    SetVector<std::string, std::vector<std::string>, std::set<std::string>> files;
+    SmallSetVector<const ImageBuild *, 4> builds;
     for (size_t task : wave)
-      files.set_union(namedFiles(pending[task].build->settings.options));
+      builds.insert(pending[task].build);
+    SetVector<std::string, std::vector<std::string>, std::set<std::string>> files;
+    for (const ImageBuild *build : builds)
+      files.set_union(namedFiles(build->settings.options));
     auto pack = [&](size_t place) {
       const PendingSlice &entry = pending[wave[place]];
       return packJob(wholeJob(entry), entry.settingsDigest);

@@ -16,13 +16,13 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
 
-constexpr unsigned ldsAddressSpace = 3;
 constexpr StringLiteral sizeAttribute = "amdgpu-lds-size";
 
 bool isKernel(const Function &function) {
@@ -32,7 +32,7 @@ bool isKernel(const Function &function) {
 SmallVector<GlobalVariable *> ldsVariables(Module &slice) {
   SmallVector<GlobalVariable *> variables;
   for (GlobalVariable &variable : slice.globals())
-    if (variable.getAddressSpace() == ldsAddressSpace)
+    if (variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS)
       variables.push_back(&variable);
   return variables;
 }
@@ -126,7 +126,7 @@ public:
     const DataLayout &layout = use->getModule()->getDataLayout();
     std::vector<LdsVariable> placed;
     for (auto [variable, address] : zip(facts.lds, use->getOperandBundleAt(0).Inputs)) {
-      APInt offset(layout.getIndexSizeInBits(ldsAddressSpace), 0);
+      APInt offset(layout.getIndexSizeInBits(AMDGPUAS::LOCAL_ADDRESS), 0);
       const auto *base = dyn_cast<GlobalVariable>(
           address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true));
       if (base && base->isAbsoluteSymbolRef())
@@ -138,7 +138,7 @@ public:
 
 private:
   void addIfStaticLds(GlobalVariable &variable, SetVector<Value *> &variables) {
-    if (variable.getAddressSpace() != ldsAddressSpace || variable.isConstant())
+    if (variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS || variable.isConstant())
       return;
     uint64_t bytes =
         variable.getParent()->getDataLayout().getTypeAllocSize(variable.getValueType());
@@ -155,7 +155,7 @@ void markReserved(Function &kernel, uint64_t bytes) {
   Type *type = ArrayType::get(Type::getInt8Ty(kernel.getContext()), bytes);
   auto *block = new GlobalVariable(*kernel.getParent(), type, false, GlobalValue::InternalLinkage,
                                    PoisonValue::get(type), "offlink.fixed.lds", nullptr,
-                                   GlobalValue::NotThreadLocal, ldsAddressSpace);
+                                   GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
   setAddress(*block, 0);
   addUse(kernel, block);
 }

@@ -9,6 +9,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
@@ -87,12 +88,11 @@ Constant *soleStoredValue(const Access &load, ArrayRef<Access> accesses) {
 
 /// The runtime's state starts undefined, so a field that only ever gets one value always has it.
 bool foldUnchangingState(Module &piece) {
-  constexpr unsigned sharedAddressSpace = 3;
   bool changed = false;
   for (GlobalVariable &variable : piece.globals()) {
     std::vector<Access> accesses;
     variable.removeDeadConstantUsers();
-    if (variable.getAddressSpace() != sharedAddressSpace || !variable.hasInitializer() ||
+    if (variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS || !variable.hasInitializer() ||
         !isa<UndefValue>(variable.getInitializer()) ||
         !(variable.hasLocalLinkage() || variable.hasHiddenVisibility()) ||
         !collectAccesses(variable, piece.getDataLayout(), accesses))

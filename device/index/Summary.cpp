@@ -12,13 +12,12 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/ModuleSymbolTable.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
-
-constexpr unsigned ldsAddressSpace = 3;
 
 Binding bindingOf(const GlobalValue &global) {
   if (global.isDeclaration())
@@ -58,7 +57,8 @@ void describeKernel(const Function &kernel, Symbol &symbol) {
 
 void describeVariable(const GlobalVariable &variable, bool onGpu, Symbol &symbol) {
   const DataLayout &layout = variable.getParent()->getDataLayout();
-  symbol.kind = onGpu && variable.getAddressSpace() == ldsAddressSpace ? Kind::Lds : Kind::Variable;
+  symbol.kind =
+      onGpu && variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS ? Kind::Lds : Kind::Variable;
   if (variable.getValueType()->isSized()) {
     symbol.weight = layout.getTypeAllocSize(variable.getValueType());
     symbol.alignment =
