@@ -3,6 +3,7 @@ project(Offlink VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 
+add_subdirectory(common)
 add_subdirectory(device)
 add_subdirectory(host)
 add_subdirectory(wrapper)

@@ -47,10 +47,9 @@ add_library(offlink-device STATIC
   support/Workers.cpp)
 target_link_libraries(offlink-device
   PRIVATE "${OFFLINK_LLD_ELF}" "${OFFLINK_LLD_COMMON}" ZLIB::ZLIB "${OFFLINK_ZSTD}"
-  PUBLIC offlink-llvm)
+  PUBLIC offlink-common)
 # The cache's keys hold the program's build ID.
 target_link_options(offlink-device INTERFACE LINKER:--build-id)
 target_precompile_headers(offlink-device PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Object/ELF.h>
   <llvm/Support/FileSystem.h> <llvm/Target/TargetMachine.h> <map> <mutex>)
-add_subdirectory(describe)

@@ -1,6 +1,8 @@
 // The device link: bitcode and device objects in, one image per target out.
 #pragma once
 
+#include "common/abi/TargetId.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -14,15 +16,6 @@
 #include <vector>
 
 namespace offlink::device {
-
-struct Target {
-  llvm::Triple triple;
-  /// A target ID such as "gfx90a:xnack+", or "sm_90". Empty for a CPU.
-  std::string arch;
-
-  llvm::StringRef processor() const { return llvm::StringRef(arch).split(':').first; }
-  std::string name() const { return arch.empty() ? triple.str() : arch; }
-};
 
 /// Device bitcode, or a native device object.
 struct Input {
@@ -57,7 +50,7 @@ struct CompileOptions {
 };
 
 struct ImageRequest {
-  Target target;
+  TargetId target;
   /// In link order. Lazy inputs may stand anywhere; the first that defines a symbol is taken.
   std::vector<Input> inputs;
   CompileOptions compile;

@@ -1,7 +1,7 @@
 #include "host/Audit.h"
 
+#include "common/abi/TargetId.h"
 #include "host/Symbols.h"
-#include "host/TargetId.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -20,7 +20,7 @@ struct IndexedImage {
 };
 
 IndexedImage indexImage(const DeviceImage &image) {
-  IndexedImage indexed{image.kind, TargetId(image).name()};
+  IndexedImage indexed{image.kind, image.target().name()};
   for (const Symbol &symbol : readSymbols(image.contents))
     if (symbol.defined)
       indexed.definitions.insert(symbol.name);
@@ -40,7 +40,7 @@ std::vector<OffloadEntry> entriesOf(const HostObject &object) {
 std::string describeCause(const HostObject &object) {
   std::vector<std::string> targets;
   for (const DeviceImage &image : object.offload.images)
-    if (std::string name = TargetId(image).name(); !is_contained(targets, name))
+    if (std::string name = image.target().name(); !is_contained(targets, name))
       targets.push_back(std::move(name));
   if (targets.empty())
     return "it holds no device code: it was compiled for the host only, or its .llvm.offloading "

@@ -4,7 +4,7 @@
 // loading libclang-cpp for it would add a third to the start-up time.
 #include "host/Bundle.h"
 
-#include "host/Release.h"
+#include "common/LlvmRelease.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"

@@ -40,7 +40,6 @@ add_library(offlink-host STATIC
   Selection.cpp
   Symbols.cpp
   TargetGroups.cpp
-  TargetId.cpp
   UndefinedHints.cpp
   Workspace.cpp
   DevicePrint.inc
@@ -48,7 +47,7 @@ add_library(offlink-host STATIC
   HostPrint.inc
   OpenMPEntriesFirst.inc)
 target_include_directories(offlink-host SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(offlink-host PUBLIC offlink-llvm)
+target_link_libraries(offlink-host PUBLIC offlink-common)
 target_compile_definitions(offlink-host
   PUBLIC OFFLINK_LLVM_PREFIX="${OFFLINK_LLVM_PREFIX}"
   PRIVATE OFFLINK_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

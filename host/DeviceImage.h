@@ -1,6 +1,9 @@
 // Device code for one target, as a host file carries it.
 #pragma once
 
+#include "common/LlvmRelease.h"
+#include "common/abi/TargetId.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -33,6 +36,8 @@ struct DeviceImage {
   llvm::StringRef contents;
   /// Its ID in the bundle that it was read from, if any.
   llvm::StringRef bundleId;
+
+  TargetId target() const { return {triple, arch}; }
 };
 
 /// Reads offload binaries that stand back to back, as in a .llvm.offloading section.
@@ -42,3 +47,26 @@ llvm::Expected<std::vector<DeviceImage>> readOffloadBinaries(llvm::StringRef byt
 std::string writeOffloadBinary(const DeviceImage &image);
 
 } // namespace offlink::host
+
+namespace offlink::release {
+using host::OffloadKind;
+
+/// Whether device bitcode from the release `producer` can be linked; 0 stands for native code.
+/// OpenMP's runtime interface changes with every release. Before 19, bitcode did not state its code
+/// object version in a way that is still understood, and its kernels would get the wrong arguments.
+constexpr bool canLink(unsigned producer, OffloadKind kind) {
+  unsigned oldest = kind == OffloadKind::OpenMP ? major : 19;
+  return producer == 0 || (producer >= oldest && producer <= major);
+}
+
+inline llvm::StringRef perKindEntrySection(OffloadKind kind) {
+  if (kind == OffloadKind::OpenMP)
+    return "omp_offloading_entries";
+  return kind == OffloadKind::Hip ? "hip_offloading_entries" : "cuda_offloading_entries";
+}
+
+inline llvm::StringRef entrySection(OffloadKind kind) {
+  return hasSharedEntryTable ? sharedEntrySection : perKindEntrySection(kind);
+}
+
+} // namespace offlink::release

@@ -1,6 +1,6 @@
 #include "host/DeviceLibraries.h"
 
-#include "host/Release.h"
+#include "common/LlvmRelease.h"
 #include "host/Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -145,7 +145,7 @@ Error DeviceLibraries::addObject(TargetGroup &group, const std::string &origin, 
   if (contents->images.empty())
     group.members.push_back({origin, bytes, "", lazy});
   for (const DeviceImage &image : contents->images)
-    if (TargetId(image).fits(group.target))
+    if (image.target().fits(group.target))
       group.members.push_back({origin, image.contents, image.features, lazy});
   return Error::success();
 }

@@ -1,7 +1,7 @@
 #include "host/DevicePrinting.h"
 
+#include "common/LlvmRelease.h"
 #include "host/Embedded.h"
-#include "host/Release.h"
 #include "host/Symbols.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"

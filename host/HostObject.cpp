@@ -1,7 +1,7 @@
 #include "host/HostObject.h"
 
+#include "common/LlvmRelease.h"
 #include "host/Bundle.h"
-#include "host/Release.h"
 #include "host/Symbols.h"
 
 #include "llvm/BinaryFormat/Magic.h"

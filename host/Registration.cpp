@@ -3,9 +3,9 @@
 // are appended to the finished object, whose section header is then pointed at them.
 #include "host/Registration.h"
 
+#include "common/LlvmRelease.h"
 #include "host/Embedded.h"
 #include "host/HostCodegen.h"
-#include "host/Release.h"
 #include "host/Symbols.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -1,8 +1,8 @@
 #include "host/Relocatable.h"
 
+#include "common/LlvmRelease.h"
 #include "host/DevicePrinting.h"
 #include "host/HostObject.h"
-#include "host/Release.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ObjCopy/ConfigManager.h"

@@ -8,7 +8,7 @@
 //    a part of the program. Each object then gives every group its closest image.
 #include "host/TargetGroups.h"
 
-#include "host/Release.h"
+#include "common/LlvmRelease.h"
 #include "host/Symbols.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -46,7 +46,7 @@ SmallVector<const DeviceImage *, 1> closestImages(const HostObject &object,
                                                   const TargetId &target) {
   SmallVector<const DeviceImage *, 1> closest, generic;
   for (const DeviceImage &image : object.offload.images)
-    if (TargetId id(image); id.fits(target))
+    if (TargetId id = image.target(); id.fits(target))
       (id.processor == target.processor ? closest : generic).push_back(&image);
   if (generic.empty())
     return closest;
@@ -64,16 +64,16 @@ std::vector<TargetId> wantedTargets(Objects taken, const TargetChoice &choice) {
   for (const HostObject *object : taken)
     for (const DeviceImage &image : object->offload.images)
       if (!object->lazy || any_of(choice.extracted, [&](StringRef arch) {
-            return !image.arch.empty() && TargetId(image).merge({image.triple, arch});
+            return !image.arch.empty() && image.target().merge({image.triple, arch});
           }))
-        addOnce(named, TargetId(image));
+        addOnce(named, image.target());
 
   std::vector<TargetId> wanted = named;
-  auto isServed = [&](const DeviceImage &image) { return mergesWithAny(TargetId(image), named); };
+  auto isServed = [&](const DeviceImage &image) { return mergesWithAny(image.target(), named); };
   for (const HostObject *object : taken)
     if (none_of(object->offload.images, isServed))
       for (const DeviceImage &image : object->offload.images)
-        addOnce(wanted, TargetId(image));
+        addOnce(wanted, image.target());
   return wanted;
 }
 
@@ -85,7 +85,7 @@ std::vector<const HostObject *> narrowingMembers(const Selection &selection,
   for (const HostObject *object : selection.left)
     for (const DeviceImage &image : object->offload.images)
       for (const TargetId &target : wanted)
-        if (TargetId id(image);
+        if (TargetId id = image.target();
             id.processor == target.processor && !id.fits(target) && id.merge(target))
           narrower.emplace_back(object, &image);
   if (narrower.empty())
@@ -109,7 +109,7 @@ std::vector<TargetId> mergeTargets(std::vector<TargetId> targets, Objects object
   std::vector<TargetId> present;
   for (const HostObject *object : objects)
     for (const DeviceImage &image : object->offload.images)
-      addOnce(present, TargetId(image));
+      addOnce(present, image.target());
   for (size_t i = 0; i < targets.size(); ++i)
     for (const TargetId &other : present)
       if (std::optional<TargetId> merged = targets[i].merge(other))

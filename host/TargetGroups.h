@@ -1,8 +1,8 @@
 // Sorts device images into one group for each image of the program.
 #pragma once
 
+#include "common/abi/TargetId.h"
 #include "host/Selection.h"
-#include "host/TargetId.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "host/UndefinedHints.h"
 
-#include "host/Release.h"
+#include "common/LlvmRelease.h"
 #include "host/Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -111,7 +111,7 @@ std::string UndefinedHints::explain(StringRef symbol, const TargetId &target) {
   std::vector<std::string> targets;
   for (const Sighting &sighting : seen)
     if (sighting.image && sighting.origin == first.origin)
-      targets.push_back(TargetId(*sighting.image).name());
+      targets.push_back(sighting.image->target().name());
   return "defined only for " + join(targets, ", ") + ", in " + first.origin;
 }
 

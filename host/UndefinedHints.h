@@ -1,8 +1,8 @@
 // Finds the likely cause of an undefined device symbol.
 #pragma once
 
+#include "common/abi/TargetId.h"
 #include "host/HostInputs.h"
-#include "host/TargetId.h"
 
 #include "llvm/ADT/StringMap.h"
 

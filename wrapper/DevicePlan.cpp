@@ -1,7 +1,7 @@
 #include "wrapper/DevicePlan.h"
 
+#include "common/LlvmRelease.h"
 #include "host/DevicePrinting.h"
-#include "host/Release.h"
 #include "wrapper/DeviceFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,11 +18,11 @@ using host::OffloadKind;
 using host::TargetGroup;
 using Kind = host::LinkArgument::Kind;
 
-Error missingLibrary(StringRef name, const host::TargetId &target) {
+Error missingLibrary(StringRef name, const TargetId &target) {
   std::string advice = "name its folder with -Xoffload-linker -LDIR";
-  if (name == "ompdevice" && !host::release::hasDeviceRuntimeArchive)
+  if (name == "ompdevice" && !release::hasDeviceRuntimeArchive)
     advice = "a newer clang asks for it, but this offlink is built for LLVM " +
-             std::to_string(host::release::major);
+             std::to_string(release::major);
   return createStringError("cannot find the device library -l" + name + " for " + target.name() +
                            "\n>>> " + advice);
 }
@@ -55,7 +55,7 @@ Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibrarie
 
 bool isMeantFor(const BitcodeLibrary &library, const TargetGroup &group) {
   host::DeviceImage image = host::describeBundleEntry(library.target, "");
-  return group.kinds.contains(image.kind) && host::TargetId(image).fits(group.target);
+  return group.kinds.contains(image.kind) && image.target().fits(group.target);
 }
 
 Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &options,
@@ -72,7 +72,7 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
         return error;
 
   // Clang 19 leaves the runtime out of a "-r" link, although the device link is final.
-  std::string runtime = (OFFLINK_LLVM_PREFIX "/lib/" + host::release::hostRuntimeArchive).str();
+  std::string runtime = (OFFLINK_LLVM_PREFIX "/lib/" + release::hostRuntimeArchive).str();
   if (options.line.has(Kind::Relocatable) && group.kinds.contains(OffloadKind::OpenMP) &&
       group.target.isGpu() && sys::fs::exists(runtime))
     if (Error error = libraries.addFile(group, runtime))
@@ -115,7 +115,7 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
                  DevicePlan &plan) {
   std::string recordFile = recordFileFor(group, flags, options);
   device::ImageRequest request{
-      .target = {group.target.triple, group.target.arch()},
+      .target = group.target,
       .compile = std::move(flags.compile),
       .linkerArguments = std::move(flags.linkerArguments),
       .ptxasArguments = std::move(flags.ptxasArguments),

@@ -106,7 +106,7 @@ private:
 
   static std::string describe(const device::ImageRequest &request) {
     std::string line = "offlink: device link for " + request.target.triple.str() + " " +
-                       request.target.arch + " at O" + std::to_string(request.compile.optLevel) +
+                       request.target.arch() + " at O" + std::to_string(request.compile.optLevel) +
                        ":";
     for (const device::Input &input : request.inputs)
       line += input.lazy ? " [" + input.origin + "]" : " " + input.origin;
@@ -145,14 +145,15 @@ private:
   Error collectImages() {
     std::map<std::string, std::vector<StringRef>> records;
     for (const auto &[request, use, result] : zip_equal(plan.requests, plan.uses, results)) {
-      const device::Target &target = request.target;
+      const TargetId &target = request.target;
       StringRef contents = result.contents->getBuffer();
       for (host::OffloadKind kind : use.kinds)
-        images.push_back({kind, target.triple.str(), target.arch, "", contents});
+        images.push_back(
+            {kind, target.triple.str(), StringRef(target.arch()).copy(plan.storage), "", contents});
       if (!use.recordFile.empty())
         records[use.recordFile].emplace_back(result.optimizationRecords);
       if (Error error =
-              workspace.save(target.triple.getArchName() + "." + target.arch + ".img", contents))
+              workspace.save(target.triple.getArchName() + "." + target.arch() + ".img", contents))
         return error;
     }
     for (const auto &[path, parts] : records)

@@ -1,8 +1,8 @@
 #include "device/compile/Assemble.h"
 
+#include "common/LlvmRelease.h"
 #include "device/compile/Interfaces.h"
 #include "device/compile/Optimize.h"
-#include "device/support/LlvmVersion.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -130,7 +130,7 @@ void addFactsFromOtherSlices(const Job &job, Module &slice) {
 Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &machine,
                                                 LLVMContext &context) {
   auto slice = std::make_unique<Module>("", context);
-  slice->setTargetTriple(asTriple(job.settings.triple));
+  slice->setTargetTriple(release::tripleArgument(Triple(job.settings.triple)));
   slice->setDataLayout(machine.createDataLayout());
   if (Error error = linkPieces(job, *slice))
     return error;

@@ -4,10 +4,10 @@
 
 #include "device/compile/CodeGen.h"
 
+#include "common/Errors.h"
+#include "common/LlvmRelease.h"
 #include "device/compile/Interfaces.h"
 #include "device/compile/Registers.h"
-#include "device/support/LlvmVersion.h"
-#include "device/support/Messages.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -16,6 +16,7 @@
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/RegisterUsageInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
@@ -31,6 +32,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
+using RegisterUsagePass = OFFLINK_REGISTER_USAGE_PASS;
 using Observer = std::function<void(MachineFunction &)>;
 
 class ObserverPass final : public MachineFunctionPass {
@@ -71,7 +73,7 @@ public:
             node->getFunction()->removeFnAttr(Attribute::NoRecurse);
         }
     }
-    if (!hasIndirectTailCalls)
+    if (!release::hasIndirectTailCalls)
       for (Function &function : slice)
         for (Instruction &instruction : instructions(function))
           if (auto *call = dyn_cast<CallInst>(&instruction);
@@ -146,7 +148,8 @@ public:
     for (const Interface &callee : callees)
       if (const Function *function = slice.getFunction(callee.name);
           function && function->isDeclaration() && !callee.preservedRegisters.empty())
-        registerMasksOf(masks).storeUpdateRegUsageInfo(*function, callee.preservedRegisters);
+        release::registerMasksOf(masks).storeUpdateRegUsageInfo(*function,
+                                                                callee.preservedRegisters);
     return false;
   }
 
@@ -191,7 +194,7 @@ public:
       result.functions.push_back(measure(function, counter));
       if (auto found = interfaceOf.find(function.getName()); found != interfaceOf.end())
         result.interfaces[found->second].preservedRegisters =
-            registerMasksOf(*masks).getRegUsageInfo(function.getFunction());
+            release::registerMasksOf(*masks).getRegUsageInfo(function.getFunction());
     };
   }
 

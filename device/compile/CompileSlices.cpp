@@ -3,13 +3,13 @@
 
 #include "device/compile/CompileSlices.h"
 
+#include "common/Errors.h"
 #include "device/compile/Compiler.h"
 #include "device/compile/Distributor.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/PieceStore.h"
 #include "device/compile/Recipes.h"
 #include "device/explain/Explain.h"
-#include "device/support/Messages.h"
 #include "device/support/Serial.h"
 
 #include "llvm/ADT/SetVector.h"

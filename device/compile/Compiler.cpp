@@ -1,13 +1,13 @@
 #include "device/compile/Compiler.h"
 
+#include "common/Errors.h"
+#include "common/Files.h"
+#include "common/LlvmRelease.h"
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
 #include "device/compile/Diagnostics.h"
 #include "device/compile/Optimize.h"
 #include "device/compile/Registers.h"
-#include "device/support/Files.h"
-#include "device/support/LlvmVersion.h"
-#include "device/support/Messages.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -81,7 +81,7 @@ public:
       result.object = bitcodeOf(*slice);
     else if (Error error = generate())
       return error;
-    finishRemarkRecords(context);
+    release::finishRemarkRecords(context);
     result.diagnostics = std::move(transcript.diagnostics);
     return std::move(result);
   }
@@ -148,14 +148,15 @@ Expected<TargetMachine &> Compiler::machineFor(const Settings &settings) {
   if (machine)
     return *machine;
   std::string problem;
-  const llvm::Target *target = TargetRegistry::lookupTarget(asTriple(settings.triple), problem);
+  const llvm::Target *target =
+      TargetRegistry::lookupTarget(release::tripleArgument(Triple(settings.triple)), problem);
   if (!target)
     return failure(problem);
   TargetOptions options = codegen::InitTargetOptionsFromCodeGenFlags(Triple(settings.triple));
   options.UseInitArray = true;
   machine.reset(target->createTargetMachine(
-      asTriple(settings.triple), settings.processor, settings.features, options, Reloc::PIC_,
-      std::nullopt,
+      release::tripleArgument(Triple(settings.triple)), settings.processor, settings.features,
+      options, Reloc::PIC_, std::nullopt,
       CodeGenOpt::getLevel(settings.options.optLevel).value_or(CodeGenOptLevel::Default)));
   return *machine;
 }

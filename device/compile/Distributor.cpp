@@ -1,8 +1,8 @@
 #include "device/compile/Distributor.h"
 
-#include "device/support/Files.h"
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "device/support/Interrupts.h"
-#include "device/support/Messages.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

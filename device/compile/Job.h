@@ -2,8 +2,8 @@
 // offlink and LLVM and the files that its options name. So it can be hashed, saved or sent away.
 #pragma once
 
+#include "common/abi/Processor.h"
 #include "device/DeviceLink.h"
-#include "device/support/RegisterFile.h"
 
 namespace offlink::device {
 

@@ -1,10 +1,10 @@
 #include "device/compile/JobFile.h"
 
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "device/compile/Compiler.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/support/CrashGuard.h"
-#include "device/support/Files.h"
-#include "device/support/Messages.h"
 #include "device/support/Serial.h"
 #include "device/support/Workers.h"
 

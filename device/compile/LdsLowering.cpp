@@ -7,8 +7,9 @@
 
 #include "device/compile/LdsLowering.h"
 
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 #include "device/compile/Optimize.h"
-#include "device/support/Messages.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -193,8 +194,8 @@ Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
       if (!user || isKernel(*user->getFunction()))
         continue;
       if (reachedByKernels.contains(user->getFunction()))
-        return failure("the LDS variable " + readable(variable->getName()) + " in " +
-                       readable(user->getFunction()->getName()) + " got no address" +
+        return failure("the LDS variable " + demangled(variable->getName()) + " in " +
+                       demangled(user->getFunction()->getName()) + " got no address" +
                        (variable->hasInitializer() && !isa<UndefValue>(variable->getInitializer())
                             ? ", as it has an initial value"
                             : ""));

@@ -1,7 +1,7 @@
 #include "device/compile/LlvmOptions.h"
 
-#include "device/support/Files.h"
-#include "device/support/Messages.h"
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Support/CommandLine.h"

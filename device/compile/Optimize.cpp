@@ -1,8 +1,8 @@
 #include "device/compile/Optimize.h"
 
+#include "common/LlvmRelease.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
-#include "device/support/LlvmVersion.h"
 
 #include "llvm/IR/OptBisect.h"
 #include "llvm/LTO/LTOBackend.h"
@@ -75,12 +75,15 @@ Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
   // to v0 instead of a copy, which splits an aligned pair and costs 4% more VGPRs on average.
   constexpr StringLiteral noSecondId = "amdgpu-no-workitem-id-y";
   SmallVector<Function *> keepingIds;
-  if (keepsPackedIds && machine.getMCSubtargetInfo()->checkFeatures("+gfx90a-insts"))
+  if (!release::ltoRunsAttributor && machine.getMCSubtargetInfo()->checkFeatures("+gfx90a-insts"))
     for (Function &function : slice)
       if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
           !function.hasFnAttribute(noSecondId))
         keepingIds.push_back(&function);
-  Error error = runPasses(slice, &machine, afterLdsLowering);
+  Error error =
+      runPasses(slice, &machine,
+                release::ltoInfersAddressSpaces ? "function(infer-address-spaces),amdgpu-attributor"
+                                                : "amdgpu-attributor");
   for (Function *kernel : keepingIds)
     kernel->removeFnAttr(noSecondId);
   return error;

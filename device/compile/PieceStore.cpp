@@ -1,6 +1,6 @@
 #include "device/compile/PieceStore.h"
 
-#include "device/support/Messages.h"
+#include "common/Errors.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Support/TimeProfiler.h"

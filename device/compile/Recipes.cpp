@@ -20,9 +20,8 @@ std::string mergeFeatures(const Program &program) {
     for (StringRef feature : split(request.inputs[input].features, ','))
       if (feature.size() > 1 && !feature.ends_with("xnack") && !feature.ends_with("sramecc"))
         signs[feature.drop_front()] = feature.front();
-  for (StringRef feature : drop_begin(split(request.target.arch, ':')))
-    if (!feature.empty())
-      signs[feature.drop_back()] = feature.back();
+  for (const auto &[feature, isOn] : request.target.features)
+    signs[feature] = isOn ? '+' : '-';
   SmallVector<std::string> features;
   for (auto [name, sign] : signs)
     features.push_back(sign + name.str());
@@ -142,7 +141,7 @@ private:
         directives.apart.push_back(nameOf(id));
       workGroupSize = std::max(workGroupSize, sharing[id].workGroupSize);
     }
-    if (!slice.hasKernels && workGroupSize < largestWorkGroup)
+    if (!slice.hasKernels && workGroupSize < amdgpu::largestWorkGroup)
       directives.workGroupSize = workGroupSize;
     directives.usesPrintf = slice.hasKernels && any_of(slice.members, [&](Member member) {
                               return sharing[member.node].usesPrintf;
@@ -169,7 +168,7 @@ private:
 
 Settings describeImage(const Program &program, const Plan &plan) {
   const ImageRequest &request = *program.request;
-  StringRef processor = request.target.processor();
+  StringRef processor = request.target.processor;
   return {.triple = request.target.triple.str(),
           .processor = processor == "generic" ? "" : processor.str(),
           .features = mergeFeatures(program),

@@ -1,7 +1,8 @@
 #include "device/explain/Explain.h"
 
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 #include "device/index/SourceLines.h"
-#include "device/support/Messages.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -47,11 +48,11 @@ MapVector<NodeId, NodeId> findPaths(const ImageBuild &build, NodeId kernel) {
 
 std::string describePath(const ImageBuild &build, const MapVector<NodeId, NodeId> &before,
                          NodeId last) {
-  std::string path = readable(build.program.symbol(last).name);
+  std::string path = demangled(build.program.symbol(last).name);
   for (NodeId caller = before.lookup(last); caller != last;
        last = std::exchange(caller, before.lookup(caller))) {
     bool direct = is_contained(build.plan.sharing.callees[caller], last);
-    path.insert(0, readable(build.program.symbol(caller).name) +
+    path.insert(0, demangled(build.program.symbol(caller).name) +
                        (direct ? " -> " : " -> (through a pointer) "));
   }
   return path;
@@ -68,12 +69,12 @@ std::string explainLdsOverflow(const ImageBuild &build, NodeId kernel, StringRef
     return std::pair(program.symbol(b).weight, a) < std::pair(program.symbol(a).weight, b);
   });
 
-  std::string text = "kernel " + readable(program.symbol(kernel).name) + " in " +
+  std::string text = "kernel " + demangled(program.symbol(kernel).name) + " in " +
                      describeDefinition(program, kernel) + " " + problem.str() + " on " +
                      build.request->target.name();
   for (NodeId id : ArrayRef(variables).take_front(mostVariablesListed))
     text += "\n>>> " + utostr(program.symbol(id).weight) +
-            " bytes: " + readable(program.symbol(id).name) + " in " +
+            " bytes: " + demangled(program.symbol(id).name) + " in " +
             describeDefinition(program, id) + ", used by " +
             describePath(build, before, before.lookup(id));
   return text + andMore(variables.size(), mostVariablesListed, "variables");
@@ -97,7 +98,7 @@ std::string nameSlice(const ImageBuild &build, const Slice &slice) {
   std::string noun = kind == Kind::Kernel     ? "kernel "
                      : kind == Kind::Function ? "function "
                                               : "variable ";
-  return noun + readable(program.symbol(first).name) + " in " + program.originOf(first) +
+  return noun + demangled(program.symbol(first).name) + " in " + program.originOf(first) +
          (others ? " and " + utostr(others) + " more" : "");
 }
 
@@ -139,7 +140,7 @@ std::vector<KernelFacts> collectKernelFacts(const ImageBuild &build) {
 }
 
 std::string sliceTempsPrefix(StringRef prefix, const ImageBuild &build, size_t slice) {
-  const Target &target = build.request->target;
+  const TargetId &target = build.request->target;
   return (prefix + "." + target.triple.str() + "." + target.name()).str() +
          (build.plan.wholeImage ? "" : "." + utostr(slice));
 }
@@ -166,7 +167,7 @@ Error explainCompileErrors(const ImageBuild &build, const Slice &slice,
 std::string explainUndefined(const ImageBuild &build, StringRef symbol) {
   const Program &program = build.program;
   std::string text =
-      "undefined device symbol for " + build.request->target.name() + ": " + readable(symbol);
+      "undefined device symbol for " + build.request->target.name() + ": " + demangled(symbol);
   size_t references = 0;
   for (auto [id, node] : enumerate(program.nodes)) {
     bool fromNative = program.summaryOf(id).native && node.symbol->name == symbol;
@@ -175,7 +176,7 @@ std::string explainUndefined(const ImageBuild &build, StringRef symbol) {
                        });
     if ((!fromNative && !fromBitcode) || ++references > mostReferencesListed)
       continue;
-    text += "\n>>> referenced by " + (fromNative ? "" : readable(node.symbol->name) + " in ") +
+    text += "\n>>> referenced by " + (fromNative ? "" : demangled(node.symbol->name) + " in ") +
             describeReference(program, id, symbol);
   }
   text += andMore(references, mostReferencesListed, "references");
@@ -191,7 +192,7 @@ void printDiagnostics(const ImageBuild &build, const Services &services) {
     for (const Diagnostic &diagnostic : slice.result.diagnostics) {
       std::string text = diagnostic.text;
       if (!diagnostic.function.empty())
-        text += " (in " + readable(diagnostic.function) + ")";
+        text += " (in " + demangled(diagnostic.function) + ")";
       auto [first, isNew] = firstSaidBy.try_emplace(text, &slice);
       if (diagnostic.severity != Diagnostic::Severity::Warning && first->second == &slice)
         services.print("remark: " + text);

@@ -1,6 +1,6 @@
 #include "device/index/IndexInputs.h"
 
-#include "device/support/Messages.h"
+#include "common/Errors.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -10,7 +10,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-Error indexInput(LinkContext &context, const Input &input, const Target &target,
+Error indexInput(LinkContext &context, const Input &input, const TargetId &target,
                  IndexedInput &indexed) {
   indexed.digest = digestOf(input.contents.getBuffer());
   std::string key = serialize(std::string("summary"), indexed.digest, target.triple.str());

@@ -1,7 +1,8 @@
 #include "device/index/Program.h"
 
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 #include "device/index/SourceLines.h"
-#include "device/support/Messages.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
@@ -89,7 +90,7 @@ Error choosePrevailing(Program &program) {
     NodeId &best = program.byName.try_emplace(symbol.name, id).first->second;
     if (best != id && rank == Binding::Strong && ranks[best] == Binding::Strong)
       addFailure(errors, "duplicate device symbol for " + program.request->target.name() + ": " +
-                             readable(symbol.name) + "\n>>> defined in " +
+                             demangled(symbol.name) + "\n>>> defined in " +
                              describeDefinition(program, best) + "\n>>> defined in " +
                              describeDefinition(program, id));
     bool largerCommon = rank == Binding::Common && ranks[best] == Binding::Common &&
@@ -230,9 +231,9 @@ Error checkWaveSizes(const Program &program) {
       if (callee.live && callee.symbol->kind == Kind::Function && other && other != size &&
           reported.insert({node.input, callee.input}).second)
         addFailure(errors, "wave sizes conflict for " + program.request->target.name() + ": " +
-                               readable(node.symbol->name) + " in " + program.originOf(id) +
+                               demangled(node.symbol->name) + " in " + program.originOf(id) +
                                " is wave" + Twine(size) + " and uses " +
-                               readable(callee.symbol->name) + " in " +
+                               demangled(callee.symbol->name) + " in " +
                                program.originOf(edge.target) + ", which is wave" + Twine(other) +
                                "; compile both with the same -m[no-]wavefrontsize64");
     }

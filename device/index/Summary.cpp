@@ -1,8 +1,8 @@
 #include "device/index/Summary.h"
 
+#include "common/Errors.h"
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
-#include "device/support/Messages.h"
 #include "device/support/OpenMPKernel.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -9,8 +9,9 @@
 
 #include "device/link/Budgets.h"
 
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 #include "device/explain/Explain.h"
-#include "device/support/Messages.h"
 
 using namespace llvm;
 
@@ -152,7 +153,7 @@ private:
     if (!slice.hasKernels || (slice.open && !build.plan.sharing[found->second].kernelBound))
       return Error::success();
     return failure("internal error: " + nameSlice(build, slice) + " calls " +
-                   readable(nameOf(found->second)) +
+                   demangled(nameOf(found->second)) +
                    ", which was not planned; link with -Wl,--offlink-split=none and report this");
   }
 

@@ -1,13 +1,15 @@
 // Makes an AMDGPU code object: corrects and joins what each object says of its kernels, runs lld
 // in process, and checks the result.
 
+#include "common/Errors.h"
+#include "common/Files.h"
+#include "common/abi/Amdgpu.h"
+#include "common/abi/KernelName.h"
 #include "device/compile/Compiler.h"
 #include "device/explain/Explain.h"
 #include "device/link/ElfEditor.h"
 #include "device/link/KernelRecords.h"
 #include "device/link/LinkImage.h"
-#include "device/support/Files.h"
-#include "device/support/Messages.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringExtras.h"
@@ -60,7 +62,7 @@ std::vector<Object> takeObjects(ImageBuild &build) {
 class ObjectFinisher {
 public:
   ObjectFinisher(const ImageBuild &build, const StringMap<Budget> &budgets)
-      : budgets(budgets), registerFile(RegisterFile::of(build.request->target)) {
+      : budgets(budgets), processor(build.request->target.budgetedProcessor()) {
     for (uint32_t input : build.program.linkedInputs)
       metadata.addPrintfFormats(build.inputs[input].summary.printfFormats);
   }
@@ -87,22 +89,23 @@ public:
 
 private:
   void correctBudget(const Object &object, const ElfEditor &editor, msgpack::MapDocNode kernel) {
-    StringRef name = kernel[".symbol"].getString().drop_back(strlen(".kd"));
+    StringRef name = kernel[amdgpu::key::descriptor].getString().drop_back(strlen(".kd"));
     Budget budget = budgets.lookup(name);
     auto *descriptor = editor.kernels().lookup(object.restoreNames.inverse().apply(name));
-    if (!registerFile || !descriptor || !(budget.guessed || missesDynamicStack(budget, kernel)))
+    if (!processor || !descriptor || !(budget.guessed || missesDynamicStack(budget, kernel)))
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
-    if (object.isNative() && kernel[".vgpr_count"].getKind() == msgpack::Type::UInt &&
+    if (object.isNative() && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&
         !budget.registers.agprs)
-      budget.registers.include({.vgprs = static_cast<uint32_t>(kernel[".vgpr_count"].getUInt())});
-    writeBudget(budget, *registerFile, *descriptor, kernel);
+      budget.registers.include(
+          {.vgprs = static_cast<uint32_t>(kernel[amdgpu::key::vgprs].getUInt())});
+    writeBudget(budget, *processor, *descriptor, kernel);
     if (!object.isNative())
       correctRemarks(kernel, *object.diagnostics);
   }
 
   const StringMap<Budget> &budgets;
-  std::optional<RegisterFile> registerFile;
+  const Processor *processor;
   MergedMetadata metadata;
 };
 
@@ -185,8 +188,8 @@ LinkedImage runLld(LinkContext &context, const ImageBuild &build, ArrayRef<Objec
 
 /// A budget that is too small corrupts other waves silently, so the image itself is checked.
 Error checkBudgets(const ImageBuild &build, const StringMap<Budget> &budgets, StringRef image) {
-  std::optional<RegisterFile> registerFile = RegisterFile::of(build.request->target);
-  if (!registerFile)
+  const Processor *processor = build.request->target.budgetedProcessor();
+  if (!processor)
     return Error::success();
   std::string bytes = image.str();
   Expected<ElfEditor> reader = ElfEditor::open(bytes);
@@ -194,10 +197,11 @@ Error checkBudgets(const ImageBuild &build, const StringMap<Budget> &budgets, St
     return reader.takeError();
   Error errors = Error::success();
   for (const auto &[name, descriptor] : reader->kernels())
-    if (std::string shortfall = findShortfall(budgets.lookup(name), *registerFile, *descriptor);
+    if (std::string shortfall = findShortfall(budgets.lookup(name), *processor, *descriptor);
         !shortfall.empty())
-      addFailure(errors, "kernel " + readable(name) + " for " + build.request->target.name() + " " +
-                             shortfall + "; inline assembly must list the registers that it uses");
+      addFailure(errors, "kernel " + demangled(name) + " for " + build.request->target.name() +
+                             " " + shortfall +
+                             "; inline assembly must list the registers that it uses");
   return errors;
 }
 

@@ -1,6 +1,7 @@
 #include "device/link/ElfEditor.h"
 
-#include "device/support/Messages.h"
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 
 #include "llvm/Support/EndianStream.h"
 
@@ -68,7 +69,7 @@ Error ElfEditor::readSymbols(const object::ELFFile<Elf> &file, Elf::Shdr &table)
     uint64_t offset = section.sh_offset + (symbol.st_value - section.sh_addr);
     if (offset > bytes->size() - sizeof(amdhsa::kernel_descriptor_t) ||
         offset % alignof(amdhsa::kernel_descriptor_t))
-      return failure("the descriptor of " + readable(*name) + " is misplaced");
+      return failure("the descriptor of " + demangled(*name) + " is misplaced");
     descriptors[*name] = reinterpret_cast<amdhsa::kernel_descriptor_t *>(bytes->data() + offset);
   }
   return Error::success();

@@ -1,6 +1,7 @@
 #include "device/link/KernelRecords.h"
 
-#include "device/support/Messages.h"
+#include "common/Errors.h"
+#include "common/abi/Amdgpu.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,7 +12,6 @@ using namespace llvm::amdhsa;
 namespace offlink::device {
 namespace {
 
-constexpr uint32_t sgprGranule = 8, accumulationGranule = 4;
 /// Work-group IDs and information, and the scratch offset, arrive after the user SGPRs.
 constexpr uint32_t mostSystemSgprs = 5;
 
@@ -20,9 +20,9 @@ uint32_t encode(uint32_t count, uint32_t granule) {
   return divideCeil(std::max(count, 1U), granule) - 1;
 }
 
-uint32_t vectorGranule(const RegisterFile &file, const kernel_descriptor_t &descriptor) {
-  return file.vectorGranule(descriptor.kernel_code_properties &
-                            KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32);
+uint32_t vectorBlock(const Processor &processor, const kernel_descriptor_t &descriptor) {
+  return processor.vectorBlock(descriptor.kernel_code_properties &
+                               KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32);
 }
 
 uint32_t vectorBlocks(const kernel_descriptor_t &descriptor) {
@@ -43,11 +43,11 @@ uint64_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
 }
 
 /// The hardware writes a kernel's inputs to registers whether or not its code reads them.
-RegisterCounts inputRegisters(const RegisterFile &file, const kernel_descriptor_t &descriptor) {
+RegisterCounts inputRegisters(const Processor &processor, const kernel_descriptor_t &descriptor) {
   uint32_t resources = descriptor.compute_pgm_rsrc2;
   uint32_t dimensions = AMDHSA_BITS_GET(resources, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) + 1;
   constexpr uint32_t userCountShift = 1, userCountMask = 31;
-  return {.vgprs = file.unified ? 1 : dimensions,
+  return {.vgprs = processor.hasUnifiedRegisters() ? 1 : dimensions,
           .sgprs = (resources >> userCountShift & userCountMask) + mostSystemSgprs};
 }
 
@@ -56,7 +56,7 @@ int mergeNodes(msgpack::DocNode *into, msgpack::DocNode from, msgpack::DocNode k
   if (into->getKind() != from.getKind())
     return -1;
   if (into->isArray())
-    return key.isString() && key.getString() == "amdhsa.version" ? 0 : into->getArray().size();
+    return key.isString() && key.getString() == amdgpu::key::version ? 0 : into->getArray().size();
   if (into->isString() && from.getString().size() > into->getString().size())
     *into = from;
   return 0;
@@ -67,7 +67,7 @@ int mergeNodes(msgpack::DocNode *into, msgpack::DocNode from, msgpack::DocNode k
 Expected<std::vector<msgpack::MapDocNode>> MergedMetadata::add(StringRef document,
                                                                const Renaming &restoreNames) {
   auto kernels = [&]() -> msgpack::DocNode & {
-    return merged.getRoot().getMap(/*Convert=*/true)["amdhsa.kernels"];
+    return merged.getRoot().getMap(/*Convert=*/true)[amdgpu::key::kernels];
   };
   size_t known = kernels().getArray(/*Convert=*/true).size();
   // The merged document points into those that it has read.
@@ -77,7 +77,7 @@ Expected<std::vector<msgpack::MapDocNode>> MergedMetadata::add(StringRef documen
 
   std::vector<msgpack::MapDocNode> added;
   for (msgpack::DocNode &kernel : drop_begin(kernels().getArray(), known)) {
-    for (StringRef key : {".name", ".symbol"}) {
+    for (StringRef key : {amdgpu::key::name, amdgpu::key::descriptor}) {
       if (!kernel.isMap() || !kernel.getMap()[key].isString())
         return failure("its metadata lists a kernel without a name");
       msgpack::DocNode &name = kernel.getMap()[key];
@@ -90,13 +90,13 @@ Expected<std::vector<msgpack::MapDocNode>> MergedMetadata::add(StringRef documen
 
 void MergedMetadata::addPrintfFormats(ArrayRef<std::string> formats) {
   for (StringRef format : formats)
-    merged.getRoot().getMap(true)["amdhsa.printf"].getArray(true).push_back(
+    merged.getRoot().getMap(true)[amdgpu::key::printfFormats].getArray(true).push_back(
         merged.getNode(format, /*Copy=*/true));
 }
 
 std::string MergedMetadata::write() {
   msgpack::MapDocNode &root = merged.getRoot().getMap(true);
-  if (auto formats = root.find("amdhsa.printf"); formats != root.end()) {
+  if (auto formats = root.find(amdgpu::key::printfFormats); formats != root.end()) {
     SetVector<StringRef> distinct;
     for (msgpack::DocNode &format : formats->second.getArray(true))
       if (format.isString())
@@ -111,35 +111,38 @@ std::string MergedMetadata::write() {
 }
 
 bool missesDynamicStack(const Budget &budget, msgpack::MapDocNode metadata) {
-  auto flag = metadata.find(".uses_dynamic_stack");
+  auto flag = metadata.find(amdgpu::key::dynamicStack);
   return budget.dynamicStack && flag != metadata.end() && !flag->second.getBool();
 }
 
-void writeBudget(const Budget &budget, const RegisterFile &file, kernel_descriptor_t &descriptor,
+void writeBudget(const Budget &budget, const Processor &processor, kernel_descriptor_t &descriptor,
                  msgpack::MapDocNode metadata) {
   RegisterCounts counts = budget.registers;
-  counts.include(inputRegisters(file, descriptor));
-  uint32_t vector = file.vectorRegisters(counts), scalar = counts.sgprs + file.reservedSgprs();
+  counts.include(inputRegisters(processor, descriptor));
+  uint32_t vector = processor.vectorRegisters(counts),
+           scalar = counts.sgprs + processor.reservedSgprs();
   // Blocks beyond the back end's own count are there to hold amdgpu-waves-per-eu's maximum.
   auto blocks = [&](uint32_t count, uint32_t granule, uint32_t oldBlocks, StringRef key) {
     bool padded = oldBlocks > encode(numberAt(metadata, key), granule);
     return std::max(encode(count, granule), padded ? oldBlocks : 0);
   };
-  uint32_t newVectorBlocks =
-      blocks(vector, vectorGranule(file, descriptor), vectorBlocks(descriptor), ".vgpr_count");
+  uint32_t newVectorBlocks = blocks(vector, vectorBlock(processor, descriptor),
+                                    vectorBlocks(descriptor), amdgpu::key::vgprs);
   uint32_t newScalarBlocks =
-      file.countsSgprs ? blocks(scalar, sgprGranule, scalarBlocks(descriptor), ".sgpr_count") : 0;
+      processor.countsSgprs()
+          ? blocks(scalar, scalarBlock, scalarBlocks(descriptor), amdgpu::key::sgprs)
+          : 0;
   AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT,
                   newVectorBlocks);
   AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT,
                   newScalarBlocks);
-  if (file.unified) {
+  if (processor.hasUnifiedRegisters()) {
     AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET,
-                    encode(counts.vgprs, accumulationGranule));
+                    encode(counts.vgprs, accumulationBlock));
   }
 
   // Before code object 5 there is no flag for a dynamic stack, only a generous fixed size.
-  bool hasDynamicFlag = metadata.find(".uses_dynamic_stack") != metadata.end();
+  bool hasDynamicFlag = metadata.find(amdgpu::key::dynamicStack) != metadata.end();
   uint64_t stack = budget.stackBytes;
   if (budget.reachesNative || (budget.dynamicStack && !hasDynamicFlag))
     stack = std::max<uint64_t>(stack, descriptor.private_segment_fixed_size);
@@ -147,28 +150,29 @@ void writeBudget(const Budget &budget, const RegisterFile &file, kernel_descript
   if (hasDynamicFlag) {
     AMDHSA_BITS_SET(descriptor.kernel_code_properties, KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK,
                     budget.dynamicStack);
-    metadata[".uses_dynamic_stack"] = budget.dynamicStack;
+    metadata[amdgpu::key::dynamicStack] = budget.dynamicStack;
   }
-  metadata[".private_segment_fixed_size"] = stack;
-  metadata[".vgpr_count"] = vector;
-  metadata[".sgpr_count"] = scalar;
-  if (metadata.find(".agpr_count") != metadata.end())
-    metadata[".agpr_count"] = counts.agprs;
+  metadata[amdgpu::key::scratchBytes] = stack;
+  metadata[amdgpu::key::vgprs] = vector;
+  metadata[amdgpu::key::sgprs] = scalar;
+  if (metadata.find(amdgpu::key::agprs) != metadata.end())
+    metadata[amdgpu::key::agprs] = counts.agprs;
 }
 
 void correctRemarks(msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics) {
   auto isAbout = [&](const Diagnostic &remark, StringRef label) {
-    return remark.function == metadata[".name"].getString() &&
+    return remark.function == metadata[amdgpu::key::name].getString() &&
            StringRef(remark.text).rsplit(": ").first.ends_with(("    " + label).str());
   };
-  uint64_t vgprs = numberAt(metadata, ".vgpr_count"), agprs = numberAt(metadata, ".agpr_count");
-  auto dynamic = metadata.find(".uses_dynamic_stack");
+  uint64_t vgprs = numberAt(metadata, amdgpu::key::vgprs),
+           agprs = numberAt(metadata, amdgpu::key::agprs);
+  auto dynamic = metadata.find(amdgpu::key::dynamicStack);
   const std::pair<StringRef, std::string> figures[] = {
-      {"SGPRs", utostr(numberAt(metadata, ".sgpr_count"))},
-      {"TotalSGPRs", utostr(numberAt(metadata, ".sgpr_count"))},
+      {"SGPRs", utostr(numberAt(metadata, amdgpu::key::sgprs))},
+      {"TotalSGPRs", utostr(numberAt(metadata, amdgpu::key::sgprs))},
       {"VGPRs", utostr(vgprs) + (agprs ? " with the AGPRs" : "")},
       {"AGPRs", utostr(agprs)},
-      {"ScratchSize [bytes/lane]", utostr(numberAt(metadata, ".private_segment_fixed_size"))},
+      {"ScratchSize [bytes/lane]", utostr(numberAt(metadata, amdgpu::key::scratchBytes))},
       {"Dynamic Stack", dynamic != metadata.end() && dynamic->second.getBool() ? "True" : "False"},
       {"Occupancy [waves/SIMD]", "see offlink inspect"}};
   for (Diagnostic &remark : diagnostics)
@@ -177,18 +181,19 @@ void correctRemarks(msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagn
         remark.text = (StringRef(remark.text).rsplit(": ").first + ": " + figure).str();
 }
 
-std::string findShortfall(const Budget &budget, const RegisterFile &file,
+std::string findShortfall(const Budget &budget, const Processor &processor,
                           const kernel_descriptor_t &descriptor) {
   const RegisterCounts &used = budget.registers;
-  uint32_t vector = (vectorBlocks(descriptor) + 1) * vectorGranule(file, descriptor);
+  uint32_t vector = (vectorBlocks(descriptor) + 1) * vectorBlock(processor, descriptor);
   uint32_t vgprs = vector, agprs = vector;
-  if (file.unified) {
+  if (processor.hasUnifiedRegisters()) {
     vgprs =
         (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1) *
-        accumulationGranule;
+        accumulationBlock;
     agprs = vector - std::min(vector, vgprs);
   }
-  uint32_t sgprs = file.countsSgprs ? (scalarBlocks(descriptor) + 1) * sgprGranule : used.sgprs;
+  uint32_t sgprs =
+      processor.countsSgprs() ? (scalarBlocks(descriptor) + 1) * scalarBlock : used.sgprs;
   bool hasScratch = descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT;
   uint64_t stack = hasScratch ? descriptor.private_segment_fixed_size : 0;
   // The back end leaves the callees of pointers and of recursion to the dynamic stack.

@@ -25,14 +25,14 @@ private:
 /// Whether the kernel recurses although the back end saw no need for a dynamic stack.
 bool missesDynamicStack(const Budget &budget, llvm::msgpack::MapDocNode metadata);
 
-void writeBudget(const Budget &budget, const RegisterFile &file,
+void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
 /// Puts a kernel's final budget into the back end's remarks on its resources, which hold guesses.
 void correctRemarks(llvm::msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics);
 
 /// Says what the kernel's code needs and its descriptor lacks, or returns "".
-std::string findShortfall(const Budget &budget, const RegisterFile &file,
+std::string findShortfall(const Budget &budget, const Processor &processor,
                           const llvm::amdhsa::kernel_descriptor_t &descriptor);
 
 } // namespace offlink::device

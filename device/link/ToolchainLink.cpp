@@ -1,9 +1,9 @@
 // Images that another toolchain's programs make: NVIDIA's for a cubin, the host's for a CPU.
 
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "device/explain/Explain.h"
 #include "device/link/LinkImage.h"
-#include "device/support/Files.h"
-#include "device/support/Messages.h"
 #include "device/support/Serial.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -99,7 +99,7 @@ private:
   /// ptxas refuses to optimise code that has full debug information.
   std::vector<std::string> optionsFor(StringRef ptx) const {
     std::vector<std::string> options = {"-m64", "--compile-only", "--gpu-name",
-                                        request.target.arch};
+                                        request.target.arch()};
     if (ptx.substr(ptx.find("\n.target ")).drop_front().split('\n').first.contains("debug"))
       append_values(options, "-g", "--dont-merge-basicblocks", "--return-at-end");
     else
@@ -183,7 +183,7 @@ LinkedImage linkCubin(LinkContext &context, ImageBuild &build) {
   std::vector<ToolInput> inputs = gatherInputs(build);
   if (Error error = assemblePtx(context, build, inputs))
     return error;
-  std::vector<std::string> options = {"-arch", build.request->target.arch};
+  std::vector<std::string> options = {"-arch", build.request->target.arch()};
   append_range(options, build.request->linkerArguments);
   return runLinker(context, build, "nvlink", inputs, ".cubin", options);
 }

@@ -10,9 +10,10 @@
 
 #include "device/plan/Plan.h"
 
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
 #include "device/plan/LdsLayout.h"
 #include "device/plan/Members.h"
-#include "device/support/Messages.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
@@ -141,7 +142,7 @@ private:
       for (unsigned user : users) {
         classes.join(users[0], user);
         if (slices[user].reason.empty())
-          slices[user].reason = "they share " + readable(program.symbol(id).name) +
+          slices[user].reason = "they share " + demangled(program.symbol(id).name) +
                                 ", which is large and needs its kernel's slice";
       }
     }

@@ -10,7 +10,7 @@
 
 #include "device/plan/Sharing.h"
 
-#include "device/support/RegisterFile.h"
+#include "common/abi/Processor.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -121,7 +121,7 @@ private:
   }
 
   void buildCallGraph() {
-    bool canCompileApart = RegisterFile::of(program.request->target).has_value();
+    bool canCompileApart = program.request->target.budgetedProcessor() != nullptr;
     result.callees.resize(program.nodes.size());
     for (NodeId id : live) {
       const Node &node = program.nodes[id];
@@ -236,10 +236,11 @@ private:
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
       if (symbol.kind == Kind::Kernel) {
-        traits[id].workGroupSize = symbol.workGroupSize ? symbol.workGroupSize : largestWorkGroup;
+        traits[id].workGroupSize =
+            symbol.workGroupSize ? symbol.workGroupSize : amdgpu::largestWorkGroup;
         ofOpenKernels = std::max(ofOpenKernels, traits[id].open ? traits[id].workGroupSize : 0);
       } else if (program.nodes[id].root) {
-        traits[id].workGroupSize = largestWorkGroup;
+        traits[id].workGroupSize = amdgpu::largestWorkGroup;
       }
     }
     for (NodeId id : result.escapedFunctions)

@@ -1,6 +1,7 @@
 // Decides, for each symbol, whether slices copy it or share one definition.
 #pragma once
 
+#include "common/abi/Amdgpu.h"
 #include "device/index/Program.h"
 #include "device/support/Components.h"
 
@@ -46,8 +47,6 @@ struct Sharing {
 
   const Traits &operator[](NodeId node) const { return traits[node]; }
 };
-
-constexpr uint32_t largestWorkGroup = 1024;
 
 /// `movableLds` lists LDS variables that must not be given a fixed address.
 Sharing analyzeSharing(const Program &program, const llvm::DenseSet<NodeId> &movableLds);

@@ -1,6 +1,6 @@
 #include "device/support/Cache.h"
 
-#include "device/support/Files.h"
+#include "common/Files.h"
 #include "device/support/Serial.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
 #include "device/support/Interrupts.h"
 
-#include "device/support/Messages.h"
+#include "common/Errors.h"
 
 #include <cstring>
 #include <spawn.h>

@@ -1,8 +1,8 @@
 #include "host/package/Bitcode.h"
 
-#include "host/Release.h"
+#include "common/LlvmRelease.h"
+#include "common/abi/TargetId.h"
 #include "host/Symbols.h"
-#include "host/TargetId.h"
 #include "host/package/Carriers.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,11 +1,11 @@
 // A libFuzzer target for the parsers that offlink has of its own. Archives and bitcode are LLVM's
 // to parse; test/host/damaged.test covers what offlink makes of their faults.
+#include "common/abi/TargetId.h"
 #include "host/Bundle.h"
 #include "host/DependencyFile.h"
 #include "host/HostObject.h"
 #include "host/LinkLine.h"
 #include "host/LinkerScript.h"
-#include "host/TargetId.h"
 
 #include "llvm/ADT/StringExtras.h"
 

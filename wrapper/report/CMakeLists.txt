@@ -13,4 +13,3 @@ target_sources(offlink-wrapper PRIVATE
   Format.cpp Html.cpp Images.cpp Json.cpp Members.cpp Output.cpp Report.cpp Text.cpp)
 add_dependencies(offlink-wrapper offlink-report-page)
 target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(offlink-wrapper PUBLIC offlink-describe)

@@ -1,13 +1,13 @@
 #include "wrapper/report/Format.h"
 
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
-using offlink::device::KernelDescription;
-using offlink::device::Resources;
+using offlink::KernelDescription;
+using offlink::Resources;
 
 namespace offlink::wrapper {
 namespace {
@@ -43,12 +43,12 @@ Row cellsOf(const KernelDescription &kernel) {
           kernel.mode.str()};
 }
 
-void writeOccupancy(json::OStream &json, const device::Occupancy &occupancy) {
+void writeOccupancy(json::OStream &json, const Occupancy &occupancy) {
   json.attribute("waves", occupancy.waves);
   json.attribute("maxWaves", occupancy.maxWaves);
   json.attribute("limitedBy", json::Array(occupancy.limitedBy()));
   json.attributeObject("limits", [&] {
-    for (const device::Occupancy::Limit &limit : occupancy.limits)
+    for (const Occupancy::Limit &limit : occupancy.limits)
       json.attribute(limit.resource, limit.waves);
   });
 }
@@ -77,7 +77,7 @@ std::string countOf(size_t count, StringRef noun) {
   return utostr(count) + " " + noun.str() + (count == 1 ? "" : "s");
 }
 
-std::string formatOccupancy(const device::Occupancy &occupancy) {
+std::string formatOccupancy(const Occupancy &occupancy) {
   std::string text = utostr(occupancy.waves) + " of " + utostr(occupancy.maxWaves);
   auto limits = occupancy.limitedBy();
   return limits.empty() ? text : text + " (" + join(limits, ", ") + ")";
@@ -112,13 +112,13 @@ void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, boo
   };
   print(headings, "Kernel");
   for (auto [row, kernel] : zip(rows, kernels))
-    print(row, showSymbols ? kernel.name : device::KernelName(kernel.name).readable());
+    print(row, showSymbols ? kernel.name : KernelName(kernel.name).readable());
 }
 
 void writeKernelFields(json::OStream &json, const KernelDescription &kernel) {
   auto when = [](bool isKnown, json::Value value) { return isKnown ? std::move(value) : nullptr; };
   json.attribute("name", jsonText(kernel.name));
-  json.attribute("readableName", jsonText(device::KernelName(kernel.name).readable()));
+  json.attribute("readableName", jsonText(KernelName(kernel.name).readable()));
   json.attribute("mode", jsonTextOrNull(kernel.mode));
   json.attribute("codeBytes", when(kernel.codeBytes != 0, kernel.codeBytes));
   Resources resources = kernel.resources.value_or(Resources());

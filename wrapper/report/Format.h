@@ -1,7 +1,7 @@
 // The parts that the reports and the tools print alike: names, tables and a kernel's figures.
 #pragma once
 
-#include "device/describe/Describe.h"
+#include "common/format/ImageDescription.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -16,16 +16,16 @@ llvm::json::Value jsonTextOrNull(llvm::StringRef text);
 std::string countOf(size_t count, llvm::StringRef noun);
 
 /// "4 of 8 (LDS)".
-std::string formatOccupancy(const device::Occupancy &occupancy);
+std::string formatOccupancy(const Occupancy &occupancy);
 /// Of VGPRs, then of SGPRs: "0/12".
-std::string formatSpills(const device::Resources &resources);
+std::string formatSpills(const Resources &resources);
 /// With a "+" if the stack can grow.
-std::string formatScratch(const device::Resources &resources);
+std::string formatScratch(const Resources &resources);
 
 /// One line for each kernel, under a line of headings. Columns that no kernel fills are left out.
-void printKernelTable(llvm::raw_ostream &out, llvm::ArrayRef<device::KernelDescription> kernels,
+void printKernelTable(llvm::raw_ostream &out, llvm::ArrayRef<KernelDescription> kernels,
                       bool showSymbols);
 /// Adds to an open object. What the image does not state is null.
-void writeKernelFields(llvm::json::OStream &json, const device::KernelDescription &kernel);
+void writeKernelFields(llvm::json::OStream &json, const KernelDescription &kernel);
 
 } // namespace offlink::wrapper

@@ -1,4 +1,4 @@
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 #include "wrapper/Version.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/report/Report.h"
@@ -75,7 +75,7 @@ private:
   void writeSlice(const device::SliceRecord &slice) {
     json.attribute("kernels", json::Array(map_range(slice.kernels, jsonText)));
     json.attribute("sharedFunctions", json::Array(map_range(slice.sharedFunctions, [](auto &name) {
-                     return jsonText(device::KernelName(name).readable());
+                     return jsonText(KernelName(name).readable());
                    })));
     text("reason", slice.reason);
     text("cache", report.cacheResult(slice));
@@ -87,11 +87,11 @@ private:
   void writeNote(const device::OpenMPNote &note) {
     text("id", note.id);
     text("text", note.text);
-    text("function", device::KernelName(note.function).readable());
+    text("function", KernelName(note.function).readable());
     text("location", note.location);
   }
 
-  void writeFacts(const device::KernelDescription &kernel, const device::KernelFacts &facts) {
+  void writeFacts(const KernelDescription &kernel, const device::KernelFacts &facts) {
     text("object", facts.origin);
     text("sourceFile", facts.sourceFile);
     json.attribute("line", facts.line != 0 ? json::Value(facts.line) : nullptr);

@@ -1,6 +1,6 @@
 // The host linker has said which members it takes, but not why. Following the undefined symbols
 // from the objects of the command line finds a shortest reason for each.
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 #include "host/Symbols.h"
 #include "wrapper/report/Report.h"
 
@@ -63,7 +63,7 @@ bool isWorthListing(const HostObject &left, const LinkRecord &link) {
 } // namespace
 
 MemberReport explainMember(std::string member, std::string symbol, std::string neededBy) {
-  std::string reason = neededBy + " needs " + device::KernelName(symbol).readable();
+  std::string reason = neededBy + " needs " + KernelName(symbol).readable();
   return {std::move(member), true, std::move(symbol), std::move(neededBy), std::move(reason)};
 }
 

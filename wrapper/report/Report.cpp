@@ -1,6 +1,6 @@
 #include "wrapper/report/Report.h"
 
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/report/Images.h"
 #include "wrapper/report/Output.h"
@@ -30,7 +30,7 @@ Expected<TargetReport> describeTarget(const device::ImageRequest &request,
   StringMap<const device::KernelFacts *> factsByName;
   for (const device::KernelFacts &facts : image.kernels)
     factsByName[facts.name] = &facts;
-  for (device::KernelDescription &kernel : report.description.kernels) {
+  for (KernelDescription &kernel : report.description.kernels) {
     const device::KernelFacts *facts = report.facts.emplace_back(factsByName.lookup(kernel.name));
     if (facts && kernel.mode.empty())
       kernel.mode = modeName(facts->mode);
@@ -96,7 +96,7 @@ StringRef Report::cacheResult(const device::SliceRecord &slice) const {
   return slice.cached ? "hit" : "miss";
 }
 
-std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kernel,
+std::vector<device::LdsVariable> ldsLayout(const KernelDescription &kernel,
                                            const device::KernelFacts &facts) {
   std::vector<device::LdsVariable> layout = facts.lds;
   uint64_t end = 0;
@@ -112,7 +112,7 @@ std::string readableLdsName(const device::LdsVariable &variable) {
     return "(local variables or padding, added by the back end)";
   if (isGlobalized(variable))
     return "(globalized variable)";
-  return device::KernelName(variable.name).readable();
+  return KernelName(variable.name).readable();
 }
 
 std::vector<device::OpenMPNote> globalizedVariables(const device::KernelFacts &facts) {

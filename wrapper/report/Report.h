@@ -1,7 +1,7 @@
 // What --offlink-report says about one link, before it is given a format.
 #pragma once
 
-#include "device/describe/Describe.h"
+#include "common/format/ImageDescription.h"
 #include "wrapper/report/LinkRecord.h"
 
 namespace offlink::wrapper {
@@ -15,9 +15,9 @@ struct MemberReport {
 };
 
 struct TargetReport {
-  const device::Target &target;
+  const TargetId &target;
   const device::Image &image;
-  device::ImageDescription description;
+  ImageDescription description;
   /// One for each kernel of the description; null for a kernel that came as machine code.
   std::vector<const device::KernelFacts *> facts;
   /// Taken for a device symbol alone.
@@ -37,7 +37,7 @@ struct Report {
 };
 
 /// The kernel's variables, and under an empty name whatever else the back end has added.
-std::vector<device::LdsVariable> ldsLayout(const device::KernelDescription &kernel,
+std::vector<device::LdsVariable> ldsLayout(const KernelDescription &kernel,
                                            const device::KernelFacts &facts);
 std::string readableLdsName(const device::LdsVariable &variable);
 /// Includes those that clang had already moved to LDS when it compiled the file.

@@ -1,4 +1,4 @@
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/report/Report.h"
 
@@ -6,9 +6,9 @@
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
-using offlink::device::KernelDescription;
+using offlink::KernelDescription;
+using offlink::KernelName;
 using offlink::device::KernelFacts;
-using offlink::device::KernelName;
 
 namespace offlink::wrapper {
 namespace {
@@ -93,7 +93,7 @@ private:
   void printResources(const KernelDescription &kernel) {
     if (!kernel.resources)
       return;
-    const device::Resources &uses = *kernel.resources;
+    const Resources &uses = *kernel.resources;
     field("registers", countOf(uses.vgprs, "VGPR") + ", " + countOf(uses.agprs, "AGPR") + ", " +
                            countOf(uses.sgprs, "SGPR"));
     field("spills", countOf(uses.vgprSpills, "VGPR") + ", " + countOf(uses.sgprSpills, "SGPR"));

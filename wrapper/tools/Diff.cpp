@@ -1,4 +1,4 @@
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
@@ -11,8 +11,8 @@
 #include <set>
 
 using namespace llvm;
-using offlink::device::KernelDescription;
-using offlink::device::KernelName;
+using offlink::KernelDescription;
+using offlink::KernelName;
 
 namespace offlink::wrapper {
 namespace {
@@ -85,7 +85,7 @@ std::vector<Change> findChanges(const KernelDescription &before, const KernelDes
     note("occupancy", formatOccupancy(*before.occupancy), formatOccupancy(*after.occupancy),
          after.occupancy->waves < before.occupancy->waves);
   if (before.resources && after.resources) {
-    const device::Resources &from = *before.resources, &to = *after.resources;
+    const Resources &from = *before.resources, &to = *after.resources;
     note("scratch", formatScratch(from), formatScratch(to),
          to.scratchBytes > from.scratchBytes || to.dynamicStack > from.dynamicStack);
     note("spills", formatSpills(from), formatSpills(to),

@@ -85,7 +85,7 @@ void writeImage(json::OStream &json, const ListedImage &image) {
   if (!image.description.listsKernels)
     return json.attribute("kernels", nullptr);
   json.attributeArray("kernels", [&] {
-    for (const device::KernelDescription &kernel : image.description.kernels)
+    for (const KernelDescription &kernel : image.description.kernels)
       json.object([&] { writeKernelFields(json, kernel); });
   });
 }

@@ -13,7 +13,7 @@ using namespace llvm;
 namespace offlink::wrapper {
 namespace {
 
-bool runsOn(const host::TargetId &target, StringRef architecture) {
+bool runsOn(const TargetId &target, StringRef architecture) {
   if (architecture == target.triple.str() || architecture == target.triple.getArchName())
     return true;
   bool isFamily = architecture.starts_with(target.triple.isNVPTX() ? "sm_" : "gfx");
@@ -22,8 +22,8 @@ bool runsOn(const host::TargetId &target, StringRef architecture) {
   // The runtime compiles this for whichever AMD GPU it finds.
   if (target.processor == "amdgcnspirv" && isFamily)
     return true;
-  host::TargetId wanted(target.triple.str(), architecture);
-  return host::TargetId(target.triple.str(), target.processor).fits(wanted) &&
+  TargetId wanted(target.triple.str(), architecture);
+  return TargetId(target.triple.str(), target.processor).fits(wanted) &&
          target.merge(wanted).has_value();
 }
 
@@ -67,12 +67,12 @@ Error Inventory::select(ArrayRef<StringRef> architectures) {
 }
 
 Expected<ListedImage> listImage(host::FoundImage found) {
-  Expected<device::ImageDescription> description = describeImage(found.image.contents);
+  Expected<ImageDescription> description = describeImage(found.image.contents);
   if (!description)
     return description.takeError();
   const host::DeviceImage &stated = found.image;
-  host::TargetId target(stated.triple.empty() ? description->triple : stated.triple,
-                        stated.arch.empty() ? description->arch : stated.arch);
+  TargetId target(stated.triple.empty() ? description->triple : stated.triple,
+                  stated.arch.empty() ? description->arch : stated.arch);
   return ListedImage{std::move(found), std::move(target), std::move(*description)};
 }
 

@@ -1,8 +1,8 @@
 // The device images of one file, each with its target and its kernels.
 #pragma once
 
-#include "device/describe/Describe.h"
-#include "host/TargetId.h"
+#include "common/abi/TargetId.h"
+#include "common/format/ImageDescription.h"
 #include "host/package/FindImages.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -12,8 +12,8 @@ namespace offlink::wrapper {
 struct ListedImage {
   host::FoundImage found;
   /// As its carrier states it or, without one, the image itself.
-  host::TargetId target;
-  device::ImageDescription description;
+  TargetId target;
+  ImageDescription description;
 
   /// The user names a processor, a target ID or a CPU.
   bool runsOnAny(llvm::ArrayRef<llvm::StringRef> architectures) const;

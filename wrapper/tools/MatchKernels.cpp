@@ -4,7 +4,7 @@
 // number has changed, those that resemble the other side least count as added or removed.
 #include "wrapper/tools/MatchKernels.h"
 
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -12,8 +12,8 @@
 #include <map>
 
 using namespace llvm;
-using offlink::device::KernelDescription;
-using offlink::device::KernelName;
+using offlink::KernelDescription;
+using offlink::KernelName;
 
 namespace offlink::wrapper {
 namespace {
@@ -33,8 +33,8 @@ using Group = std::vector<const Kernel *>;
 /// 0 for kernels that look the same, and more the less they do.
 double distance(const Kernel &a, const Kernel &b) {
   auto apart = [](double x, double y) { return std::abs(x - y) / std::max({x, y, 1.0}); };
-  auto x = a.description->resources.value_or(device::Resources());
-  auto y = b.description->resources.value_or(device::Resources());
+  auto x = a.description->resources.value_or(Resources());
+  auto y = b.description->resources.value_or(Resources());
   constexpr double lineWeight = 0.01;
   return apart(a.description->codeBytes, b.description->codeBytes) + apart(x.vgprs, y.vgprs) +
          apart(x.sgprs, y.sgprs) + apart(x.argumentBytes, y.argumentBytes) +

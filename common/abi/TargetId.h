@@ -1,14 +1,14 @@
 // A device target, and which targets' code can be linked together.
 #pragma once
 
-#include "host/DeviceImage.h"
+#include "common/abi/Processor.h"
 
 #include "llvm/TargetParser/Triple.h"
 
 #include <map>
 #include <optional>
 
-namespace offlink::host {
+namespace offlink {
 
 struct TargetId {
   llvm::Triple triple;
@@ -18,12 +18,14 @@ struct TargetId {
   std::map<std::string, bool> features;
 
   TargetId(llvm::StringRef triple, llvm::StringRef arch);
-  explicit TargetId(const DeviceImage &image) : TargetId(image.triple, image.arch) {}
 
   /// In canonical form: "gfx90a:sramecc+:xnack-".
   std::string arch() const;
   std::string name() const { return processor.empty() ? triple.str() : arch(); }
   bool isGpu() const { return triple.isAMDGPU() || triple.isNVPTX() || triple.isSPIRV(); }
+
+  /// Null unless offlink can rewrite the budgets of this target's kernels.
+  const Processor *budgetedProcessor() const;
 
   /// Whether code built for this target can be part of an image for `other`.
   bool fits(const TargetId &other) const;
@@ -35,4 +37,4 @@ struct TargetId {
   bool operator==(const TargetId &other) const { return fits(other) && other.fits(*this); }
 };
 
-} // namespace offlink::host
+} // namespace offlink

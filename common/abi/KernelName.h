@@ -5,7 +5,10 @@
 
 #include <string>
 
-namespace offlink::device {
+namespace offlink {
+
+/// Any symbol, as the user wrote it.
+std::string demangled(llvm::StringRef symbol);
 
 struct KernelName {
   /// The symbol of the kernel or, for a target region, of the function around it.
@@ -22,4 +25,4 @@ struct KernelName {
   std::string readable() const;
 };
 
-} // namespace offlink::device
+} // namespace offlink

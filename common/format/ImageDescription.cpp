@@ -1,7 +1,9 @@
-#include "device/describe/Describe.h"
+#include "common/format/ImageDescription.h"
 
-#include "device/describe/KernelName.h"
-#include "device/describe/Metadata.h"
+#include "common/abi/Amdgpu.h"
+#include "common/abi/KernelName.h"
+#include "common/abi/OpenMP.h"
+#include "common/format/Metadata.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -11,7 +13,7 @@
 using namespace llvm;
 using object::ELF64LEObjectFile;
 
-namespace offlink::device {
+namespace offlink {
 namespace {
 
 using Elf = object::ELF64LE;
@@ -81,7 +83,7 @@ private:
     Error walk = Error::success();
     std::vector<StringRef> documents;
     for (const Elf::Note &note : file.notes(section, walk))
-      if (note.getName() == "AMDGPU" && note.getType() == ELF::NT_AMDGPU_METADATA)
+      if (note.getName() == amdgpu::noteOwner && note.getType() == ELF::NT_AMDGPU_METADATA)
         documents.push_back(note.getDescAsStringRef(std::max<size_t>(section.sh_addralign, 4)));
     if (walk)
       return walk;
@@ -108,9 +110,11 @@ private:
     KernelDescription &kernel = image.kernels.emplace_back(KernelDescription{.name = name.str()});
     if (const Elf::Sym *symbol = symbols.lookup(name))
       kernel.codeBytes = symbol->st_size;
-    // The third byte of the environment holds the mode. Before LLVM 18 it had its own variable.
-    if (StringRef environment = bytesOf(name + "_kernel_environment"); environment.size() > 2)
-      kernel.mode = modeName(environment[2]);
+    // Before LLVM 18 the mode had a variable of its own.
+    constexpr auto modeOffset = static_cast<size_t>(openmp::KernelSetting::ExecutionMode);
+    if (StringRef environment = bytesOf(name + openmp::kernelEnvironmentSuffix);
+        environment.size() > modeOffset)
+      kernel.mode = modeName(environment[modeOffset]);
     else if (StringRef mode = bytesOf(name + "_exec_mode"); !mode.empty())
       kernel.mode = modeName(mode[0]);
     return kernel;
@@ -129,7 +133,7 @@ private:
 
   void describeAmdgpu() {
     image.format = "code object v" + std::to_string(header.e_ident[ELF::EI_ABIVERSION] + 2);
-    image.triple = "amdgcn-amd-amdhsa";
+    image.triple = amdgpu::triple;
     size_t archStart = metadata.target.find("gfx");
     image.arch = archStart != StringRef::npos ? metadata.target.substr(archStart).str()
                                               : oldAmdgpuProcessor();
@@ -137,7 +141,7 @@ private:
     StringSet<> seen;
     for (const KernelMetadata &entry : metadata.kernels) {
       StringRef name = entry.descriptor;
-      if (!name.consume_back(".kd") || !seen.insert(name).second)
+      if (!name.consume_back(amdgpu::descriptorSuffix) || !seen.insert(name).second)
         continue;
       KernelDescription &kernel = addKernel(name);
       kernel.resources = entry.resources;
@@ -194,4 +198,4 @@ Expected<ImageDescription> describeElf(StringRef bytes) {
   return object ? Describer(*object).describe() : object.takeError();
 }
 
-} // namespace offlink::device
+} // namespace offlink

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace offlink::device {
+namespace offlink {
 
 /// As the metadata states them. Where AGPRs and VGPRs share a file, `vgprs` includes both.
 struct Resources {
@@ -42,4 +42,4 @@ struct Occupancy {
 std::optional<Occupancy> computeOccupancy(llvm::StringRef processor, const Resources &resources,
                                           uint32_t rsrc1);
 
-} // namespace offlink::device
+} // namespace offlink

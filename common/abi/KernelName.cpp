@@ -1,19 +1,20 @@
-#include "device/describe/KernelName.h"
+#include "common/abi/KernelName.h"
+
+#include "common/abi/OpenMP.h"
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
-namespace offlink::device {
+namespace offlink {
 namespace {
 
 /// The demangler recurses once for each level of nesting.
 constexpr size_t longestDemangled = 16384;
 
-/// Reads "__omp_offloading_DEVICE_INODE_FUNCTION_lLINE[_REPEAT]".
 bool readRegion(StringRef symbol, KernelName &name) {
-  if (!symbol.consume_front("__omp_offloading_"))
+  if (!symbol.consume_front(openmp::regionPrefix))
     return false;
   StringRef rest = symbol.split('_').second.split('_').second;
   auto [function, position] = rest.rsplit("_l");
@@ -31,6 +32,10 @@ bool readRegion(StringRef symbol, KernelName &name) {
 
 } // namespace
 
+std::string demangled(StringRef symbol) {
+  return symbol.size() > longestDemangled ? symbol.str() : demangle(symbol);
+}
+
 KernelName::KernelName(StringRef symbol) : function(symbol) {
   if (readRegion(symbol, *this))
     return;
@@ -40,11 +45,11 @@ KernelName::KernelName(StringRef symbol) : function(symbol) {
 }
 
 std::string KernelName::readable() const {
-  std::string written = function.size() > longestDemangled ? function.str() : demangle(function);
+  std::string written = demangled(function);
   if (!isTargetRegion())
     return written;
   std::string text = "target region in " + written + " at line " + std::to_string(line);
   return repeat == 0 ? text : text + " (" + std::to_string(repeat + 1) + ")";
 }
 
-} // namespace offlink::device
+} // namespace offlink

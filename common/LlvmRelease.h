@@ -1,22 +1,12 @@
-// What differs on the host side between the LLVM releases that offlink can be built against.
+// What differs between the LLVM releases that offlink can be built against.
 #pragma once
-
-#include "host/DeviceImage.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/TargetParser/Triple.h"
 
-namespace offlink::host::release {
+namespace offlink::release {
 
 constexpr unsigned major = LLVM_VERSION_MAJOR;
-
-/// Whether device bitcode from the release `producer` can be linked; 0 stands for native code.
-/// OpenMP's runtime interface changes with every release. Before 19, bitcode did not state its code
-/// object version in a way that is still understood, and its kernels would get the wrong arguments.
-constexpr bool canLink(unsigned producer, OffloadKind kind) {
-  unsigned oldest = kind == OffloadKind::OpenMP ? major : 19;
-  return producer == 0 || (producer >= oldest && producer <= major);
-}
 
 /// Whether all runtimes share one table of 56-byte entries, or each has its own of 32-byte ones.
 constexpr bool hasSharedEntryTable = major >= 20;
@@ -32,16 +22,6 @@ constexpr unsigned compressedBundleVersion = major >= 21 ? 3 : 2;
 constexpr llvm::StringRef hostBundleId =
     major >= 21 ? "host-x86_64-unknown-linux-gnu-" : "host-x86_64-unknown-linux--";
 
-inline llvm::StringRef perKindEntrySection(OffloadKind kind) {
-  if (kind == OffloadKind::OpenMP)
-    return "omp_offloading_entries";
-  return kind == OffloadKind::Hip ? "hip_offloading_entries" : "cuda_offloading_entries";
-}
-
-inline llvm::StringRef entrySection(OffloadKind kind) {
-  return hasSharedEntryTable ? sharedEntrySection : perKindEntrySection(kind);
-}
-
 /// A triple, in the form that Module and TargetRegistry take.
 inline auto tripleArgument(const llvm::Triple &triple) {
 #if LLVM_VERSION_MAJOR >= 21
@@ -51,4 +31,22 @@ inline auto tripleArgument(const llvm::Triple &triple) {
 #endif
 }
 
-} // namespace offlink::host::release
+#if LLVM_VERSION_MAJOR < 20
+#define OFFLINK_PASS_GATE_CONST
+/// The name of the legacy pass that holds each function's register mask.
+#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfo
+auto &registerMasksOf(auto &pass) { return pass; }
+void finishRemarkRecords(auto &) {}
+#else
+#define OFFLINK_PASS_GATE_CONST const
+#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfoWrapperLegacy
+auto &registerMasksOf(auto &pass) { return pass.getPRUI(); }
+void finishRemarkRecords(auto &context) { finalizeLLVMOptimizationRemarks(context); }
+#endif
+
+/// Whether the AMDGPU back end adds these passes to the LTO pipeline, after LDS lowering.
+constexpr bool ltoRunsAttributor = major >= 20, ltoInfersAddressSpaces = major >= 20;
+/// 19's AMDGPU back end fails on one whose target is uniform but has been loaded into VGPRs.
+constexpr bool hasIndirectTailCalls = major >= 20;
+
+} // namespace offlink::release

@@ -1,27 +1,15 @@
-#include "host/TargetId.h"
+#include "common/abi/TargetId.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
-namespace offlink::host {
+namespace offlink {
 namespace {
 
-/// From the table of generic processors in LLVM's AMDGPU user guide.
-constexpr std::pair<StringLiteral, StringLiteral> genericProcessors[] = {
-    {"gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c"},
-    {"gfx9-4-generic", "gfx942 gfx950"},
-    {"gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013"},
-    {"gfx10-3-generic", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"},
-    {"gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"},
-    {"gfx12-generic", "gfx1200 gfx1201"},
-};
-
 bool covers(StringRef processor, StringRef other) {
-  return processor.empty() || processor == other || any_of(genericProcessors, [&](auto &generic) {
-           return generic.first == processor && is_contained(split(generic.second, ' '), other);
-         });
+  return processor.empty() || processor == other || genericProcessorCovers(processor, other);
 }
 
 } // namespace
@@ -41,6 +29,12 @@ std::string TargetId::arch() const {
   return text;
 }
 
+const Processor *TargetId::budgetedProcessor() const {
+  const Processor *found = Processor::find(processor);
+  bool isHsa = triple.isAMDGCN() && triple.getOS() == Triple::AMDHSA;
+  return isHsa && found && found->family != Processor::Family::EarlyGcn ? found : nullptr;
+}
+
 bool TargetId::fits(const TargetId &other) const {
   return triple.getArch() == other.triple.getArch() && triple.getOS() == other.triple.getOS() &&
          covers(processor, other.processor) && std::ranges::includes(other.features, features);
@@ -49,7 +43,7 @@ bool TargetId::fits(const TargetId &other) const {
 unsigned TargetId::rank() const {
   if (processor.empty())
     return 0;
-  return (processor.ends_with("-generic") ? 1 : 4) + features.size();
+  return (isGenericProcessor(processor) ? 1 : 4) + features.size();
 }
 
 std::optional<TargetId> TargetId::merge(const TargetId &other) const {
@@ -61,4 +55,4 @@ std::optional<TargetId> TargetId::merge(const TargetId &other) const {
   return std::nullopt;
 }
 
-} // namespace offlink::host
+} // namespace offlink

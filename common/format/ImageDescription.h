@@ -1,14 +1,14 @@
 // What a finished device image, from any toolchain, says about its kernels.
 #pragma once
 
-#include "device/describe/Occupancy.h"
+#include "common/abi/Occupancy.h"
 
 #include "llvm/Support/Error.h"
 
 #include <string>
 #include <vector>
 
-namespace offlink::device {
+namespace offlink {
 
 struct KernelDescription {
   std::string name;
@@ -34,4 +34,4 @@ struct ImageDescription {
 /// Reads an ELF file for AMDGPU, NVPTX or a CPU.
 llvm::Expected<ImageDescription> describeElf(llvm::StringRef bytes);
 
-} // namespace offlink::device
+} // namespace offlink

@@ -1,6 +1,8 @@
 // msgpack::Document would build a tree of every kernel argument, and aborts on a key of the wrong
 // type. So the document is read as a stream.
-#include "device/describe/Metadata.h"
+#include "common/format/Metadata.h"
+
+#include "common/abi/Amdgpu.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"
@@ -8,20 +10,20 @@
 using namespace llvm;
 using msgpack::Type;
 
-namespace offlink::device {
+namespace offlink {
 namespace {
 
 constexpr std::pair<StringLiteral, uint32_t Resources::*> numberKeys[] = {
-    {".vgpr_count", &Resources::vgprs},
-    {".agpr_count", &Resources::agprs},
-    {".sgpr_count", &Resources::sgprs},
+    {amdgpu::key::vgprs, &Resources::vgprs},
+    {amdgpu::key::agprs, &Resources::agprs},
+    {amdgpu::key::sgprs, &Resources::sgprs},
     {".vgpr_spill_count", &Resources::vgprSpills},
     {".sgpr_spill_count", &Resources::sgprSpills},
-    {".private_segment_fixed_size", &Resources::scratchBytes},
-    {".group_segment_fixed_size", &Resources::ldsBytes},
+    {amdgpu::key::scratchBytes, &Resources::scratchBytes},
+    {amdgpu::key::ldsBytes, &Resources::ldsBytes},
     {".kernarg_segment_size", &Resources::argumentBytes},
     {".wavefront_size", &Resources::wavefrontSize},
-    {".max_flat_workgroup_size", &Resources::maxWorkgroupSize},
+    {amdgpu::key::maxWorkGroupSize, &Resources::maxWorkgroupSize},
 };
 
 /// After the first fault it yields only nil, which ends every loop.
@@ -89,9 +91,9 @@ KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
     for (const auto &[name, member] : numberKeys)
       if (key == name)
         kernel.resources.*member = stream.number(value);
-    if (key == ".symbol")
+    if (key == amdgpu::key::descriptor)
       kernel.descriptor = stream.text(value);
-    if (key == ".uses_dynamic_stack")
+    if (key == amdgpu::key::dynamicStack)
       kernel.resources.dynamicStack = value.Kind == Type::Boolean && value.Bool;
     stream.skip(value);
   });
@@ -103,9 +105,9 @@ KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
 Error readMetadata(StringRef document, Metadata &metadata) {
   Stream stream(document);
   stream.forEachField(stream.next(), [&](StringRef key, const msgpack::Object &value) {
-    if (key == "amdhsa.target")
+    if (key == amdgpu::key::target)
       metadata.target = stream.text(value);
-    else if (key == "amdhsa.kernels")
+    else if (key == amdgpu::key::kernels)
       stream.forEachElement(value, [&](const msgpack::Object &kernel) {
         metadata.kernels.push_back(readKernel(stream, kernel));
       });
@@ -115,4 +117,4 @@ Error readMetadata(StringRef document, Metadata &metadata) {
   return stream.isDamaged() ? createStringError("damaged AMDGPU metadata") : Error::success();
 }
 
-} // namespace offlink::device
+} // namespace offlink

@@ -1,13 +1,13 @@
 // Reads the MessagePack document of an NT_AMDGPU_METADATA note.
 #pragma once
 
-#include "device/describe/Occupancy.h"
+#include "common/abi/Occupancy.h"
 
 #include "llvm/Support/Error.h"
 
 #include <vector>
 
-namespace offlink::device {
+namespace offlink {
 
 struct KernelMetadata {
   /// The symbol of the kernel's descriptor: its own, followed by ".kd".
@@ -24,4 +24,4 @@ struct Metadata {
 /// Adds to `metadata`, which then points into `document`.
 llvm::Error readMetadata(llvm::StringRef document, Metadata &metadata);
 
-} // namespace offlink::device
+} // namespace offlink

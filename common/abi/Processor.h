@@ -1,0 +1,68 @@
+// What offlink knows of each AMD processor. To add one, edit the tables in Processor.cpp.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+namespace offlink {
+
+/// For each kind of register, the highest one used, plus one.
+struct RegisterCounts {
+  uint32_t vgprs = 0, agprs = 0, sgprs = 0;
+
+  void include(const RegisterCounts &other) {
+    vgprs = std::max(vgprs, other.vgprs);
+    agprs = std::max(agprs, other.agprs);
+    sgprs = std::max(sgprs, other.sgprs);
+  }
+  bool operator==(const RegisterCounts &) const = default;
+  static void fields(auto &self, auto &visit) { visit(self.vgprs, self.agprs, self.sgprs); }
+};
+
+struct Processor {
+  enum class Family : uint8_t {
+    /// Before gfx9. offlink describes its kernels, but does not rewrite their descriptors.
+    EarlyGcn,
+    Gcn,
+    /// AGPRs follow the VGPRs in one file, from the descriptor's ACCUM_OFFSET on, and all three
+    /// work-item IDs arrive in v0.
+    UnifiedRegisters,
+    /// Every wave has all SGPRs. A compute unit has two SIMDs instead of four, and two units may
+    /// work as one.
+    Rdna,
+  };
+
+  /// The beginnings of the names of the processors that this describes.
+  llvm::StringLiteral names;
+  Family family;
+  /// For each SIMD.
+  unsigned maxWaves;
+  /// A SIMD's VGPRs, and how many it hands out at a time, for waves of 64. Waves of 32 get twice as
+  /// many.
+  unsigned vgprs, vgprGranule;
+  /// A SIMD's SGPRs; 0 if every wave has its own.
+  unsigned sgprs;
+  /// The most LDS for a work-group, and how much is handed out at a time.
+  unsigned ldsBytes, ldsGranule;
+
+  /// Null for a processor that offlink does not know.
+  static const Processor *find(llvm::StringRef name);
+
+  bool hasUnifiedRegisters() const { return family == Family::UnifiedRegisters; }
+  /// Whether the descriptor counts SGPRs.
+  bool countsSgprs() const { return sgprs != 0; }
+  /// VCC and, where they are SGPRs, FLAT_SCRATCH and XNACK_MASK.
+  uint32_t reservedSgprs() const { return countsSgprs() ? 6 : 2; }
+  /// The unit in which the descriptor counts vector registers.
+  uint32_t vectorBlock(bool wave32) const { return hasUnifiedRegisters() || wave32 ? 8 : 4; }
+  /// The vector registers that a kernel must ask for in order to use these.
+  uint32_t vectorRegisters(const RegisterCounts &counts) const;
+};
+
+/// The units in which a descriptor counts SGPRs and states the first AGPR.
+constexpr uint32_t scalarBlock = 8, accumulationBlock = 4;
+
+bool isGenericProcessor(llvm::StringRef name);
+/// Whether code for the generic processor runs on the specific one.
+bool genericProcessorCovers(llvm::StringRef generic, llvm::StringRef specific);
+
+} // namespace offlink
