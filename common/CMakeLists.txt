@@ -4,6 +4,20 @@ add_library(offlink-common STATIC
   abi/Occupancy.cpp
   abi/Processor.cpp
   abi/TargetId.cpp
+  format/Archive.cpp
+  format/Bitcode.cpp
+  format/Bundle.cpp
+  format/CompressedBundle.cpp
+  format/Containers.cpp
+  format/DescribeImage.cpp
+  format/Elf.cpp
+  format/EntryTable.cpp
+  format/FindImages.cpp
   format/ImageDescription.cpp
-  format/Metadata.cpp)
+  format/ImageSections.cpp
+  format/Metadata.cpp
+  format/OffloadBinary.cpp
+  format/Symbols.cpp)
 target_link_libraries(offlink-common PUBLIC offlink-llvm)
+target_precompile_headers(offlink-common PRIVATE
+  <llvm/ADT/StringExtras.h> <llvm/IR/Module.h> <llvm/Object/ELF.h> <llvm/TargetParser/Triple.h> <map>)

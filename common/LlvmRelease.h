@@ -1,52 +1,113 @@
-// What differs between the LLVM releases that offlink can be built against.
+// Every difference between the LLVM releases that offlink can be built against. The OFFLINK_ macros
+// are the answers of the probes in cmake/LlvmFeatures.cmake.
 #pragma once
+
+#include "LlvmFeatures.h"
+#include "common/abi/OffloadKind.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/TargetParser/Triple.h"
 
 namespace offlink::release {
 
+/// For messages, paths and bitcode compatibility only. Anything else needs a probe.
 constexpr unsigned major = LLVM_VERSION_MAJOR;
 
-/// Whether all runtimes share one table of 56-byte entries, or each has its own of 32-byte ones.
-constexpr bool hasSharedEntryTable = major >= 20;
+// Files from other releases.
+
+/// Whether device bitcode from the release `producer` can be linked; 0 stands for native code.
+/// OpenMP's runtime interface changes with every release. Before 19, bitcode did not state its code
+/// object version in a way that is still understood, and its kernels would get the wrong arguments.
+constexpr bool canLink(unsigned producer, OffloadKind kind) {
+  unsigned oldest = kind == OffloadKind::OpenMP ? major : 19;
+  return producer == 0 || (producer >= oldest && producer <= major);
+}
+
+/// The kind that a number in an offload binary or entry stands for, whichever release wrote it.
+constexpr OffloadKind decodeKind(unsigned number) {
+  switch (number) {
+  case 1:
+    return OffloadKind::OpenMP;
+  case 2:
+    return OffloadKind::Cuda;
+  case 3: // Before 21.
+  case 4:
+    return OffloadKind::Hip;
+  default:
+    return OffloadKind::None;
+  }
+}
+
+// What clang and the bundler write.
+
+/// Whether all runtimes share one entry table, or each has its own. common/abi/EntryLayout.h has
+/// both layouts.
+constexpr bool hasSharedEntryTable = OFFLINK_SHARED_ENTRY_TABLE;
 constexpr llvm::StringRef sharedEntrySection = "llvm_offload_entries";
 
-/// Whether the OpenMP device runtime is a device archive, or a host archive of offload binaries.
-constexpr bool hasDeviceRuntimeArchive = major >= 21;
-constexpr llvm::StringLiteral hostRuntimeArchive = "libomptarget.devicertl.a";
-/// Whether clang defines __oclc_ABI_version in every unit.
-constexpr bool definesAbiVersion = major < 21;
+inline llvm::StringRef perKindEntrySection(OffloadKind kind) {
+  if (kind == OffloadKind::OpenMP)
+    return "omp_offloading_entries";
+  return kind == OffloadKind::Hip ? "hip_offloading_entries" : "cuda_offloading_entries";
+}
 
-constexpr unsigned compressedBundleVersion = major >= 21 ? 3 : 2;
-constexpr llvm::StringRef hostBundleId =
-    major >= 21 ? "host-x86_64-unknown-linux-gnu-" : "host-x86_64-unknown-linux--";
+inline llvm::StringRef entrySection(OffloadKind kind) {
+  return hasSharedEntryTable ? sharedEntrySection : perKindEntrySection(kind);
+}
+
+/// Whether the OpenMP device runtime is a device archive, named by -l, or a host archive of offload
+/// binaries.
+constexpr bool hasDeviceRuntimeArchive = OFFLINK_DEVICE_RUNTIME_ARCHIVE;
+constexpr llvm::StringLiteral deviceRuntimeLibrary = "ompdevice",
+                              hostRuntimeArchive = "libomptarget.devicertl.a";
+/// Whether clang defines __oclc_ABI_version in every unit.
+constexpr bool definesAbiVersion = OFFLINK_DEFINES_ABI_VERSION;
+
+constexpr unsigned compressedBundleVersion = OFFLINK_COMPRESSED_BUNDLE_VERSION;
+/// The ID of the empty entry that begins a HIP fat binary.
+constexpr llvm::StringRef hostBundleId = OFFLINK_HOST_BUNDLE_ID;
+
+// What the AMDGPU back end does.
+
+/// Whether it adds these passes to the LTO pipeline, after LDS lowering.
+constexpr bool ltoRunsAttributor = OFFLINK_LTO_RUNS_ATTRIBUTOR,
+               ltoInfersAddressSpaces = OFFLINK_LTO_INFERS_ADDRESS_SPACES;
+/// False if it fails on a tail call through a uniform pointer that has been loaded into VGPRs.
+constexpr bool hasIndirectTailCalls = OFFLINK_INDIRECT_TAIL_CALLS;
+
+// LLVM's C++ API. Parameters are `auto` so that this header need not include LLVM's larger ones.
+// OFFLINK_OPTION_STRING_TABLE says whether TableGen puts all option names into one string table.
 
 /// A triple, in the form that Module and TargetRegistry take.
 inline auto tripleArgument(const llvm::Triple &triple) {
-#if LLVM_VERSION_MAJOR >= 21
+#if OFFLINK_TRIPLE_ARGUMENTS
   return triple;
 #else
   return triple.str();
 #endif
 }
 
-#if LLVM_VERSION_MAJOR < 20
-#define OFFLINK_PASS_GATE_CONST
-/// The name of the legacy pass that holds each function's register mask.
-#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfo
-auto &registerMasksOf(auto &pass) { return pass; }
-void finishRemarkRecords(auto &) {}
-#else
+/// Qualifies an override of OptPassGate::shouldRunPass.
+#if OFFLINK_CONST_PASS_GATE
 #define OFFLINK_PASS_GATE_CONST const
-#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfoWrapperLegacy
-auto &registerMasksOf(auto &pass) { return pass.getPRUI(); }
-void finishRemarkRecords(auto &context) { finalizeLLVMOptimizationRemarks(context); }
+#else
+#define OFFLINK_PASS_GATE_CONST
 #endif
 
-/// Whether the AMDGPU back end adds these passes to the LTO pipeline, after LDS lowering.
-constexpr bool ltoRunsAttributor = major >= 20, ltoInfersAddressSpaces = major >= 20;
-/// 19's AMDGPU back end fails on one whose target is uniform but has been loaded into VGPRs.
-constexpr bool hasIndirectTailCalls = major >= 20;
+/// The legacy pass that holds each function's register mask, and the way to those masks.
+#if OFFLINK_REGISTER_USAGE_WRAPPER
+#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfoWrapperLegacy
+auto &registerMasksOf(auto &pass) { return pass.getPRUI(); }
+#else
+#define OFFLINK_REGISTER_USAGE_PASS llvm::PhysicalRegisterUsageInfo
+auto &registerMasksOf(auto &pass) { return pass; }
+#endif
+
+/// Completes the optimisation records of an LLVMContext. Needs llvm/IR/LLVMRemarkStreamer.h.
+void finishRemarkRecords([[maybe_unused]] auto &context) {
+#if OFFLINK_FINALIZES_REMARKS
+  finalizeLLVMOptimizationRemarks(context);
+#endif
+}
 
 } // namespace offlink::release

@@ -1,5 +1,9 @@
 #include "host/Workspace.h"
 
+#include "common/Errors.h"
+#include "common/Files.h"
+
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -40,7 +44,7 @@ Workspace::~Workspace() {
 Expected<std::string> Workspace::temporaryPath(const Twine &name) {
   SmallString<128> folder, path;
   sys::path::system_temp_directory(true, folder);
-  // The name may hold a "%", which a model would replace.
+  // `name` is added afterwards, as createUniquePath would replace any "%" in it.
   sys::fs::createUniquePath("offlink-%%%%%%%%%%%%%%%%-", path, false);
   sys::path::append(folder, path + name);
   sys::RemoveFileOnSignal(folder);
@@ -48,7 +52,7 @@ Expected<std::string> Workspace::temporaryPath(const Twine &name) {
   if (std::error_code error =
           sys::fs::openFileForWrite(folder, descriptor, sys::fs::CD_CreateNew, sys::fs::OF_None,
                                     sys::fs::owner_read | sys::fs::owner_write))
-    return createStringError("cannot create the temporary file " + folder + ": " + error.message());
+    return failure("cannot create the temporary file " + folder + ": " + error.message());
   ::close(descriptor);
   return temporaries.emplace_back(folder);
 }
@@ -71,7 +75,7 @@ Expected<std::string> Workspace::findTool(StringRef program) const {
   for (ArrayRef<StringRef> folders : {ArrayRef(preferred), ArrayRef<StringRef>()})
     if (ErrorOr<std::string> path = sys::findProgramByName(program, folders))
       return *path;
-  return createStringError("cannot find " + program + " in " + join(preferred, ", ") + " or PATH");
+  return failure("cannot find " + program + " in " + join(preferred, ", ") + " or PATH");
 }
 
 Expected<int> Workspace::execute(StringRef program, ArrayRef<std::string> arguments,
@@ -99,15 +103,15 @@ Expected<int> Workspace::execute(StringRef program, ArrayRef<std::string> argume
   std::string problem;
   int status = sys::ExecuteAndWait(*path, command, environment, redirects, 0, 0, &problem);
   if (status < 0)
-    return createStringError("'" + *path + "' failed: " + problem);
+    return failure("'" + *path + "' failed: " + problem);
   return status;
 }
 
 Error Workspace::run(StringRef program, ArrayRef<std::string> arguments) {
   Expected<int> status = execute(program, arguments, std::nullopt, {});
   if (status && *status != 0)
-    return createStringError("'" + sys::path::filename(program) + "' failed with exit status " +
-                             Twine(*status));
+    return failure("'" + sys::path::filename(program) + "' failed with exit status " +
+                   Twine(*status));
   return status.takeError();
 }
 
@@ -124,35 +128,11 @@ Expected<Transcript> Workspace::capture(StringRef program, ArrayRef<std::string>
   Expected<int> status = execute(program, arguments, environment, {"", outputPath, errorPath});
   if (!status)
     return status.takeError();
-  Transcript transcript{.succeeded = *status == 0};
-  if (Error error = joinErrors(readFile(outputPath).moveInto(transcript.output),
-                               readFile(errorPath).moveInto(transcript.errors)))
+  std::unique_ptr<MemoryBuffer> output, errors;
+  if (Error error =
+          joinErrors(readFile(outputPath).moveInto(output), readFile(errorPath).moveInto(errors)))
     return error;
-  return transcript;
-}
-
-Error writeFile(StringRef path, ArrayRef<StringRef> parts) {
-  std::error_code error;
-  raw_fd_ostream output(path, error);
-  if (error)
-    return createFileError(path, error);
-  for (StringRef part : parts)
-    output << part;
-  output.flush();
-  if (!output.has_error())
-    return Error::success();
-  error = output.error();
-  output.clear_error();
-  if (sys::fs::is_regular_file(path))
-    std::ignore = sys::fs::remove(path);
-  return createFileError(path, error);
-}
-
-Expected<std::string> readFile(const Twine &path) {
-  auto buffer = MemoryBuffer::getFile(path, false, false);
-  if (!buffer)
-    return createFileError(path, buffer.getError());
-  return (*buffer)->getBuffer().str();
+  return Transcript{*status == 0, output->getBuffer().str(), errors->getBuffer().str()};
 }
 
 std::string formatResponseFile(ArrayRef<std::string> arguments) {

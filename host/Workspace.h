@@ -57,10 +57,6 @@ private:
   std::vector<std::string> temporaries;
 };
 
-/// Writes a whole file, or leaves none.
-llvm::Error writeFile(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> parts);
-llvm::Expected<std::string> readFile(const llvm::Twine &path);
-
 /// One argument a line, quoted so that every linker reads it back unchanged.
 std::string formatResponseFile(llvm::ArrayRef<std::string> arguments);
 

@@ -1,5 +1,6 @@
 #include "wrapper/CacheCommand.h"
 
+#include "common/Errors.h"
 #include "device/support/Cache.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -33,7 +34,7 @@ Expected<uint64_t> parseSize(StringRef text) {
     rest.consume_front("i");
   }
   if (invalid || !(rest.empty() || rest.equals_insensitive("B")))
-    return createStringError("'" + text + "' is not a size, such as 500M or 20G");
+    return failure("'" + text + "' is not a size, such as 500M or 20G");
   return size;
 }
 
@@ -70,8 +71,7 @@ Error cacheCommand(ArrayRef<const char *> arguments) {
   if (action == "clear" && arguments.size() == 1)
     return Cache::clear();
   if (action != "help" && action != "-h")
-    return createStringError(
-        "expected 'stats', 'limit SIZE' or 'clear'; see 'offlink cache --help'");
+    return failure("expected 'stats', 'limit SIZE' or 'clear'; see 'offlink cache --help'");
   outs() << usage;
   return Error::success();
 }

@@ -67,7 +67,8 @@ void Progress::update(size_t slicesDone, size_t slicesInAll) {
 
 void Progress::tick() {
   using namespace std::chrono;
-  // Signals are for the main thread, which may be holding them back.
+  // Only the main thread may receive signals, since it blocks them while it must not be
+  // interrupted.
   sigset_t signals;
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);

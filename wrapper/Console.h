@@ -26,7 +26,7 @@ private:
   size_t statusWidth = 0;
 };
 
-/// While it lives, and after two seconds, keeps a count of the slices on a terminal.
+/// Shows a count of the finished slices on a terminal, once the device link has taken two seconds.
 class Progress {
 public:
   explicit Progress(Console &console);

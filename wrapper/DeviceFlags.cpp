@@ -1,5 +1,7 @@
 #include "wrapper/DeviceFlags.h"
 
+#include "common/Errors.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -11,12 +13,12 @@ namespace {
 using Words = ArrayRef<std::string>;
 using Kind = host::LinkArgument::Kind;
 
-/// Flags that say how to divide or schedule LTO, which slices replace; that the inputs settle; or
-/// that parseOptions has taken.
-constexpr StringLiteral settledCompilerFlags =
+/// Flags that are accepted without a warning. Some divide or schedule LTO, which slices replace;
+/// some repeat what the inputs state; and parseOptions has handled the rest.
+constexpr StringLiteral ignoredCompilerFlags =
     "-flto -fno-lto -flto-partitions -flto-jobs -foffload-lto -mcode-object-version -v -save-temps "
     "--cuda-path -ftime-trace -nogpulib -nogpulibc -nolibc -nostdlib -nostartfiles";
-constexpr StringLiteral settledLinkerFlags =
+constexpr StringLiteral ignoredLinkerFlags =
     "lto-partitions thinlto thinlto-jobs jobs force-import-all avail-extern-to-local "
     "avail-extern-gv-in-addrspace-to-local amdgpu-internalize-symbols";
 
@@ -41,7 +43,7 @@ public:
         continue;
       }
       if (words.empty())
-        return createStringError("missing value after the device compiler flag '" + flag + "'");
+        return failure("missing value after the device compiler flag '" + flag + "'");
       if (flag == "-Xcuda-ptxas")
         flags.ptxasArguments.push_back(words.front());
       else if (flag == "-Xlinker")
@@ -77,10 +79,9 @@ public:
     for (const std::string &pattern : {compile.passedRemarks, compile.missedRemarks,
                                        compile.analysisRemarks, compile.recordedPasses})
       if (std::string problem; !pattern.empty() && !Regex(pattern).isValid(problem))
-        return createStringError(Twine("invalid pattern '") + pattern +
-                                 "' for remarks: " + problem);
+        return failure(Twine("invalid pattern '") + pattern + "' for remarks: " + problem);
     if (recordFormat != "yaml")
-      return createStringError("optimisation records can be written as yaml, not " + recordFormat);
+      return failure("optimisation records can be written as yaml, not " + recordFormat);
     if (debug)
       flags.ptxasArguments.emplace_back(compile.optLevel == 0 ? "-g" : "-lineinfo");
     return std::move(flags);
@@ -121,7 +122,7 @@ private:
     } else if (!flag.starts_with("-") || flag.starts_with("-l") || flag.starts_with("-L")) {
       linkerWords.push_back(flag.str());
     } else if (!(flag.starts_with("-O") && parseLevel(flag.substr(2))) &&
-               !parseLtoSetting(name.ltrim('-'), value) && !isListed(name, settledCompilerFlags)) {
+               !parseLtoSetting(name.ltrim('-'), value) && !isListed(name, ignoredCompilerFlags)) {
       flags.unused.push_back(flag.str());
     }
   }
@@ -151,7 +152,7 @@ private:
     } else if (isListed(name, "opt-remarks-format pass-remarks-format")) {
       recordFormat = value;
     } else {
-      return isListed(name, settledLinkerFlags);
+      return isListed(name, ignoredLinkerFlags);
     }
     return true;
   }

@@ -1,7 +1,9 @@
 #include "wrapper/DevicePlan.h"
 
+#include "common/Errors.h"
 #include "common/LlvmRelease.h"
-#include "host/DevicePrinting.h"
+#include "common/format/Bundle.h"
+#include "host/targets/DevicePrinting.h"
 #include "wrapper/DeviceFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,17 +16,16 @@ using namespace llvm;
 namespace offlink::wrapper {
 namespace {
 
-using host::OffloadKind;
 using host::TargetGroup;
 using Kind = host::LinkArgument::Kind;
 
 Error missingLibrary(StringRef name, const TargetId &target) {
   std::string advice = "name its folder with -Xoffload-linker -LDIR";
-  if (name == "ompdevice" && !release::hasDeviceRuntimeArchive)
+  if (name == release::deviceRuntimeLibrary && !release::hasDeviceRuntimeArchive)
     advice = "a newer clang asks for it, but this offlink is built for LLVM " +
              std::to_string(release::major);
-  return createStringError("cannot find the device library -l" + name + " for " + target.name() +
-                           "\n>>> " + advice);
+  return failure("cannot find the device library -l" + name + " for " + target.name() + "\n>>> " +
+                 advice);
 }
 
 Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibraries &libraries) {
@@ -45,7 +46,7 @@ Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibrarie
       path = host::findDeviceLibrary(file.name, flags.searchPaths, group.target);
     if (!path)
       return missingLibrary(file.name, group.target);
-    // Clang 22 repeats its flags.
+    // Clang may name a library twice.
     if (added.insert(*path).second)
       if (Error error = libraries.addFile(group, *path, file.wholeArchive))
         return error;
@@ -54,7 +55,7 @@ Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibrarie
 }
 
 bool isMeantFor(const BitcodeLibrary &library, const TargetGroup &group) {
-  host::DeviceImage image = host::describeBundleEntry(library.target, "");
+  DeviceImage image = describeBundleEntry(library.target, "");
   return group.kinds.contains(image.kind) && image.target().fits(group.target);
 }
 
@@ -97,8 +98,8 @@ void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine 
 Error checkAllBitcode(const TargetGroup &group) {
   for (const host::GroupMember &member : group.members)
     if (!member.lazy && identify_magic(member.contents) != file_magic::bitcode)
-      return createStringError("--whole-program was given, but " + member.origin +
-                               " holds native code for " + group.target.name());
+      return failure("--whole-program was given, but " + member.origin + " holds native code for " +
+                     group.target.name());
   return Error::success();
 }
 

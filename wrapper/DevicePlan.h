@@ -1,7 +1,7 @@
 // Turns target groups and flags into requests for the device link.
 #pragma once
 
-#include "host/UndefinedHints.h"
+#include "host/targets/UndefinedHints.h"
 #include "wrapper/Console.h"
 #include "wrapper/Options.h"
 
@@ -9,7 +9,7 @@ namespace offlink::wrapper {
 
 /// What becomes of the result of one request.
 struct ImageUse {
-  std::set<host::OffloadKind> kinds;
+  std::set<OffloadKind> kinds;
   /// Empty unless optimisation records are wanted.
   std::string recordFile;
 };
@@ -18,7 +18,7 @@ struct DevicePlan {
   std::vector<device::ImageRequest> requests;
   /// One for each request.
   std::vector<ImageUse> uses;
-  /// The images hold the device half of offlink's printf.
+  /// The images hold the device's side of offlink's printf.
   bool addsPrinting = false;
   host::DeviceLibraries libraries;
   llvm::BumpPtrAllocator storage;

@@ -1,10 +1,14 @@
 #include "wrapper/Link.h"
 
-#include "host/Audit.h"
-#include "host/DevicePrinting.h"
-#include "host/HostLink.h"
-#include "host/Registration.h"
-#include "host/Relocatable.h"
+#include "common/Errors.h"
+#include "common/Files.h"
+#include "common/abi/Amdgpu.h"
+#include "common/abi/OpenMP.h"
+#include "host/inputs/FindInputs.h"
+#include "host/output/HostLink.h"
+#include "host/output/Registration.h"
+#include "host/output/Relocatable.h"
+#include "host/targets/Audit.h"
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
 #include "wrapper/report/LinkRecord.h"
@@ -19,8 +23,8 @@ namespace {
 
 using Kind = host::LinkArgument::Kind;
 
-/// Each step fills in the members that follow those of the step before, and later steps only read
-/// them.
+/// Each step stores its result in a member, declared in the order of the steps. Later steps only
+/// read it.
 class Link {
 public:
   Link(const Options &options, Console &console)
@@ -36,7 +40,7 @@ private:
     Error preparation = runSteps({{"read inputs", &Link::readInputs},
                                   {"select members", &Link::selectObjects},
                                   {"group targets", &Link::planDeviceCode}});
-    // The links most worth packing are those that fail, here or by a crash later on.
+    // Write the reproducer even after an error, and before the device link, which may crash.
     if (Error error = joinErrors(std::move(preparation), packReproducer()))
       return error;
     if (Error error = checkReportPaths(options.reportFiles, record()))
@@ -76,11 +80,11 @@ private:
         .moveInto(hostLine);
   }
 
-  /// Otherwise that is the host linker's to report.
+  /// Needed only without a host link, as the host linker reports missing files.
   Error checkInputsExist() const {
     for (const host::LinkArgument &argument : options.line.arguments())
       if (argument.kind == Kind::File && !inputs.paths.contains(argument.value))
-        return createStringError("cannot read " + argument.value);
+        return failure("cannot read " + argument.value);
     return Error::success();
   }
 
@@ -147,7 +151,7 @@ private:
     for (const auto &[request, use, result] : zip_equal(plan.requests, plan.uses, results)) {
       const TargetId &target = request.target;
       StringRef contents = result.contents->getBuffer();
-      for (host::OffloadKind kind : use.kinds)
+      for (OffloadKind kind : use.kinds)
         images.push_back(
             {kind, target.triple.str(), StringRef(target.arch()).copy(plan.storage), "", contents});
       if (!use.recordFile.empty())
@@ -157,21 +161,21 @@ private:
         return error;
     }
     for (const auto &[path, parts] : records)
-      if (Error error = host::writeFile(path, parts))
+      if (Error error = writeFile(path, parts))
         return error;
     return Error::success();
   }
 
   Error readOverrideImages() {
     for (const auto &[kind, path] : options.overrideImages) {
-      if (kind != host::OffloadKind::OpenMP && options.targets.onlyArch.empty())
-        return createStringError("--override-image needs --arch for a HIP or CUDA image");
-      auto contents = MemoryBuffer::getFile(path, false, false);
+      if (kind != OffloadKind::OpenMP && options.targets.onlyArch.empty())
+        return failure("--override-image needs --arch for a HIP or CUDA image");
+      auto contents = mapFile(path);
       if (!contents)
-        return createFileError(path, contents.getError());
+        return contents.takeError();
       StringRef triple = options.targets.onlyTriple;
-      if (triple.empty() && kind == host::OffloadKind::Hip)
-        triple = "amdgcn-amd-amdhsa";
+      if (triple.empty() && kind == OffloadKind::Hip)
+        triple = amdgpu::triple;
       images.push_back({kind, triple, options.targets.onlyArch, "", (*contents)->getBuffer()});
       results.push_back({std::move(*contents)});
     }
@@ -184,7 +188,7 @@ private:
     Error problems = Error::success();
     for (const host::AuditFinding &finding : host::auditImages(selection, images)) {
       if (finding.missingEverywhere || options.missingKernels == Severity::Error)
-        problems = joinErrors(std::move(problems), createStringError(finding.message));
+        addFailure(problems, finding.message);
       else if (options.missingKernels == Severity::Warn)
         console.warn(finding.message);
     }
@@ -201,22 +205,21 @@ private:
     if (options.workspace.dryRun)
       return Error::success();
     if (fatBinaries.size() != 1)
-      return createStringError("--emit-fatbin-only needs device code for exactly one of HIP, CUDA "
-                               "and OpenMP");
-    return host::writeFile(options.line.output(),
-                           SmallVector<StringRef>(ArrayRef(fatBinaries[0].parts)));
+      return failure("--emit-fatbin-only needs device code for exactly one of HIP, CUDA "
+                     "and OpenMP");
+    return writeFile(options.line.output(), SmallVector<StringRef>(ArrayRef(fatBinaries[0].parts)));
   }
 
   Error linkHost() {
-    bool seals = hostLine.has(Kind::Relocatable) && !fatBinaries.empty();
+    bool isRelocatable = hostLine.has(Kind::Relocatable) && !fatBinaries.empty();
     host::RegistrationOptions registration{
         .host = options.hostTriple,
-        .tableSuffix = seals ? host::entryTableSuffix(fatBinaries) : "",
-        .mayCollectGarbage = seals || hostLine.has(Kind::GcSections),
+        .tableSuffix = isRelocatable ? host::entryTableSuffix(fatBinaries) : "",
+        .mayCollectGarbage = isRelocatable || hostLine.has(Kind::GcSections),
         .withPrinting = plan.addsPrinting,
         .printModule = options.printWrappedModule};
     // A script of the user's own decides the layout.
-    if (!seals && !hostLine.has(Kind::Script))
+    if (!isRelocatable && !hostLine.has(Kind::Script))
       if (Error error = host::placeLargeImages(fatBinaries, options.linkerPath, workspace)
                             .moveInto(registration.placement))
         return error;
@@ -226,24 +229,24 @@ private:
                             .moveInto(additions.objects.emplace_back()))
         return error;
     if (plan.addsPrinting)
-      additions.options.push_back(("--wrap=" + host::launchFunction).str());
+      additions.options.push_back(("--wrap=" + openmp::launchKernel).str());
     additions.dependencies = plan.libraries.paths();
 
-    // From here on, the host linker speaks for itself.
+    // The real link prints its own errors, so those of the trial link must not be repeated.
     selection.hostErrors.clear();
     if (Error error = host::runHostLink(options.linkerPath, hostLine, additions, workspace))
       return error;
-    if (seals && !options.workspace.dryRun)
+    if (isRelocatable && !options.workspace.dryRun)
       return host::sealRelocatable(hostLine.output(), registration.tableSuffix);
     return Error::success();
   }
 
-  /// A library that the host linker misses is often the cause of an error in the device link.
+  /// Adds the trial link's errors: a library that is missing there often explains a device error.
   Error withHostErrors(Error error) const {
     if (selection.hostErrors.empty())
       return error;
-    return joinErrors(std::move(error), createStringError("the host link fails too:\n" +
-                                                          StringRef(selection.hostErrors).rtrim()));
+    return joinErrors(std::move(error), failure("the host link fails too:\n" +
+                                                StringRef(selection.hostErrors).rtrim()));
   }
 
   const Options &options;
@@ -258,7 +261,7 @@ private:
   /// One for each request of the plan.
   std::vector<device::Image> results;
   /// One for each runtime and target.
-  std::vector<host::DeviceImage> images;
+  std::vector<DeviceImage> images;
   std::vector<host::FatBinary> fatBinaries;
   host::HostLinkAdditions additions;
 };

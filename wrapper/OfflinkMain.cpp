@@ -1,4 +1,5 @@
 // offlink: the tools that go with the linker wrapper, as sub-commands.
+#include "common/Errors.h"
 #include "wrapper/CacheCommand.h"
 #include "wrapper/Console.h"
 #include "wrapper/RunCommand.h"
@@ -50,14 +51,14 @@ Error helpCommand(ArrayRef<const char *>) {
 
 Error run(ArrayRef<const char *> arguments) {
   if (arguments.empty())
-    return createStringError("no command given; see 'offlink help'");
+    return failure("no command given; see 'offlink help'");
   StringRef name = arguments.front();
   if (name == "-h" || name == "--help" || name == "--version")
     name = name == "--version" ? "version" : "help";
   for (const Command &command : commands)
     if (command.name == name)
       return command.run(arguments.drop_front());
-  return createStringError("unknown command '" + name + "'; see 'offlink help'");
+  return failure("unknown command '" + name + "'; see 'offlink help'");
 }
 
 } // namespace

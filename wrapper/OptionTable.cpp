@@ -1,6 +1,7 @@
 #include "wrapper/OptionTable.h"
 
-#include "llvm/Config/llvm-config.h"
+#include "common/LlvmRelease.h"
+
 #include "llvm/Option/Option.h"
 
 using namespace llvm;
@@ -9,7 +10,7 @@ using namespace llvm::opt;
 namespace offlink::wrapper {
 namespace {
 
-#if LLVM_VERSION_MAJOR >= 20
+#if OFFLINK_OPTION_STRING_TABLE
 #define OPTTABLE_STR_TABLE_CODE
 #define OPTTABLE_PREFIXES_TABLE_CODE
 #include "Options.inc"
@@ -31,7 +32,7 @@ constexpr OptTable::Info optionInfos[] = {
 
 } // namespace
 
-#if LLVM_VERSION_MAJOR >= 20
+#if OFFLINK_OPTION_STRING_TABLE
 OptionTable::OptionTable() : GenericOptTable(OptionStrTable, OptionPrefixesTable, optionInfos) {}
 #else
 OptionTable::OptionTable() : GenericOptTable(optionInfos) {}

@@ -1,5 +1,6 @@
 #include "wrapper/Options.h"
 
+#include "common/Errors.h"
 #include "wrapper/OptionTable.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -20,8 +21,8 @@ namespace {
 using Kind = host::LinkArgument::Kind;
 
 Error invalid(const Arg &argument, const Twine &expected) {
-  return createStringError("invalid value in '" + argument.getSpelling() + argument.getValue() +
-                           "': expected " + expected);
+  return failure("invalid value in '" + argument.getSpelling() + argument.getValue() +
+                 "': expected " + expected);
 }
 
 template <class Number> Error parseNumber(const Arg &argument, Number &number) {
@@ -84,7 +85,7 @@ Error parseValue(const Arg &argument, Options &options) {
     options.compilerFlags.push_back({"", ("-" + value).str()});
     break;
   case OPT_bitcode_library:
-    if (path.empty() || host::parseKindName(key.split('-').first) == host::OffloadKind::None)
+    if (path.empty() || parseKindName(key.split('-').first) == OffloadKind::None)
       return invalid(argument, "KIND-TRIPLE-ARCH=PATH");
     options.bitcodeLibraries.push_back({key.str(), path.str()});
     break;
@@ -92,9 +93,9 @@ Error parseValue(const Arg &argument, Options &options) {
     options.builtinBitcode.push_back(parseTargetValue(value));
     break;
   case OPT_override_image:
-    if (path.empty() || host::parseKindName(key) == host::OffloadKind::None)
+    if (path.empty() || parseKindName(key) == OffloadKind::None)
       return invalid(argument, "openmp=FILE, hip=FILE or cuda=FILE");
-    options.overrideImages.push_back({host::parseKindName(key), path.str()});
+    options.overrideImages.push_back({parseKindName(key), path.str()});
     break;
   case OPT_should_extract:
     for (StringRef arch : split(value, ','))
@@ -132,8 +133,8 @@ Error checkHostArgument(StringRef word, const OptionTable &table) {
     return Error::success();
   std::string nearest;
   bool isClose = table.findNearest(word, nearest) <= 3;
-  return createStringError("unknown option '" + word + "'" +
-                           (isClose ? "; did you mean '" + nearest + "'?" : ""));
+  return failure("unknown option '" + word + "'" +
+                 (isClose ? "; did you mean '" + nearest + "'?" : ""));
 }
 
 /// Takes the arguments whose order matters, and sets those of the host linker apart.
@@ -148,7 +149,7 @@ Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table,
     if (argument->getOption().matches(OPT_mllvm))
       isOwn[argument->getIndex() + 1] = true;
     if (!translateDeviceFlag(*argument, options) && argument->getNumValues() != 0)
-      problems = joinErrors(std::move(problems), parseValue(*argument, options));
+      addError(problems, parseValue(*argument, options));
   }
   // The words are taken by index, as OptTable drops empty ones.
   for (unsigned index = 0; index < isOwn.size(); ++index) {
@@ -156,7 +157,7 @@ Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table,
     if (isOwn[index]) {
       options.ownArguments.push_back(word.str());
     } else if (word != "--") {
-      problems = joinErrors(std::move(problems), checkHostArgument(word, table));
+      addError(problems, checkHostArgument(word, table));
       hostWords.push_back(word.str());
     }
   }
@@ -167,10 +168,10 @@ Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table,
 Error parseCompression(const opt::InputArgList &arguments, Options &options) {
   if (!arguments.hasArg(OPT_compress))
     return Error::success();
-  host::BundleCompression &compression = options.compression.emplace();
+  BundleCompression &compression = options.compression.emplace();
   if (auto version = sys::Process::GetEnv("COMPRESSED_BUNDLE_FORMAT_VERSION"))
     if (!to_integer(*version, compression.formatVersion.emplace(), 10))
-      return createStringError("COMPRESSED_BUNDLE_FORMAT_VERSION must be 2 or 3");
+      return failure("COMPRESSED_BUNDLE_FORMAT_VERSION must be 2 or 3");
   const Arg *level = arguments.getLastArg(OPT_compression_level);
   return level ? parseNumber(*level, compression.level) : Error::success();
 }
@@ -180,7 +181,7 @@ Error parseDistribution(const opt::InputArgList &arguments, Options &options) {
   if (!program) {
     if (const Arg *stray =
             arguments.getLastArg(OPT_offlink_distributor_arg, OPT_offlink_distributor_threshold))
-      return createStringError(stray->getSpelling().rtrim('=') + " needs --offlink-distributor");
+      return failure(stray->getSpelling().rtrim('=') + " needs --offlink-distributor");
     return Error::success();
   }
   device::Distribution &distribution = options.link.distribution;
@@ -258,7 +259,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   unsigned missingIndex = 0, missingCount = 0;
   opt::InputArgList parsed = table.ParseArgs(words, missingIndex, missingCount);
   if (missingCount != 0)
-    return createStringError(Twine("missing value after '") + words[missingIndex] + "'");
+    return failure(Twine("missing value after '") + words[missingIndex] + "'");
 
   Options options;
   if (Error error =
@@ -284,7 +285,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
 
   options.action = chooseAction(parsed, options);
   if (options.action == Options::Action::Link && options.linkerPath.empty())
-    return createStringError("no host linker given: clang passes --linker-path=PATH; see --help");
+    return failure("no host linker given: clang passes --linker-path=PATH; see --help");
   return options;
 }
 

@@ -1,10 +1,10 @@
 // The command line of clang-linker-wrapper, as types.
 #pragma once
 
+#include "common/format/CompressedBundle.h"
 #include "device/DeviceLink.h"
-#include "host/Bundle.h"
-#include "host/DeviceLibraries.h"
-#include "host/LinkLine.h"
+#include "host/inputs/LinkLine.h"
+#include "host/targets/DeviceLibraries.h"
 
 namespace offlink::wrapper {
 
@@ -24,7 +24,7 @@ struct BitcodeLibrary {
 };
 
 struct OverrideImage {
-  host::OffloadKind kind;
+  OffloadKind kind;
   std::string path;
 };
 
@@ -57,7 +57,7 @@ struct Options {
   host::TargetChoice targets;
   bool embedBitcode = false;
   bool requireBitcode = false;
-  std::optional<host::BundleCompression> compression;
+  std::optional<BundleCompression> compression;
   Severity missingKernels = Severity::Warn;
 
   device::LinkOptions link;

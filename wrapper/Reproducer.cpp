@@ -2,6 +2,9 @@
 // holds the arguments with their paths made relative to it.
 #include "wrapper/Reproducer.h"
 
+#include "common/Files.h"
+#include "common/abi/Hip.h"
+#include "host/Workspace.h"
 #include "wrapper/Version.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -32,7 +35,8 @@ public:
       files.try_emplace(packedPath(path), path);
   }
 
-  /// A flag of ours may end in a path, after "=" or "-L". Those of tools and outputs stay.
+  /// A wrapper flag may end in a path, after "=" or "-L". Paths of inputs are made relative to the
+  /// reproducer; those of programs and outputs are left as they are.
   void addOwnArgument(StringRef word) {
     if (word.starts_with("--offlink-reproduce="))
       return;
@@ -61,8 +65,8 @@ public:
   }
 
   Error write() {
-    // Scripts name files by absolute paths, or from the working folder. The libraries that shared
-    // libraries need are not packed.
+    // --sysroot and -L let linker scripts find their files, by absolute or relative paths. The
+    // dependencies of shared libraries are not packed, so their symbols may be undefined.
     StringRef sysroot = options.line.last(Kind::Sysroot);
     append_values(words, "--sysroot=./" + packedPath(sysroot.empty() ? "/" : sysroot),
                   "-L./" + packedPath("."), "--allow-shlib-undefined");
@@ -75,7 +79,7 @@ public:
     (*tar)->append("response.txt", host::formatResponseFile(words));
     (*tar)->append("version.txt", versionLine);
     for (const auto &[packed, original] : files)
-      if (auto contents = MemoryBuffer::getFile(original, false, false))
+      if (auto contents = expectedToOptional(mapFile(original)))
         (*tar)->append(packed, (*contents)->getBuffer());
     sys::DontRemoveFileOnSignal(path);
     return Error::success();
@@ -107,7 +111,7 @@ Error writeReproducer(const Options &options, const host::HostInputs &inputs,
     packer.addFile(path);
     // The other machine need not have a library where this one found it.
     StringRef folder = sys::path::parent_path(path);
-    if (sys::path::filename(path) == "ocml.bc")
+    if (sys::path::filename(path) == rocm::mathLibrary)
       packer.addOwnArgument(("--rocm-device-lib-path=" + folder).str());
     else if (sys::path::extension(path) == ".a")
       packer.addOwnArgument(("--device-linker=-L" + folder).str());

@@ -1,7 +1,7 @@
 // Packs a link into a tar file, from which it can be repeated elsewhere.
 #pragma once
 
-#include "host/HostInputs.h"
+#include "host/inputs/InputFiles.h"
 #include "wrapper/Options.h"
 
 namespace offlink::wrapper {

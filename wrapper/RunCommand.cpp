@@ -1,5 +1,7 @@
 #include "wrapper/RunCommand.h"
 
+#include "common/Errors.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
@@ -42,10 +44,10 @@ Expected<RunOptions> parseOptions(ArrayRef<const char *> arguments) {
     else if (option == "--help" || option == "-h")
       options.help = true;
     else
-      return createStringError("unknown option '" + option + "'; see 'offlink run --help'");
+      return failure("unknown option '" + option + "'; see 'offlink run --help'");
   }
   if (arguments.empty() && !options.help)
-    return createStringError("no program to run; see 'offlink run --help'");
+    return failure("no program to run; see 'offlink run --help'");
   options.command = arguments;
   return options;
 }
@@ -58,10 +60,10 @@ Expected<std::string> findStandIns(const RunOptions &options) {
   if (options.systemHip)
     sys::path::append(folder, "hsa-only");
   if (!sys::fs::exists(folder + "/libhsa-runtime64.so"))
-    return createStringError("the stand-in runtimes are missing from '" + folder + "'");
+    return failure("the stand-in runtimes are missing from '" + folder + "'");
   if (folder.find_first_of(":;") != StringRef::npos)
-    return createStringError("LD_LIBRARY_PATH cannot name '" + folder +
-                             "', where the stand-in runtimes are: it has a ':' or ';'");
+    return failure("LD_LIBRARY_PATH cannot name '" + folder +
+                   "', where the stand-in runtimes are: it has a ':' or ';'");
   return std::string(folder);
 }
 
@@ -81,7 +83,7 @@ Error becomeProgram(ArrayRef<const char *> command) {
   terminated.push_back(nullptr);
   execvp(command.front(), const_cast<char *const *>(terminated.data()));
   std::string cause = errnoAsErrorCode().message();
-  return createStringError(Twine("cannot run '") + command.front() + "': " + cause);
+  return failure(Twine("cannot run '") + command.front() + "': " + cause);
 }
 
 } // namespace

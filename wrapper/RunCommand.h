@@ -1,5 +1,5 @@
-#ifndef OFFLINK_WRAPPER_RUNCOMMAND_H
-#define OFFLINK_WRAPPER_RUNCOMMAND_H
+// offlink run: starts a program on the stand-in GPU runtimes.
+#pragma once
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
@@ -11,5 +11,3 @@ namespace offlink {
 llvm::Error runCommand(llvm::ArrayRef<const char *> arguments);
 
 } // namespace offlink
-
-#endif

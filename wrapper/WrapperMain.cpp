@@ -1,5 +1,6 @@
 // clang-linker-wrapper: the program that clang runs in place of the linker.
-#include "host/HostLink.h"
+#include "common/Errors.h"
+#include "host/output/HostLink.h"
 #include "wrapper/Link.h"
 #include "wrapper/Version.h"
 
@@ -33,7 +34,7 @@ Error linkAndTrace(const Options &options, Console &console) {
 Error runJob(const Options &options) {
   using Kind = host::LinkArgument::Kind;
   if (!options.line.has(Kind::File))
-    return createStringError("--offlink-run-job needs the job's bitcode file");
+    return failure("--offlink-run-job needs the job's bitcode file");
   return device::runJob(options.jobIndexFile, options.line.last(Kind::File),
                         options.line.has(Kind::Output) ? std::optional(options.line.output())
                                                        : std::nullopt);

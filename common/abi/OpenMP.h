@@ -69,4 +69,15 @@ inline bool leavesThreadStateAlone(llvm::StringRef function) {
 constexpr llvm::StringLiteral noNestedParallelism = "__omp_rtl_assume_no_nested_parallelism",
                               noThreadState = "__omp_rtl_assume_no_thread_state";
 
+/// The constant by which -fopenmp-target-debug makes the device runtime print.
+constexpr llvm::StringLiteral debugKind = "__omp_rtl_debug_kind";
+/// What printf and assert call on the device, and what a device runtime that relies on a GPU C
+/// library calls in turn.
+constexpr llvm::StringLiteral printFunction = "__llvm_omp_vprintf",
+                              assertFunction = "__assert_fail", libcPrintFunction = "rpc_fprintf";
+
+/// The host runtime's functions that take a program's images, and that launch a kernel.
+constexpr llvm::StringLiteral registerImages = "__tgt_register_lib",
+                              launchKernel = "__tgt_target_kernel";
+
 } // namespace offlink::openmp

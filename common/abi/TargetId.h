@@ -1,4 +1,6 @@
-// A device target, and which targets' code can be linked together.
+// A device target, and which targets' code can be linked together. LLVM's areTargetsCompatible is
+// symmetric, so it cannot say which target is the more specific, and clang's TargetID.h needs
+// libclang-cpp, which is slow to load. Neither merges two targets.
 #pragma once
 
 #include "common/abi/Processor.h"
@@ -9,6 +11,15 @@
 #include <optional>
 
 namespace offlink {
+
+/// The beginnings of the vendors' processor names.
+constexpr llvm::StringLiteral amdProcessorPrefix = "gfx", nvidiaProcessorPrefix = "sm_";
+/// Stands in the place of a processor for SPIR-V, which the runtime compiles for any AMD GPU.
+constexpr llvm::StringLiteral spirvProcessor = "amdgcnspirv";
+constexpr llvm::StringLiteral nvptxTriple = "nvptx64-nvidia-cuda";
+
+/// Whether a subtarget feature, named without its sign, is part of a target ID.
+inline bool isTargetIdFeature(llvm::StringRef name) { return name == "xnack" || name == "sramecc"; }
 
 struct TargetId {
   llvm::Triple triple;

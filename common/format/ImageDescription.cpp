@@ -3,7 +3,10 @@
 #include "common/abi/Amdgpu.h"
 #include "common/abi/KernelName.h"
 #include "common/abi/OpenMP.h"
+#include "common/abi/TargetId.h"
+#include "common/format/Elf.h"
 #include "common/format/Metadata.h"
+#include "common/format/Symbols.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -134,7 +137,7 @@ private:
   void describeAmdgpu() {
     image.format = "code object v" + std::to_string(header.e_ident[ELF::EI_ABIVERSION] + 2);
     image.triple = amdgpu::triple;
-    size_t archStart = metadata.target.find("gfx");
+    size_t archStart = metadata.target.find(amdProcessorPrefix);
     image.arch = archStart != StringRef::npos ? metadata.target.substr(archStart).str()
                                               : oldAmdgpuProcessor();
 
@@ -158,10 +161,10 @@ private:
 
   void describeCubin() {
     image.format = "cubin";
-    image.triple = "nvptx64-nvidia-cuda";
+    image.triple = nvptxTriple;
     // ABI version 8 moved the architecture up by one byte.
     unsigned shift = header.e_ident[ELF::EI_ABIVERSION] >= 8 ? 8 : 0;
-    image.arch = "sm_" + std::to_string((header.e_flags >> shift) & 0xff);
+    image.arch = nvidiaProcessorPrefix.str() + std::to_string((header.e_flags >> shift) & 0xff);
     for (StringRef name : symbolNames)
       if (const Elf::Sym *symbol = symbols.lookup(name);
           symbol->getType() == ELF::STT_FUNC && (symbol->st_other & cudaEntryMark))
@@ -191,9 +194,8 @@ private:
 } // namespace
 
 Expected<ImageDescription> describeElf(StringRef bytes) {
-  if (object::getElfArchType(bytes) !=
-      std::pair<unsigned char, unsigned char>(ELF::ELFCLASS64, ELF::ELFDATA2LSB))
-    return createStringError("not a 64-bit little-endian ELF file");
+  if (!isElf64(bytes))
+    return notElf64();
   Expected<ELF64LEObjectFile> object = ELF64LEObjectFile::create({bytes, ""});
   return object ? Describer(*object).describe() : object.takeError();
 }

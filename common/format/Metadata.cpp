@@ -2,13 +2,13 @@
 // type. So the document is read as a stream.
 #include "common/format/Metadata.h"
 
+#include "common/Errors.h"
 #include "common/abi/Amdgpu.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"
 
 using namespace llvm;
-using msgpack::Type;
 
 namespace offlink {
 namespace {
@@ -37,7 +37,7 @@ public:
     msgpack::Object object;
     damaged = damaged || !expectedToOptional(reader.read(object)).value_or(false);
     if (damaged)
-      object.Kind = Type::Nil;
+      object.Kind = msgpack::Type::Nil;
     return object;
   }
 
@@ -49,7 +49,7 @@ public:
 
   void forEachElement(const msgpack::Object &array,
                       function_ref<void(const msgpack::Object &)> visit) {
-    damaged |= array.Kind != Type::Array;
+    damaged |= array.Kind != msgpack::Type::Array;
     for (size_t i = 0; !damaged && i < array.Length; ++i)
       visit(next());
   }
@@ -57,7 +57,7 @@ public:
   /// `visit` must read or skip what the value contains.
   void forEachField(const msgpack::Object &map,
                     function_ref<void(StringRef key, const msgpack::Object &)> visit) {
-    damaged |= map.Kind != Type::Map;
+    damaged |= map.Kind != msgpack::Type::Map;
     for (size_t i = 0; !damaged && i < map.Length; ++i) {
       StringRef key = text(next());
       visit(key, next());
@@ -65,20 +65,20 @@ public:
   }
 
   StringRef text(const msgpack::Object &object) {
-    damaged |= object.Kind != Type::String;
+    damaged |= object.Kind != msgpack::Type::String;
     return damaged ? "" : object.Raw;
   }
 
   uint32_t number(const msgpack::Object &object) {
-    damaged |= object.Kind != Type::UInt && object.Kind != Type::Int;
+    damaged |= object.Kind != msgpack::Type::UInt && object.Kind != msgpack::Type::Int;
     return damaged ? 0 : std::min<uint64_t>(object.UInt, UINT32_MAX);
   }
 
 private:
   static uint64_t children(const msgpack::Object &object) {
-    if (object.Kind == Type::Map)
+    if (object.Kind == msgpack::Type::Map)
       return 2 * object.Length;
-    return object.Kind == Type::Array ? object.Length : 0;
+    return object.Kind == msgpack::Type::Array ? object.Length : 0;
   }
 
   msgpack::Reader reader;
@@ -94,7 +94,7 @@ KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
     if (key == amdgpu::key::descriptor)
       kernel.descriptor = stream.text(value);
     if (key == amdgpu::key::dynamicStack)
-      kernel.resources.dynamicStack = value.Kind == Type::Boolean && value.Bool;
+      kernel.resources.dynamicStack = value.Kind == msgpack::Type::Boolean && value.Bool;
     stream.skip(value);
   });
   return kernel;
@@ -114,7 +114,7 @@ Error readMetadata(StringRef document, Metadata &metadata) {
     else
       stream.skip(value);
   });
-  return stream.isDamaged() ? createStringError("damaged AMDGPU metadata") : Error::success();
+  return stream.isDamaged() ? failure("damaged AMDGPU metadata") : Error::success();
 }
 
 } // namespace offlink

@@ -1,17 +1,18 @@
 // A libFuzzer target for the parsers that offlink has of its own. Archives and bitcode are LLVM's
 // to parse; test/host/damaged.test covers what offlink makes of their faults.
 #include "common/abi/TargetId.h"
-#include "host/Bundle.h"
-#include "host/DependencyFile.h"
-#include "host/HostObject.h"
-#include "host/LinkLine.h"
-#include "host/LinkerScript.h"
+#include "common/format/Bundle.h"
+#include "host/inputs/HostObject.h"
+#include "host/inputs/LinkLine.h"
+#include "host/inputs/LinkerScript.h"
+#include "host/output/DependencyFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 #include <cstdlib>
 
 using namespace llvm;
+using namespace offlink;
 using namespace offlink::host;
 
 namespace {

@@ -2,7 +2,7 @@ set(page_literals "")
 foreach(part report.html report.css report.js)
   add_custom_command(OUTPUT ${part}.inc
     COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/page/${part}" -DOUTPUT=${part}.inc
-            -P "${PROJECT_SOURCE_DIR}/host/embedded/ToLiteral.cmake"
+            -P "${PROJECT_SOURCE_DIR}/cmake/ToLiteral.cmake"
     DEPENDS page/${part}
     VERBATIM)
   list(APPEND page_literals "${CMAKE_CURRENT_BINARY_DIR}/${part}.inc")
@@ -10,6 +10,6 @@ endforeach()
 add_custom_target(offlink-report-page DEPENDS ${page_literals})
 
 target_sources(offlink-wrapper PRIVATE
-  Format.cpp Html.cpp Images.cpp Json.cpp Members.cpp Output.cpp Report.cpp Text.cpp)
+  Format.cpp Html.cpp Json.cpp Members.cpp Report.cpp Text.cpp)
 add_dependencies(offlink-wrapper offlink-report-page)
 target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -6,8 +6,6 @@
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
-using offlink::KernelDescription;
-using offlink::Resources;
 
 namespace offlink::wrapper {
 namespace {

@@ -17,7 +17,7 @@ std::string countOf(size_t count, llvm::StringRef noun);
 
 /// "4 of 8 (LDS)".
 std::string formatOccupancy(const Occupancy &occupancy);
-/// Of VGPRs, then of SGPRs: "0/12".
+/// VGPR spills, then SGPR spills: "0/12".
 std::string formatSpills(const Resources &resources);
 /// With a "+" if the stack can grow.
 std::string formatScratch(const Resources &resources);

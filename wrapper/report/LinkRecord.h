@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/DeviceLink.h"
-#include "host/Selection.h"
+#include "host/inputs/Selection.h"
 
 namespace offlink::wrapper {
 
@@ -27,7 +27,7 @@ private:
   std::chrono::steady_clock::time_point origin = std::chrono::steady_clock::now();
 };
 
-/// What a link has come to, even if it failed on the way.
+/// The results of the link's steps, as far as they ran.
 struct LinkRecord {
   llvm::StringRef output;
   bool usesCache;

@@ -1,7 +1,7 @@
 // The host linker has said which members it takes, but not why. Following the undefined symbols
 // from the objects of the command line finds a shortest reason for each.
 #include "common/abi/KernelName.h"
-#include "host/Symbols.h"
+#include "common/format/Symbols.h"
 #include "wrapper/report/Report.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -23,7 +23,7 @@ DenseMap<const HostObject *, MemberReport> traceReferences(const LinkRecord &lin
       continue;
     if (!object.lazy)
       reached.push_back(&object);
-    for (host::Symbol &symbol : host::readSymbols(object.bytes)) {
+    for (Symbol &symbol : readSymbols(object.bytes)) {
       if (!symbol.defined && !symbol.weak)
         references[&object].push_back(std::move(symbol.name));
       else if (symbol.defined && (!object.lazy || !definers.contains(symbol.name)))
@@ -47,7 +47,7 @@ DenseMap<const HostObject *, MemberReport> traceReferences(const LinkRecord &lin
 
 /// Leaves out the OpenMP runtime's dozens of members for other processors.
 bool isWorthListing(const HostObject &left, const LinkRecord &link) {
-  if (!left.offload.entries.empty())
+  if (!left.offload.table.entries.empty())
     return true;
   bool isOffered = false;
   for (auto [request, image] : zip(link.requests, link.results)) {

@@ -1,12 +1,14 @@
 #include "wrapper/report/Report.h"
 
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "common/abi/KernelName.h"
+#include "common/format/DescribeImage.h"
 #include "wrapper/report/Format.h"
-#include "wrapper/report/Images.h"
-#include "wrapper/report/Output.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -153,12 +155,12 @@ std::chrono::microseconds Timeline::deviceStart() const {
 Error checkReportPaths(ArrayRef<std::string> paths, const LinkRecord &link) {
   for (const std::string &path : paths)
     if (std::string cause = findObstacle(path, link); !cause.empty())
-      return createStringError(Twine("cannot write the report to '") + path + "': " + cause);
+      return failure(Twine("cannot write the report to '") + path + "': " + cause);
   return Error::success();
 }
 
 Error writeReports(ArrayRef<std::string> paths, const LinkRecord &link, Error outcome) {
-  // A bad path has already failed the link, unless something else did so before.
+  // If the link failed and a report's path is bad, write nothing: the user already has an error.
   if (paths.empty() || (outcome && errorToBool(checkReportPaths(paths, link))))
     return outcome;
   std::vector<std::string> messages;

@@ -9,7 +9,7 @@ namespace offlink::wrapper {
 struct MemberReport {
   std::string member;
   bool taken;
-  /// The symbol that it was taken for and who needed that, if known.
+  /// The symbol that the member was taken for, and the object that needed it, if known.
   std::string symbol, neededBy;
   std::string reason;
 };
@@ -20,7 +20,7 @@ struct TargetReport {
   ImageDescription description;
   /// One for each kernel of the description; null for a kernel that came as machine code.
   std::vector<const device::KernelFacts *> facts;
-  /// Taken for a device symbol alone.
+  /// The archive members that only device code needed.
   std::vector<MemberReport> members;
 };
 

@@ -6,8 +6,6 @@
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
-using offlink::KernelDescription;
-using offlink::KernelName;
 using offlink::device::KernelFacts;
 
 namespace offlink::wrapper {

@@ -1,5 +1,7 @@
 #include "wrapper/tools/Arguments.h"
 
+#include "common/Errors.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -61,7 +63,7 @@ std::vector<StringRef> Arguments::list(StringRef option) const {
 }
 
 Error Arguments::misuse(const Twine &problem) const {
-  return createStringError(problem + "; see 'offlink " + command + " --help'");
+  return failure(problem + "; see 'offlink " + command + " --help'");
 }
 
 } // namespace offlink::wrapper

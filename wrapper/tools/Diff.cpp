@@ -1,3 +1,4 @@
+#include "common/Errors.h"
 #include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/tools/Arguments.h"
@@ -11,8 +12,6 @@
 #include <set>
 
 using namespace llvm;
-using offlink::KernelDescription;
-using offlink::KernelName;
 
 namespace offlink::wrapper {
 namespace {
@@ -111,7 +110,8 @@ KernelsByTarget groupKernels(const Inventory &inventory) {
   return groups;
 }
 
-/// Pairs equal targets, then those of one processor, and two files of one target each in any case.
+/// Pairs equal targets first, then targets with the same processor. If each file has only one
+/// target, those two are always paired.
 std::vector<TargetComparison> pairTargets(const KernelsByTarget &before,
                                           const KernelsByTarget &after) {
   auto processor = [](StringRef target) { return target.split(':').first; };
@@ -208,7 +208,7 @@ void printJson(ArrayRef<TargetComparison> targets) {
   outs() << '\n';
 }
 
-/// A gate that compared nothing must not pass.
+/// Fails for each --fail-on condition that a kernel meets, or if nothing could be compared.
 Error checkGate(ArrayRef<TargetComparison> targets, ArrayRef<StringRef> failOn) {
   std::vector<std::string> faults;
   for (StringRef condition : conditions) {
@@ -219,15 +219,15 @@ Error checkGate(ArrayRef<TargetComparison> targets, ArrayRef<StringRef> failOn) 
       faults.push_back(condition.str() + " (" + countOf(count, "kernel") + ")");
   }
   if (!faults.empty())
-    return createStringError("regression: " + join(faults, ", "));
+    return failure("regression: " + join(faults, ", "));
   if (!failOn.empty() && all_of(targets, [](const TargetComparison &target) {
         return target.before.empty() || target.after.empty();
       }))
-    return createStringError("cannot check for regressions: the files have no target in common");
+    return failure("cannot check for regressions: the files have no target in common");
   return Error::success();
 }
 
-/// Nor may one that asks for figures which the file does not have.
+/// Fails if --fail-on names a figure that the file does not state.
 Error checkFigures(const Inventory &inventory, ArrayRef<StringRef> failOn) {
   auto has = [](const KernelDescription &kernel, StringRef condition) {
     if (condition == "added" || condition == "removed")
@@ -239,10 +239,9 @@ Error checkFigures(const Inventory &inventory, ArrayRef<StringRef> failOn) {
           return image.description.listsKernels &&
                  all_of(image.description.kernels, [&](auto &one) { return has(one, condition); });
         }))
-      return createFileError(inventory.path,
-                             createStringError("cannot check '" + condition +
-                                               "': that needs a linked code object for a known "
-                                               "AMD GPU"));
+      return fileFailure(inventory.path, "cannot check '" + condition +
+                                             "': that needs a linked code object for a known "
+                                             "AMD GPU");
   return Error::success();
 }
 

@@ -1,10 +1,12 @@
-#include "wrapper/report/Output.h"
+#include "common/Errors.h"
+#include "common/Files.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
 #include "wrapper/tools/Inventory.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -52,7 +54,7 @@ std::vector<std::string> choosePaths(const Inventory &inventory, StringRef folde
     std::string stem = namePart(sys::path::filename(inventory.path));
     if (!image.found.member.empty())
       stem += "." + namePart(sys::path::filename(image.found.member));
-    if (image.found.image.kind != host::OffloadKind::None)
+    if (image.found.image.kind != OffloadKind::None)
       stem += "." + kindName(image.found.image.kind).str();
     stem += "." + namePart(image.target.name());
     std::string name = stem;
@@ -69,10 +71,10 @@ Error checkReplaceable(StringRef path, StringRef contents) {
   if (!sys::fs::exists(path))
     return Error::success();
   if (sys::fs::is_regular_file(path))
-    if (auto old = MemoryBuffer::getFile(path); old && (*old)->getBuffer() == contents)
+    if (auto old = expectedToOptional(mapFile(path)); old && (*old)->getBuffer() == contents)
       return Error::success();
-  return createFileError(path, createStringError("it exists with other contents; --force "
-                                                 "replaces it"));
+  return fileFailure(path, "it exists with other contents; --force "
+                           "replaces it");
 }
 
 Error extract(const Arguments &arguments) {

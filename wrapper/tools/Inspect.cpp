@@ -1,3 +1,4 @@
+#include "common/Errors.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
@@ -49,20 +50,19 @@ void printTotals(const Inventory &inventory) {
            << '\n';
 }
 
-std::string describePlace(const host::FoundImage &found) {
+std::string describePlace(const FoundImage &found) {
   std::vector<StringRef> places;
   // The section of a bundled object only repeats the target.
   StringRef section = StringRef(found.section).starts_with(".") ? StringRef(found.section) : "";
-  for (StringRef place : {StringRef(found.carrier), section, StringRef(found.member)})
+  for (StringRef place : {StringRef(found.container), section, StringRef(found.member)})
     if (!place.empty())
       places.push_back(place);
   return places.empty() ? "" : " (" + join(places, " in ") + ")";
 }
 
 void printImage(const ListedImage &image, bool showSymbols) {
-  const host::DeviceImage &stated = image.found.image;
-  std::string kind =
-      stated.kind != host::OffloadKind::None ? kindName(stated.kind).str() + " " : "";
+  const DeviceImage &stated = image.found.image;
+  std::string kind = stated.kind != OffloadKind::None ? kindName(stated.kind).str() + " " : "";
   outs() << '\n'
          << printable(image.target.name() + ": " + kind + image.description.format + ", " +
                       utostr(stated.contents.size()) + " bytes" + describePlace(image.found))
@@ -71,16 +71,16 @@ void printImage(const ListedImage &image, bool showSymbols) {
 }
 
 void writeImage(json::OStream &json, const ListedImage &image) {
-  const host::FoundImage &found = image.found;
+  const FoundImage &found = image.found;
   auto write = [&](StringRef key, StringRef text) { json.attribute(key, jsonTextOrNull(text)); };
   write("target", image.target.name());
   write("triple", image.target.triple.str());
-  write("kind", found.image.kind != host::OffloadKind::None ? kindName(found.image.kind) : "");
+  write("kind", found.image.kind != OffloadKind::None ? kindName(found.image.kind) : "");
   write("format", image.description.format);
   json.attribute("bytes", found.image.contents.size());
   write("member", found.member);
   write("section", found.section);
-  write("container", found.carrier);
+  write("container", found.container);
   write("bundleId", found.image.bundleId);
   if (!image.description.listsKernels)
     return json.attribute("kernels", nullptr);
@@ -122,7 +122,7 @@ Error inspectFile(StringRef path, const Arguments &arguments) {
 Error inspect(const Arguments &arguments) {
   Error problems = Error::success();
   for (StringRef path : arguments.files)
-    problems = joinErrors(std::move(problems), inspectFile(path, arguments));
+    addError(problems, inspectFile(path, arguments));
   return problems;
 }
 

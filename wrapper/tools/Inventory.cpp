@@ -1,7 +1,10 @@
 #include "wrapper/tools/Inventory.h"
 
+#include "common/Errors.h"
+#include "common/Files.h"
+#include "common/format/Archive.h"
+#include "common/format/DescribeImage.h"
 #include "wrapper/report/Format.h"
-#include "wrapper/report/Images.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -16,11 +19,12 @@ namespace {
 bool runsOn(const TargetId &target, StringRef architecture) {
   if (architecture == target.triple.str() || architecture == target.triple.getArchName())
     return true;
-  bool isFamily = architecture.starts_with(target.triple.isNVPTX() ? "sm_" : "gfx");
+  bool isFamily = architecture.starts_with(target.triple.isNVPTX() ? nvidiaProcessorPrefix
+                                                                   : amdProcessorPrefix);
   if (!target.isGpu() || (target.processor.empty() && !isFamily))
     return false;
   // The runtime compiles this for whichever AMD GPU it finds.
-  if (target.processor == "amdgcnspirv" && isFamily)
+  if (target.processor == spirvProcessor && isFamily)
     return true;
   TargetId wanted(target.triple.str(), architecture);
   return TargetId(target.triple.str(), target.processor).fits(wanted) &&
@@ -37,23 +41,21 @@ Error Inventory::lacks(ArrayRef<StringRef> architectures) const {
   std::set<std::string> names;
   for (const ListedImage &image : images)
     names.insert(printable(image.target.name()));
-  return createFileError(path, createStringError("it has no code for " + join(architectures, ", ") +
-                                                 ", only for " + join(names, ", ")));
+  return fileFailure(path, "it has no code for " + join(architectures, ", ") + ", only for " +
+                               join(names, ", "));
 }
 
 Error Inventory::checkOutput(StringRef output) const {
-  std::vector<std::string> inputs = host::thinMemberPaths(*file);
+  std::vector<std::string> inputs = thinMemberPaths(*file);
   inputs.push_back(path);
   for (const std::string &input : inputs)
     if (sys::fs::equivalent(output, input))
-      return createStringError("the output '" + output + "' would overwrite the input '" + input +
-                               "'");
+      return failure("the output '" + output + "' would overwrite the input '" + input + "'");
   return Error::success();
 }
 
 Error Inventory::requireImages() const {
-  return images.empty() ? createFileError(path, createStringError("it holds no device code"))
-                        : Error::success();
+  return images.empty() ? fileFailure(path, "it holds no device code") : Error::success();
 }
 
 Error Inventory::select(ArrayRef<StringRef> architectures) {
@@ -66,11 +68,11 @@ Error Inventory::select(ArrayRef<StringRef> architectures) {
   return Error::success();
 }
 
-Expected<ListedImage> listImage(host::FoundImage found) {
+Expected<ListedImage> listImage(FoundImage found) {
   Expected<ImageDescription> description = describeImage(found.image.contents);
   if (!description)
     return description.takeError();
-  const host::DeviceImage &stated = found.image;
+  const DeviceImage &stated = found.image;
   TargetId target(stated.triple.empty() ? description->triple : stated.triple,
                   stated.arch.empty() ? description->arch : stated.arch);
   return ListedImage{std::move(found), std::move(target), std::move(*description)};
@@ -79,23 +81,23 @@ Expected<ListedImage> listImage(host::FoundImage found) {
 Expected<Inventory> readInventory(StringRef path) {
   // A device such as /dev/zero never ends.
   if (sys::fs::get_file_type(path) == sys::fs::file_type::character_file)
-    return createFileError(path, createStringError("not a regular file"));
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    return fileFailure(path, "not a regular file");
+  auto file = mapFile(path);
   if (!file)
-    return createFileError(path, file.getError());
+    return file.takeError();
   Inventory inventory{.path = path.str(), .file = std::move(*file)};
-  if (host::classifyFile(inventory.file->getBuffer()) == host::FileKind::Other)
-    return createFileError(path, createStringError("not an ELF file, archive, bitcode file, "
-                                                   "binary bundle or offload binary"));
-  auto found = host::findImages(*inventory.file, inventory.storage);
+  if (classifyFile(inventory.file->getBuffer()) == FileKind::Other)
+    return fileFailure(path, "not an ELF file, archive, bitcode file, "
+                             "binary bundle or offload binary");
+  auto found = findImages(*inventory.file, inventory.storage);
   if (!found)
     return found.takeError();
   for (const auto &[index, one] : enumerate(*found)) {
     Expected<ListedImage> image = listImage(one);
     if (!image) {
       std::string origin = one.member.empty() ? path.str() : (path + "(" + one.member + ")").str();
-      return createFileError(origin, createStringError("cannot read image " + Twine(index + 1) +
-                                                       ": " + toString(image.takeError())));
+      return fileFailure(origin, "cannot read image " + Twine(index + 1) + ": " +
+                                     toString(image.takeError()));
     }
     inventory.images.push_back(std::move(*image));
   }

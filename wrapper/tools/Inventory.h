@@ -2,20 +2,20 @@
 #pragma once
 
 #include "common/abi/TargetId.h"
+#include "common/format/FindImages.h"
 #include "common/format/ImageDescription.h"
-#include "host/package/FindImages.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace offlink::wrapper {
 
 struct ListedImage {
-  host::FoundImage found;
-  /// As its carrier states it or, without one, the image itself.
+  FoundImage found;
+  /// The target that the container states; for a bare image, the image's own.
   TargetId target;
   ImageDescription description;
 
-  /// The user names a processor, a target ID or a CPU.
+  /// Each of `architectures` is a processor, a target ID or a CPU, as the user wrote it.
   bool runsOnAny(llvm::ArrayRef<llvm::StringRef> architectures) const;
 };
 
@@ -40,6 +40,6 @@ llvm::Expected<Inventory> readInventory(llvm::StringRef path);
 /// Also selects `architectures`, and fails for a file without device code.
 llvm::Expected<Inventory> readImages(llvm::StringRef path,
                                      llvm::ArrayRef<llvm::StringRef> architectures);
-llvm::Expected<ListedImage> listImage(host::FoundImage found);
+llvm::Expected<ListedImage> listImage(FoundImage found);
 
 } // namespace offlink::wrapper

@@ -12,8 +12,6 @@
 #include <map>
 
 using namespace llvm;
-using offlink::KernelDescription;
-using offlink::KernelName;
 
 namespace offlink::wrapper {
 namespace {
@@ -44,7 +42,7 @@ double distance(const Kernel &a, const Kernel &b) {
 
 /// For each of `few`, the index of its partner in `many`: rising, and with the least distance.
 std::vector<size_t> alignInOrder(const Group &few, const Group &many) {
-  // cost[s] is the least for the kernels so far, with s of `many` passed over.
+  // cost[s] is the least total distance for the kernels so far, if s of `many` are skipped.
   size_t spare = many.size() - few.size();
   std::vector<double> cost(spare + 1);
   std::vector<bool> passesOver(few.size() * (spare + 1));
@@ -71,7 +69,9 @@ public:
   Matcher(ArrayRef<const KernelDescription *> before, ArrayRef<const KernelDescription *> after)
       : sides{inSourceOrder(before), inSourceOrder(after)} {}
 
-  /// Pairs what is left within each group of equal keys. If `mustBeAlone`, only groups of one.
+  /// Pairs unmatched kernels that have equal keys. With `mustBeAlone`, only if each side has
+  /// exactly
+  /// one kernel with that key.
   template <class KeyOf> void matchBy(bool mustBeAlone, KeyOf keyOf) {
     std::map<decltype(keyOf(sides[0][0])), std::array<Group, 2>> groups;
     for (size_t side : {0, 1})

@@ -1,6 +1,10 @@
-#include "host/Bundle.h"
+#include "common/Errors.h"
+#include "common/Files.h"
+#include "common/abi/OpenMP.h"
+#include "common/format/Bundle.h"
+#include "common/format/CompressedBundle.h"
+#include "common/format/OffloadBinary.h"
 #include "wrapper/report/Format.h"
-#include "wrapper/report/Output.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
 #include "wrapper/tools/Inventory.h"
@@ -9,7 +13,6 @@
 #include <map>
 
 using namespace llvm;
-using offlink::host::OffloadKind;
 
 namespace offlink::wrapper {
 namespace {
@@ -36,11 +39,11 @@ struct PackOptions {
   StringRef output;
   bool makesBundle = true;
   OffloadKind kind = OffloadKind::None;
-  std::optional<host::BundleCompression> compression;
+  std::optional<BundleCompression> compression;
 };
 
-Expected<host::BundleCompression> parseCompression(const Arguments &arguments) {
-  host::BundleCompression compression;
+Expected<BundleCompression> parseCompression(const Arguments &arguments) {
+  BundleCompression compression;
   if (auto level = arguments.last("--compression-level");
       level && (level->getAsInteger(10, compression.level) || compression.level < 1 ||
                 compression.level > 22))
@@ -61,15 +64,15 @@ Expected<PackOptions> parseOptions(const Arguments &arguments) {
   if (!options.makesBundle && format != "offload-binary")
     return arguments.misuse("unknown format '" + format + "'");
   if (auto kind = arguments.last("--kind")) {
-    options.kind = host::parseKindName(*kind);
+    options.kind = parseKindName(*kind);
     if (options.kind == OffloadKind::None)
       return arguments.misuse("unknown kind '" + *kind + "'");
   }
   if (arguments.has("--compress") || arguments.has("--compression-level") ||
       arguments.has("--bundle-version")) {
     if (!options.makesBundle)
-      return createStringError("only a bundle can be compressed: clang reads no compressed "
-                               "offload binary");
+      return failure("only a bundle can be compressed: clang reads no compressed "
+                     "offload binary");
     if (Error error = parseCompression(arguments).moveInto(options.compression))
       return error;
   }
@@ -81,7 +84,7 @@ OffloadKind chooseKind(const ListedImage &image, const PackOptions &options) {
     if (stated != OffloadKind::None)
       return stated;
   if (any_of(image.description.kernels,
-             [](const auto &kernel) { return kernel.name.starts_with("__omp_offloading_"); }))
+             [](const auto &kernel) { return kernel.name.starts_with(openmp::regionPrefix); }))
     return OffloadKind::OpenMP;
   return image.target.triple.isNVPTX() ? OffloadKind::Cuda : OffloadKind::Hip;
 }
@@ -108,17 +111,17 @@ public:
     if (Error error = readInput(path, options).moveInto(inputs.emplace_back()))
       return error;
     for (const ListedImage &listed : inputs.back().images) {
-      host::DeviceImage image = listed.found.image;
+      DeviceImage image = listed.found.image;
       image.kind = chooseKind(listed, options);
       image.triple = listed.target.triple.str();
       image.arch = StringRef(listed.target.arch()).copy(inputs.back().storage);
       auto [first, isNew] = origins.try_emplace({image.kind, listed.target.name()}, path);
       if (options.makesBundle && !isNew)
-        return createStringError("a bundle holds one image for each target, but " +
-                                 printable(listed.target.name()) + " has one in '" + first->second +
-                                 "' and another in '" + path + "'");
+        return failure("a bundle holds one image for each target, but " +
+                       printable(listed.target.name()) + " has one in '" + first->second +
+                       "' and another in '" + path + "'");
       if (options.makesBundle && listed.target.isGpu() && image.arch.empty())
-        return createFileError(path, createStringError("it names no processor"));
+        return fileFailure(path, "it names no processor");
       images.push_back(image);
     }
     return Error::success();
@@ -126,19 +129,19 @@ public:
 
   Expected<std::string> pack() const {
     if (options.compression)
-      return host::compressBundle(host::writeBundle(images), *options.compression);
+      return compressBundle(writeBundle(images), *options.compression);
     if (options.makesBundle)
-      return host::writeBundle(images);
+      return writeBundle(images);
     std::string binaries;
-    for (const host::DeviceImage &image : images)
-      binaries += host::writeOffloadBinary(image);
+    for (const DeviceImage &image : images)
+      binaries += writeOffloadBinary(image);
     return binaries;
   }
 
 private:
   const PackOptions &options;
   std::deque<Inventory> inputs;
-  std::vector<host::DeviceImage> images;
+  std::vector<DeviceImage> images;
   std::map<std::pair<OffloadKind, std::string>, StringRef> origins;
 };
 

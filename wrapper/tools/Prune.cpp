@@ -1,12 +1,13 @@
-#include "host/package/Prune.h"
+#include "common/Files.h"
 #include "wrapper/Console.h"
 #include "wrapper/report/Format.h"
-#include "wrapper/report/Output.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
 #include "wrapper/tools/Inventory.h"
+#include "wrapper/tools/PruneImages.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <map>
 
@@ -72,8 +73,8 @@ Error prune(const Arguments &arguments) {
     return kept.takeError();
 
   size_t next = 0;
-  Expected<host::Pruned> pruned =
-      host::pruneImages(*inventory->file, [&]() -> bool { return kept->at(next++); });
+  Expected<Pruned> pruned =
+      pruneImages(*inventory->file, [&]() -> bool { return kept->at(next++); });
   if (!pruned)
     return pruned.takeError();
   ErrorOr<sys::fs::perms> permissions = sys::fs::getPermissions(inventory->path);

@@ -1,0 +1,34 @@
+// Symbol and file names of HIP and of the ROCm device libraries.
+#pragma once
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace offlink {
+
+namespace hip {
+
+/// An object from the old HIP driver leaves these symbols undefined: the fat binary, and the handle
+/// that the runtime returns for it. Each may have a suffix that stands for the unit.
+constexpr llvm::StringLiteral fatBinaryPrefix = "__hip_fatbin",
+                              handlePrefix = "__hip_gpubin_handle";
+
+} // namespace hip
+
+namespace rocm {
+
+/// The beginnings of the symbols of the ROCm device libraries.
+constexpr llvm::StringLiteral symbolPrefixes[] = {"__ocml_", "__ockl_", "__oclc_"};
+constexpr llvm::StringLiteral commonPrefix = "__oc";
+constexpr llvm::StringLiteral abiVersionSymbol = "__oclc_ABI_version";
+/// The file by which a folder of device libraries is recognised.
+constexpr llvm::StringLiteral mathLibrary = "ocml.bc";
+
+inline bool isLibrarySymbol(llvm::StringRef name) {
+  return llvm::any_of(symbolPrefixes,
+                      [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+} // namespace rocm
+
+} // namespace offlink

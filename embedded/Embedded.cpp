@@ -1,0 +1,31 @@
+#include "embedded/Embedded.h"
+
+namespace offlink::embedded {
+namespace {
+
+// The build compiles each source to bitcode, and lists its bytes.
+constexpr char devicePrint[] =
+#include "DevicePrint.inc"
+    ;
+constexpr char deviceSilence[] =
+#include "DeviceSilence.inc"
+    ;
+constexpr char hostPrint[] =
+#include "HostPrint.inc"
+    ;
+constexpr char openMPEntriesFirst[] =
+#include "OpenMPEntriesFirst.inc"
+    ;
+
+template <size_t size> llvm::StringRef bytesOf(const char (&literal)[size]) {
+  return {literal, size - 1};
+}
+
+} // namespace
+
+llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
+llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
+llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }
+llvm::StringRef openMPEntriesFirstBitcode() { return bytesOf(openMPEntriesFirst); }
+
+} // namespace offlink::embedded

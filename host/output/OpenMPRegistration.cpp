@@ -1,0 +1,63 @@
+#include "host/output/OpenMPRegistration.h"
+
+#include "common/Errors.h"
+#include "common/LlvmRelease.h"
+#include "common/abi/OpenMP.h"
+#include "embedded/Embedded.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+
+using namespace llvm;
+
+namespace offlink::host {
+namespace {
+
+Error linkEmbedded(Module &module, StringRef bitcode, StringRef purpose) {
+  auto added = parseBitcodeFile({bitcode, ""}, module.getContext());
+  if (!added)
+    return added.takeError();
+  if (Triple((*added)->getTargetTriple()).getArch() != Triple(module.getTargetTriple()).getArch())
+    return failure(purpose + " is not supported when cross-compiling");
+  (*added)->setTargetTriple(module.getTargetTriple());
+  if (Linker::linkModules(module, std::move(*added)))
+    return failure("cannot add the code for " + purpose);
+  return Error::success();
+}
+
+Error moveOpenMPEntriesFirst(Module &module, StringRef table) {
+  if (Error error =
+          linkEmbedded(module, embedded::openMPEntriesFirstBitcode(), "HIP or CUDA with OpenMP"))
+    return error;
+  Function *move = module.getFunction("__offlink_move_openmp_entries_first");
+  move->setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<> builder(cast<CallInst>(module.getFunction(openmp::registerImages)->user_back()));
+  builder.CreateCall(move, {module.getNamedGlobal(("__start_" + table).str()),
+                            module.getNamedGlobal(("__stop_" + table).str())});
+  // The move writes to the table. One writable input section makes the whole table writable.
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getSection() == table)
+      variable.setConstant(false);
+  return Error::success();
+}
+
+} // namespace
+
+Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
+                      bool withPrinting) {
+  if (withPrinting) {
+    if (Error error = linkEmbedded(module, embedded::hostPrintBitcode(), "device printf"))
+      return error;
+    module.getNamedGlobal("entry")->setSection(table);
+  }
+  bool sharesTable = any_of(selection.taken, [](const HostObject *object) {
+    return any_of(object->offload.table.entries,
+                  [](const OffloadEntry &entry) { return entry.kind != OffloadKind::OpenMP; });
+  });
+  return release::hasSharedEntryTable && sharesTable ? moveOpenMPEntriesFirst(module, table)
+                                                     : Error::success();
+}
+
+} // namespace offlink::host

@@ -1,0 +1,104 @@
+#include "host/targets/Audit.h"
+
+#include "common/abi/TargetId.h"
+#include "common/format/Symbols.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace offlink::host {
+namespace {
+
+struct IndexedImage {
+  OffloadKind kind;
+  std::string target;
+  StringSet<> definitions;
+};
+
+IndexedImage indexImage(const DeviceImage &image) {
+  IndexedImage indexed{image.kind, image.target().name()};
+  for (const Symbol &symbol : readSymbols(image.contents))
+    if (symbol.defined)
+      indexed.definitions.insert(symbol.name);
+  return indexed;
+}
+
+/// The old HIP driver writes no entry table. Its objects register what their device code exports.
+std::vector<OffloadEntry> entriesOf(const HostObject &object) {
+  if (object.offload.oldDriverSymbols.empty())
+    return object.offload.table.entries;
+  std::vector<OffloadEntry> entries;
+  for (const std::string &name : readKernelNames(object.offload.images.front().contents))
+    entries.push_back({OffloadKind::Hip, (entryPrefix + name).str(), 0, 0});
+  return entries;
+}
+
+std::string describeCause(const HostObject &object) {
+  std::vector<std::string> targets;
+  for (const DeviceImage &image : object.offload.images)
+    if (std::string name = image.target().name(); !is_contained(targets, name))
+      targets.push_back(std::move(name));
+  if (targets.empty())
+    return "it holds no device code: it was compiled for the host only, or its .llvm.offloading "
+           "section was stripped";
+  return "it was compiled for " + join(targets, ", ");
+}
+
+std::string describeMissing(const HostObject &object, StringRef where,
+                            ArrayRef<const OffloadEntry *> entries) {
+  constexpr size_t mostListed = 5;
+  std::string text = (object.origin + " registers what is missing from " + where).str();
+  for (const OffloadEntry *entry : entries.take_front(mostListed))
+    text +=
+        (entry->size == 0 ? "\n>>> kernel " : "\n>>> variable ") + demangle(entry->deviceName());
+  if (entries.size() > mostListed)
+    text += "\n>>> and " + std::to_string(entries.size() - mostListed) + " more";
+  return text + "\n>>> " + describeCause(object);
+}
+
+void auditObject(const HostObject &object, ArrayRef<IndexedImage> images,
+                 std::vector<AuditFinding> &findings) {
+  std::vector<OffloadEntry> entries = entriesOf(object);
+  // The missing entries, by the list of targets that lack them. The empty key stands for all
+  // targets.
+  std::map<std::string, std::vector<const OffloadEntry *>> missing;
+  for (const OffloadEntry &entry : entries) {
+    if (entry.isRequirement() || entry.kind == OffloadKind::None)
+      continue;
+    SmallVector<StringRef> lacking;
+    bool isAnywhere = false;
+    for (const IndexedImage &image : images) {
+      if (image.kind != entry.kind)
+        continue;
+      if (image.definitions.contains(entry.deviceName()))
+        isAnywhere = true;
+      else
+        lacking.push_back(image.target);
+    }
+    if (!isAnywhere || !lacking.empty())
+      missing[isAnywhere ? join(lacking, ", ") : ""].push_back(&entry);
+  }
+  for (const auto &[targets, lost] : missing) {
+    std::string where = targets.empty() ? "every device image" : "the device image for " + targets;
+    findings.push_back({describeMissing(object, where, lost), targets.empty()});
+  }
+}
+
+} // namespace
+
+std::vector<AuditFinding> auditImages(const Selection &selection, ArrayRef<DeviceImage> images) {
+  TimeTraceScope scope("Audit");
+  std::vector<IndexedImage> indexed;
+  for (const DeviceImage &image : images)
+    indexed.push_back(indexImage(image));
+  std::vector<AuditFinding> findings;
+  for (const HostObject *object : selection.taken)
+    auditObject(*object, indexed, findings);
+  return findings;
+}
+
+} // namespace offlink::host

@@ -1,0 +1,18 @@
+// Checks that the finished images hold every kernel and variable that the host registers.
+#pragma once
+
+#include "host/inputs/Selection.h"
+
+namespace offlink::host {
+
+struct AuditFinding {
+  std::string message;
+  /// Absent from every image, as opposed to those of some targets.
+  bool missingEverywhere;
+};
+
+/// `images` has one element for each runtime and target.
+std::vector<AuditFinding> auditImages(const Selection &selection,
+                                      llvm::ArrayRef<DeviceImage> images);
+
+} // namespace offlink::host

@@ -1,0 +1,109 @@
+#include "host/targets/DevicePrinting.h"
+
+#include "common/LlvmRelease.h"
+#include "common/abi/OpenMP.h"
+#include "common/format/Bitcode.h"
+#include "embedded/Embedded.h"
+
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace offlink::host {
+namespace {
+
+constexpr StringLiteral origin = "offlink's device printf";
+
+bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
+
+bool isRuntime(const GroupMember &member) {
+  return StringRef(member.origin).contains(release::hostRuntimeArchive);
+}
+
+/// Whether the device runtime calls a GPU C library that no other member provides. Searching for
+/// the name as plain text saves parsing the bitcode.
+bool lacksLibc(const TargetGroup &group) {
+  if (release::hasDeviceRuntimeArchive || !isOpenMP(group) || !group.target.triple.isAMDGCN())
+    return false;
+  auto mentions = make_filter_range(group.members, [](const GroupMember &member) {
+    return member.contents.contains(openmp::libcPrintFunction);
+  });
+  return !mentions.empty() && all_of(mentions, isRuntime);
+}
+
+/// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
+bool debugsRuntime(const TargetGroup &group) {
+
+  auto first = find_if(group.members, [&](const GroupMember &member) {
+    return member.contents.contains(openmp::debugKind);
+  });
+  bool debugs = false;
+  if (first != group.members.end() && !isRuntime(*first))
+    consumeError(visitModule(first->contents, [&](Module &module) {
+      const GlobalVariable *kind = module.getNamedGlobal(openmp::debugKind);
+      debugs = kind && kind->hasInitializer() && !kind->getInitializer()->isNullValue();
+      return Error::success();
+    }));
+  return debugs;
+}
+
+/// Silence: only the runtime prints, before a trap, so a function that does nothing is enough.
+enum class Need { Nothing, Silence, Printing };
+
+Need needOf(const TargetGroup &group) {
+  if (!lacksLibc(group))
+    return Need::Nothing;
+  auto prints = [](const GroupMember &member) {
+    return !isRuntime(member) && (member.contents.contains(openmp::printFunction) ||
+                                  member.contents.contains(openmp::assertFunction));
+  };
+  return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
+}
+
+/// Returns bitcode that defines the pointer to the buffer.
+StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
+  LLVMContext context;
+  Module module(origin, context);
+  module.setTargetTriple(release::tripleArgument(triple));
+  std::string problem;
+  if (const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), problem))
+    module.setDataLayout(std::unique_ptr<TargetMachine>(
+                             target->createTargetMachine(module.getTargetTriple(), "", "", {}, {}))
+                             ->createDataLayout());
+  PointerType *pointer = PointerType::getUnqual(context);
+  auto *variable =
+      new GlobalVariable(module, pointer, false, GlobalValue::ExternalLinkage,
+                         ConstantPointerNull::get(pointer), embedded::printBufferPointer);
+  variable->setVisibility(GlobalValue::ProtectedVisibility);
+  variable->setExternallyInitialized(true);
+
+  std::string bitcode;
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(module, stream);
+  return StringRef(bitcode).copy(storage);
+}
+
+} // namespace
+
+bool addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
+  SmallVector<Need> needs = to_vector(map_range(groups, needOf));
+  bool prints = is_contained(needs, Need::Printing);
+  for (auto [group, need] : zip_equal(groups, needs)) {
+    // Our __assert_fail must come before the runtime's weak one.
+    if (need == Need::Printing)
+      group.members.insert(find_if(group.members, std::mem_fn(&GroupMember::lazy)),
+                           {origin.str(), embedded::devicePrintBitcode()});
+    else if (need == Need::Silence)
+      group.members.push_back({origin.str(), embedded::deviceSilenceBitcode()});
+    // The host registers the variable, so every image must have it.
+    if (prints && isOpenMP(group))
+      group.members.push_back({origin.str(), defineBufferPointer(group.target.triple, storage)});
+  }
+  return prints;
+}
+
+} // namespace offlink::host

@@ -1,0 +1,17 @@
+// Chooses and finds the ROCm device libraries. Clang's RocmInstallationDetector does the same, but
+// needs a whole Driver from libclang-cpp, and 19 does not install its header.
+#pragma once
+
+#include "host/targets/TargetGroups.h"
+
+namespace offlink::host {
+
+struct RocmLocation {
+  /// --rocm-path and --rocm-device-lib-path.
+  std::string root, deviceLibraries;
+};
+
+/// The paths of the libraries for `group`; none unless it leaves one of their symbols undefined.
+std::vector<std::string> findRocmLibraries(const TargetGroup &group, const RocmLocation &location);
+
+} // namespace offlink::host
