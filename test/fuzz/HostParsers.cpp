@@ -27,7 +27,7 @@ void checkImages(ArrayRef<DeviceImage> images) {
   for (const DeviceImage &image : images) {
     for (StringRef part : {image.triple, image.arch, image.features, image.contents})
       require(part.str() == part);
-    TargetId target(image);
+    TargetId target = image.target();
     require(target.merge(target) == target);
   }
 }

@@ -245,7 +245,8 @@ private:
       return Error::success();
     if (member.isThin())
       name = sys::path::filename(name);
-    members.emplace_back(MemoryBufferRef(StringRef(*pruned).copy(storage), name));
+    members.emplace_back().Buf = MemoryBuffer::getMemBufferCopy(*pruned, name);
+    members.back().MemberName = name;
     return Error::success();
   }
 
