@@ -67,8 +67,7 @@ void Progress::update(size_t slicesDone, size_t slicesInAll) {
 
 void Progress::tick() {
   using namespace std::chrono;
-  // Only the main thread may receive signals, since it blocks them while it must not be
-  // interrupted.
+  // Only the main thread may receive signals, as it sometimes has to block them.
   sigset_t signals;
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);

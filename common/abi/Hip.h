@@ -19,6 +19,7 @@ namespace rocm {
 
 /// The beginnings of the symbols of the ROCm device libraries.
 constexpr llvm::StringLiteral symbolPrefixes[] = {"__ocml_", "__ockl_", "__oclc_"};
+/// What all of those begin with, for a quick search.
 constexpr llvm::StringLiteral commonPrefix = "__oc";
 constexpr llvm::StringLiteral abiVersionSymbol = "__oclc_ABI_version";
 /// The file by which a folder of device libraries is recognised.

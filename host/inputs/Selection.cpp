@@ -120,8 +120,7 @@ Selection decide(const HostInputs &inputs, const Candidates &candidates, LinkerT
   for (const auto &[index, object] : enumerate(inputs.objects))
     if (object.offload.offloads())
       (!object.lazy || taken[index] ? selection.taken : selection.left).push_back(&object);
-  // Among weak definitions the first one loaded wins. mold reports no order, and follows the link
-  // line.
+  // Among weak definitions the first one loaded wins. mold reports no order, and uses the line's.
   auto isOrdered = [&](const HostObject *one) { return trace.loadOrder.contains(nameOf(*one)); };
   if (all_of(selection.taken, isOrdered))
     sort(selection.taken, [&](const HostObject *a, const HostObject *b) {

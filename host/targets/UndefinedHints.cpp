@@ -67,8 +67,7 @@ void UndefinedHints::indexInputs() {
   using Place = Sighting::Place;
   for (const HostObject &object : inputs.objects) {
     addDefinitions(object.bytes, {Place::HostCode, object.origin});
-    // The OpenMP runtime has the same symbols for dozens of targets; indexing them is slow and
-    // useless.
+    // The OpenMP runtime has the same symbols for dozens of targets; none makes a useful hint.
     if (!StringRef(object.origin).contains(release::hostRuntimeArchive))
       for (const DeviceImage &image : object.offload.images)
         addDefinitions(image.contents, {Place::DeviceCode, object.origin, image});

@@ -70,8 +70,7 @@ public:
       : sides{inSourceOrder(before), inSourceOrder(after)} {}
 
   /// Pairs unmatched kernels that have equal keys. With `mustBeAlone`, only if each side has
-  /// exactly
-  /// one kernel with that key.
+  /// exactly one kernel with that key.
   template <class KeyOf> void matchBy(bool mustBeAlone, KeyOf keyOf) {
     std::map<decltype(keyOf(sides[0][0])), std::array<Group, 2>> groups;
     for (size_t side : {0, 1})
