@@ -5,26 +5,25 @@ find_library(OFFLINK_ZSTD zstd REQUIRED)
 
 add_library(offlink-device STATIC
   DeviceLink.cpp
+  RunJob.cpp
   compile/Assemble.cpp
   compile/CodeGen.cpp
-  compile/CompileSlices.cpp
   compile/Compiler.cpp
   compile/Diagnostics.cpp
-  compile/Distributor.cpp
   compile/Interfaces.cpp
-  compile/JobFile.cpp
   compile/KernelFacts.cpp
   compile/LdsLowering.cpp
   compile/LlvmOptions.cpp
   compile/Optimize.cpp
-  compile/Piece.cpp
-  compile/PieceStore.cpp
-  compile/Recipes.cpp
+  compile/PassGate.cpp
   compile/Registers.cpp
-  compile/RuntimeFacts.cpp
-  compile/RuntimePruning.cpp
-  explain/Explain.cpp
-  index/IndexInputs.cpp
+  cut/Piece.cpp
+  cut/Recipes.cpp
+  cut/Renaming.cpp
+  cut/RuntimeFacts.cpp
+  cut/RuntimePruning.cpp
+  explain/Failures.cpp
+  explain/Records.cpp
   index/Resolve.cpp
   index/SourceLines.cpp
   index/Summary.cpp
@@ -33,18 +32,29 @@ add_library(offlink-device STATIC
   link/CodeObject.cpp
   link/ElfEditor.cpp
   link/KernelRecords.cpp
+  link/LinkImage.cpp
+  link/Lld.cpp
   link/ToolchainLink.cpp
   plan/LdsLayout.cpp
   plan/Members.cpp
   plan/Plan.cpp
   plan/Sharing.cpp
-  support/Cache.cpp
+  plan/SliceNames.cpp
+  schedule/Cache.cpp
+  schedule/CompileSlices.cpp
+  schedule/Cores.cpp
+  schedule/CutPieces.cpp
+  schedule/Distributor.cpp
+  schedule/IndexInputs.cpp
+  schedule/Interrupts.cpp
+  schedule/JobFile.cpp
+  schedule/Jobserver.cpp
+  schedule/Keys.cpp
+  schedule/WorkerProcess.cpp
+  schedule/Workers.cpp
   support/Components.cpp
-  support/CrashGuard.cpp
   support/Digest.cpp
-  support/Interrupts.cpp
-  support/Jobserver.cpp
-  support/Workers.cpp)
+  support/RunPasses.cpp)
 target_link_libraries(offlink-device
   PRIVATE "${OFFLINK_LLD_ELF}" "${OFFLINK_LLD_COMMON}" ZLIB::ZLIB "${OFFLINK_ZSTD}"
   PUBLIC offlink-common)

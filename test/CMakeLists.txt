@@ -11,3 +11,16 @@ add_custom_target(check
 # A pass plugin for tests to load into the link.
 add_library(meddling-plugin MODULE device/Inputs/Plugin.cpp)
 target_link_libraries(meddling-plugin PRIVATE offlink-llvm)
+
+find_package(GTest REQUIRED)
+add_executable(unit-tests
+  unit/BudgetsTest.cpp
+  unit/KeysTest.cpp
+  unit/LdsLayoutTest.cpp
+  unit/PassGateTest.cpp
+  unit/PlanTest.cpp
+  unit/WorkersTest.cpp)
+target_link_libraries(unit-tests PRIVATE offlink-device offlink-host GTest::gtest_main)
+# They take longer to optimise than to run.
+target_compile_options(unit-tests PRIVATE -O0 -Wno-dangling-else)
+set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,6 +1,6 @@
 #include "wrapper/CacheCommand.h"
 
-#include "device/support/Cache.h"
+#include "device/schedule/Cache.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"

@@ -185,13 +185,6 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
   return plan;
 }
 
-Error applyLlvmFlags(const DevicePlan &plan) {
-  if (plan.requests.empty())
-    return Error::success();
-  std::vector<std::string> plugins;
-  for (const device::ImageRequest &request : plan.requests)
-    append_range(plugins, request.compile.passPlugins);
-  return device::applyLlvmOptions(plan.requests.front().compile.llvmArguments, plugins);
-}
+Error applyLlvmFlags(const DevicePlan &plan) { return device::checkLlvmOptions(plan.requests); }
 
 } // namespace offlink::wrapper

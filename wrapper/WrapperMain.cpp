@@ -21,7 +21,6 @@ Error askHostLinker(const Options &options, std::vector<std::string> question = 
 }
 
 Error linkAndTrace(const Options &options, Console &console) {
-  device::initializeTargets();
   if (options.timeTraceFile.empty())
     return link(options, console);
 
@@ -66,6 +65,7 @@ int main(int argc, char **argv) {
   InitLLVM llvm(argc, argv);
   setBugReportMsg("offlink crashed. Link again with -Wl,--offlink-reproduce=FILE.tar, and attach "
                   "that file to a bug report.\n");
+  device::initializeTargets();
   Console console;
   if (Error error = run(ArrayRef<const char *>(argv + 1, argv + argc), console)) {
     console.report(std::move(error));

@@ -1,12 +1,16 @@
 #include "device/compile/Assemble.h"
 
 #include "common/LlvmRelease.h"
+#include "common/abi/Amdgpu.h"
+#include "common/abi/OpenMP.h"
+#include "common/abi/Processor.h"
 #include "device/compile/Interfaces.h"
-#include "device/compile/Optimize.h"
+#include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/IRMover.h"
 #include "llvm/Target/TargetMachine.h"
@@ -40,7 +44,7 @@ Error linkPieces(const Job &job, Module &slice) {
 /// Code for a generic processor joins the image of a specific one, and must agree with it on ECC.
 void specializeGenericCode(const Settings &settings, Module &slice) {
   for (Function &function : slice)
-    if (function.getFnAttribute("target-cpu").getValueAsString().ends_with("-generic"))
+    if (isGenericProcessor(function.getFnAttribute("target-cpu").getValueAsString()))
       function.addFnAttr("target-cpu", settings.processor);
 }
 
@@ -49,7 +53,7 @@ bool isDirectCall(llvm::Use &use) {
   return call && call->isCallee(&use);
 }
 
-/// A shown function's address is that of its one definition, but a direct call needs no address.
+/// A shown function must keep the address of its one definition. Direct calls use a private copy.
 void callPrivateCopies(Module &slice) {
   SmallVector<Function *> shown;
   for (Function &function : slice)
@@ -86,7 +90,7 @@ void internalize(const Directives &directives, Module &slice) {
 }
 
 /// OpenMPOpt works on private copies of visible functions. Left to itself, it would also pass a
-/// copy's address where the program passes the original's, so initializeTargets forbids that step.
+/// copy's address where the program passes the original's, so applyLlvmOptions forbids that step.
 void copyForOpenMPOpt(Module &slice) {
   SetVector<Function *> originals;
   for (Function &function : slice)
@@ -100,7 +104,7 @@ void copyForOpenMPOpt(Module &slice) {
     copy->setLinkage(GlobalValue::InternalLinkage);
     copy->setName(original->getName() + ".internalized");
   }
-  // The originals keep to themselves, so that all callers of a copy are known.
+  // Originals still call originals, so that a copy is only reached from this slice's private code.
   for (auto [original, copy] : zip(originals, copies))
     original->replaceUsesWithIf(copy, [&](llvm::Use &use) {
       return isDirectCall(use) && !originals.contains(cast<CallBase>(use.getUser())->getCaller());
@@ -114,15 +118,15 @@ void addFactsFromOtherSlices(const Job &job, Module &slice) {
   if (job.directives.workGroupSize)
     for (StringRef name : job.directives.defined)
       if (Function *function = slice.getFunction(name))
-        function->addFnAttr("amdgpu-flat-work-group-size",
+        function->addFnAttr(amdgpu::workGroupSizeAttribute,
                             ("1," + Twine(job.directives.workGroupSize)).str());
 
-  constexpr StringLiteral versionFlag = "amdhsa_code_object_version";
+  constexpr StringLiteral versionFlag = amdgpu::codeObjectVersionFlag;
   if (job.settings.codeObjectVersion && !slice.getModuleFlag(versionFlag))
     slice.addModuleFlag(Module::Error, versionFlag, job.settings.codeObjectVersion);
   // The list's presence gives kernels a printf buffer. The final link fills it, once for all.
   if (job.directives.usesPrintf)
-    slice.getOrInsertNamedMetadata("llvm.printf.fmts");
+    slice.getOrInsertNamedMetadata(amdgpu::printfFormatList);
 }
 
 } // namespace
@@ -139,7 +143,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   addStructors(job.directives, *slice);
   internalize(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);
-  if (job.settings.options.optLevel > 0 && slice->getModuleFlag("openmp-device"))
+  if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag))
     copyForOpenMPOpt(*slice);
   updatePublicTypeTestCalls(*slice, /*WholeProgramVisibilityEnabledInLTO=*/false);
 

@@ -1,7 +1,7 @@
 // Makes the module of a slice, ready for RegularLTO.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/cut/Job.h"
 
 namespace llvm {
 class LLVMContext;

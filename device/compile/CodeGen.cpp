@@ -97,14 +97,17 @@ private:
 class ObservedPassManager final : public legacy::PassManager {
 public:
   void add(Pass *pass) override {
-    if (observe && pass->getPassID() == &DummyCGSCCPass::ID)
+    if (observe && pass->getPassID() == &DummyCGSCCPass::ID) {
       legacy::PassManager::add(new CallGraphRepairPass());
+      repairsCallGraph = true;
+    }
     if (observe && pass->getPassName() == "Free MachineFunction")
       legacy::PassManager::add(new ObserverPass(std::exchange(observe, nullptr)));
     legacy::PassManager::add(pass);
   }
 
   Observer observe;
+  bool repairsCallGraph = false;
 };
 
 FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
@@ -167,24 +170,24 @@ public:
       : job(job), machine(machine), result(result), counter(machine) {}
 
   void attach(Module &slice, ObservedPassManager &passes) {
-    SmallVector<GlobalValue *> apart;
-    for (StringRef name : job.directives.apart) {
+    SmallVector<GlobalValue *> shared;
+    for (StringRef name : job.directives.shared) {
       Function *function = slice.getFunction(name);
       interfaceOf[name] = result.interfaces.size();
-      result.interfaces.push_back(describeInterface(*function, job.directives.open));
-      apart.push_back(function);
+      result.interfaces.push_back(describeInterface(*function, job.directives.callsEscaped));
+      shared.push_back(function);
     }
     for (Function &function : slice) {
       if (function.isDeclaration() && function.hasAddressTaken())
         result.addressedElsewhere.push_back(function.getName().str());
-      // The call graph goes by symbol, which these would lack.
+      // Budgets are summed by symbol, and private or unnamed functions would get none.
       if (function.hasPrivateLinkage())
         function.setLinkage(GlobalValue::InternalLinkage);
       if (!function.hasName())
         function.setName("anonymous");
     }
     // The back end computes no mask for a function without uses.
-    appendToCompilerUsed(slice, apart);
+    appendToCompilerUsed(slice, shared);
 
     auto *masks = new RegisterUsagePass();
     passes.add(masks);
@@ -240,8 +243,8 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
       recorder.attach(slice, passes);
     if (machine.addPassesToEmitFile(passes, out, nullptr, type))
       return failure("LLVM cannot generate code for " + job.settings.triple);
-    if (passes.observe)
-      return failure("this LLVM's code generator cannot be observed");
+    if (isAmdgpu && (passes.observe || !passes.repairsCallGraph))
+      return failure("this LLVM's code generator lacks a pass that offlink hooks into");
     passes.run(slice);
   }
   result.object = std::string(bytes);

@@ -1,7 +1,7 @@
 // Generates the code of an optimised slice, and records what each function needs.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 #include "llvm/Support/CodeGen.h"
 

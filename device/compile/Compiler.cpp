@@ -6,8 +6,8 @@
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
 #include "device/compile/Diagnostics.h"
+#include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
-#include "device/compile/Registers.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -17,9 +17,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -138,30 +135,48 @@ private:
 
 } // namespace
 
-Compiler::Compiler() = default;
-Compiler::Compiler(Compiler &&) noexcept = default;
+Compiler::Compiler(std::vector<std::string> plugins) : plugins(std::move(plugins)) {}
 Compiler::~Compiler() = default;
+
+Error Compiler::useOptions(const CompileOptions &options) {
+  if (!appliedArguments) {
+    append_range(plugins, options.passPlugins);
+    if (Error error = applyLlvmOptions(options.llvmArguments, plugins))
+      return error;
+    appliedArguments = options.llvmArguments;
+  }
+  return appliedArguments == options.llvmArguments
+             ? Error::success()
+             : failure("the jobs of one link have different LLVM flags");
+}
 
 Expected<TargetMachine &> Compiler::machineFor(const Settings &settings) {
   std::unique_ptr<TargetMachine> &machine = machines[serialize(
       settings.triple, settings.processor, settings.features, settings.options.optLevel)];
-  if (machine)
-    return *machine;
-  std::string problem;
-  const llvm::Target *target =
-      TargetRegistry::lookupTarget(release::tripleArgument(Triple(settings.triple)), problem);
-  if (!target)
-    return failure(problem);
-  TargetOptions options = codegen::InitTargetOptionsFromCodeGenFlags(Triple(settings.triple));
-  options.UseInitArray = true;
-  machine.reset(target->createTargetMachine(
-      release::tripleArgument(Triple(settings.triple)), settings.processor, settings.features,
-      options, Reloc::PIC_, std::nullopt,
-      CodeGenOpt::getLevel(settings.options.optLevel).value_or(CodeGenOptLevel::Default)));
+  if (!machine)
+    if (Error error = createMachine(settings).moveInto(machine))
+      return error;
   return *machine;
 }
 
+Expected<std::unique_ptr<TargetMachine>> createMachine(const Settings &settings) {
+  Triple triple(settings.triple);
+  std::string problem;
+  const llvm::Target *target =
+      TargetRegistry::lookupTarget(release::tripleArgument(triple), problem);
+  if (!target)
+    return failure(problem);
+  TargetOptions options = codegen::InitTargetOptionsFromCodeGenFlags(triple);
+  options.UseInitArray = true;
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      release::tripleArgument(triple), settings.processor, settings.features, options, Reloc::PIC_,
+      std::nullopt,
+      CodeGenOpt::getLevel(settings.options.optLevel).value_or(CodeGenOptLevel::Default)));
+}
+
 Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
+  if (Error error = useOptions(job.settings.options))
+    return error;
   Expected<TargetMachine &> machine = machineFor(job.settings);
   if (!machine)
     return machine.takeError();
@@ -172,45 +187,6 @@ Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
     if (keepImplicitRuntime || !attempt->lostImplicitRuntime())
       return attempt->finish();
   }
-}
-
-Expected<std::vector<FunctionUsage>> Compiler::measureNative(const Settings &settings,
-                                                             MemoryBufferRef object) {
-  Expected<TargetMachine &> machine = machineFor(settings);
-  if (!machine)
-    return machine.takeError();
-  auto decoded = RegisterCounter(*machine).decodeFunctions(
-      object, [&](StringRef) -> const MCSubtargetInfo & { return *machine->getMCSubtargetInfo(); });
-  if (!decoded)
-    return decoded.takeError();
-  // Neither frames nor calls can be read from machine code, so it may do anything.
-  std::vector<FunctionUsage> functions;
-  for (const auto &[name, counts] : *decoded)
-    functions.push_back({.name = name,
-                         .decoded = counts,
-                         .dynamicFrame = true,
-                         .callsIndirectly = true,
-                         .addressTaken = true});
-  return functions;
-}
-
-void Compiler::abandon() {
-  for (std::unique_ptr<TargetMachine> &machine : make_second_range(machines))
-    BuryPointer(std::move(machine));
-  machines.clear();
-}
-
-void initializeTargets() {
-  static const codegen::RegisterCodeGenFlags flags;
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmParsers();
-  InitializeAllAsmPrinters();
-  InitializeAllDisassemblers();
-  // See copyForOpenMPOpt.
-  constexpr StringLiteral flag = "openmp-opt-disable-internalization";
-  cl::getRegisteredOptions().lookup(flag)->addOccurrence(0, flag, "true");
 }
 
 } // namespace offlink::device

@@ -1,7 +1,7 @@
 // Runs jobs: assembles a slice from its pieces, optimises it and generates its code.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 #include <map>
 
@@ -11,28 +11,28 @@ class TargetMachine;
 
 namespace offlink::device {
 
-/// One for each thread. It keeps its target machines, as a subtarget takes longer to set up than a
-/// small kernel takes to compile.
+/// One for each worker. Its first job sets LLVM's flags for the whole process. It keeps its target
+/// machines, as a subtarget takes longer to set up than a small kernel takes to compile.
 class Compiler {
 public:
-  Compiler();
-  Compiler(Compiler &&) noexcept;
+  /// `plugins` are loaded besides the first job's own, as they may define some of its flags.
+  explicit Compiler(std::vector<std::string> plugins = {});
+  Compiler(const Compiler &) = delete;
+  Compiler &operator=(const Compiler &) = delete;
   ~Compiler();
 
   /// With a `tempsPrefix`, also writes the slice before and after optimisation, and its assembly.
   llvm::Expected<JobResult> compile(const Job &job, llvm::StringRef tempsPrefix = "");
 
-  /// Describes the functions of an AMDGPU object that offlink did not compile.
-  llvm::Expected<std::vector<FunctionUsage>> measureNative(const Settings &settings,
-                                                           llvm::MemoryBufferRef object);
-
-  /// Leaks the target machines, which a crash may have left in any state.
-  void abandon();
-
 private:
+  llvm::Error useOptions(const CompileOptions &options);
   llvm::Expected<llvm::TargetMachine &> machineFor(const Settings &settings);
 
+  std::vector<std::string> plugins;
+  std::optional<std::vector<std::string>> appliedArguments;
   std::map<std::string, std::unique_ptr<llvm::TargetMachine>> machines;
 };
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Settings &settings);
 
 } // namespace offlink::device

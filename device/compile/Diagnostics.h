@@ -1,7 +1,7 @@
 // Collects what LLVM says while it compiles a job, so that a cached result can say it again.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 namespace llvm {
 class LLVMContext;

@@ -1,5 +1,8 @@
 #include "device/compile/Interfaces.h"
 
+#include "common/abi/Amdgpu.h"
+#include "common/abi/OpenMP.h"
+
 #include "llvm/IR/Assumptions.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Module.h"
@@ -20,7 +23,7 @@ std::string signatureOf(const Function &function) {
 bool concernsCallers(Attribute attribute) {
   if (attribute.isStringAttribute()) {
     StringRef key = attribute.getKindAsString();
-    return key.starts_with("amdgpu-no-") || key == "amdgpu-agpr-alloc";
+    return key.starts_with(amdgpu::unusedInputPrefix) || key == "amdgpu-agpr-alloc";
   }
   return is_contained({Attribute::Memory, Attribute::MustProgress, Attribute::NoFree,
                        Attribute::NoRecurse, Attribute::NoReturn, Attribute::NoSync,
@@ -30,7 +33,7 @@ bool concernsCallers(Attribute attribute) {
 
 } // namespace
 
-Interface describeInterface(const Function &definition, bool open) {
+Interface describeInterface(const Function &definition, bool callsEscaped) {
   Interface interface{.name = definition.getName().str(), .signature = signatureOf(definition)};
   AttributeList attributes = definition.getAttributes();
   for (unsigned position : attributes.indexes())
@@ -47,7 +50,7 @@ Interface describeInterface(const Function &definition, bool open) {
                                         attribute.getKindAsString().str(),
                                         attribute.getValueAsString().str()});
     }
-  if (!open)
+  if (!callsEscaped)
     interface.attributes.push_back({AttributeList::FunctionIndex, Attribute::NoCallback});
   return interface;
 }
@@ -66,15 +69,15 @@ void applyInterface(const Interface &interface, Function &declaration) {
     if (is_contained(accesses, kind))
       for (Attribute::AttrKind access : accesses)
         declaration.removeAttributeAtIndex(fact.position, access);
-    // How a value is passed is the caller's own business.
+    // These say how a value is passed, and must stay as the call has them.
     if (is_contained({Attribute::ZExt, Attribute::SExt, Attribute::InReg}, kind))
       continue;
     declaration.addAttributeAtIndex(
         fact.position, kind == Attribute::None ? Attribute::get(context, fact.key, fact.text)
                                                : Attribute::get(context, kind, fact.number));
   }
-  // Code that reaches the OpenMP runtime is never compiled apart.
-  if (declaration.getParent()->getModuleFlag("openmp"))
+  // Code that reaches the OpenMP runtime is never shared.
+  if (declaration.getParent()->getModuleFlag(openmp::moduleFlag))
     addAssumptions(declaration, {"omp_no_openmp", "omp_no_parallelism"});
 }
 

@@ -1,8 +1,9 @@
 #include "device/compile/KernelFacts.h"
 
-#include "device/support/OpenMPKernel.h"
+#include "device/index/OpenMPKernel.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
@@ -10,11 +11,26 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
+OpenMPMode openMPModeOf(const Function &kernel) {
+  switch (settingOf(kernel, KernelSetting::ExecutionMode)) {
+  case 0:
+    return OpenMPMode::NotOpenMP;
+  case omp::OMP_TGT_EXEC_MODE_GENERIC_SPMD:
+    return OpenMPMode::Spmdized;
+  case omp::OMP_TGT_EXEC_MODE_GENERIC:
+    return settingOf(kernel, KernelSetting::UsesGenericStateMachine)
+               ? OpenMPMode::Generic
+               : OpenMPMode::CustomStateMachine;
+  default:
+    return OpenMPMode::Spmd;
+  }
+}
+
 /// A note on a function that clang outlined from a kernel is that kernel's. One on any other
 /// function is put with all the slice's kernels.
 bool concerns(const OpenMPNote &note, StringRef kernel) {
   StringRef function = note.function;
-  if (!function.starts_with("__omp_offloading_"))
+  if (!function.starts_with(openmp::regionPrefix))
     return true;
   return function.consume_front(kernel) && (function.empty() || !isDigit(function.front()));
 }

@@ -1,7 +1,7 @@
 // Records what optimisation made of each kernel, for reports.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 namespace llvm {
 class Module;

@@ -9,7 +9,7 @@
 
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
-#include "device/compile/Optimize.h"
+#include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 // Gives every LDS variable of an optimised AMDGPU slice its address.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 namespace llvm {
 class Module;

@@ -1,47 +1,75 @@
 #include "device/compile/LlvmOptions.h"
 
 #include "common/Errors.h"
-#include "common/Files.h"
-#include "device/support/Serial.h"
 
+#include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/DynamicLibrary.h"
-#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
 
 namespace offlink::device {
+namespace {
 
-Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> plugins) {
-  std::string problem;
-  for (const std::string &plugin : plugins)
-    if (sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
-      return failure("cannot load the pass plugin " + problem);
+Error parseFlags(ArrayRef<std::string> arguments) {
   if (arguments.empty())
     return Error::success();
   std::vector<const char *> words = {"-mllvm"};
   for (const std::string &argument : arguments)
     words.push_back(argument.c_str());
+  std::string problem;
   raw_string_ostream out(problem);
   if (!cl::ParseCommandLineOptions(words.size(), words.data(), "", &out))
     return failure(problem.empty() ? "invalid -mllvm flag" : StringRef(problem).rtrim());
   return Error::success();
 }
 
-std::vector<std::string> namedFiles(const CompileOptions &options) {
-  std::vector<std::string> files = options.passPlugins;
-  for (StringRef argument : options.llvmArguments)
-    files.emplace_back(argument.starts_with("-") ? argument.split('=').second : argument);
-  erase_if(files, [](StringRef path) { return !sys::fs::is_regular_file(path); });
-  return files;
+Error setFlag(StringRef name, StringRef value) {
+  cl::Option *flag = cl::getRegisteredOptions().lookup(name);
+  if (!flag || flag->addOccurrence(0, name, value))
+    return failure("this LLVM lacks the flag -" + name + ", which offlink needs");
+  return Error::success();
 }
 
-Digest digestSettings(const Settings &settings) {
-  std::string text = serialize(settings);
-  for (StringRef path : namedFiles(settings.options))
-    if (auto file = expectedToStdOptional(readFile(path)))
-      text += digestOf((*file)->getBuffer());
-  return digestOf(text);
+} // namespace
+
+void initializeTargets() {
+  static const codegen::RegisterCodeGenFlags flags;
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmParsers();
+  InitializeAllAsmPrinters();
+  InitializeAllDisassemblers();
+}
+
+Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> plugins) {
+  std::string problem;
+  for (const std::string &plugin : plugins)
+    if (sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
+      return failure("cannot load the pass plugin " + problem);
+  if (Error error = parseFlags(arguments))
+    return error;
+  // See copyForOpenMPOpt.
+  return setFlag("openmp-opt-disable-internalization", "true");
+}
+
+std::vector<std::string> pluginsOf(ArrayRef<ImageRequest> requests) {
+  std::vector<std::string> plugins;
+  for (const ImageRequest &request : requests)
+    append_range(plugins, request.compile.passPlugins);
+  return plugins;
+}
+
+bool llvmPrintsItself(ArrayRef<ImageRequest> requests) {
+  for (const ImageRequest &request : requests)
+    for (StringRef argument : request.compile.llvmArguments)
+      for (StringRef start :
+           {"print", "debug", "time-passes", "stats", "opt-bisect", "dot-", "view-"})
+        if (argument.starts_with("-") && argument.ltrim('-').starts_with(start))
+          return true;
+  return false;
 }
 
 } // namespace offlink::device

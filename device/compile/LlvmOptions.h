@@ -1,15 +1,18 @@
-// The part of the compile options that lives outside a job: in LLVM's global flags, and in files.
+// LLVM's flags, which are global to a process. Only workers that compile ever set them.
 #pragma once
 
-#include "device/compile/Job.h"
-#include "device/support/Digest.h"
+#include "device/Request.h"
 
 namespace offlink::device {
 
-/// The plugins, and the files that LLVM's flags name, such as profiles.
-std::vector<std::string> namedFiles(const CompileOptions &options);
+/// Loads the plugins, which may add flags, and sets the user's flags and then offlink's own.
+llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> arguments,
+                             llvm::ArrayRef<std::string> plugins);
 
-/// Covers the named files by their contents.
-Digest digestSettings(const Settings &settings);
+std::vector<std::string> pluginsOf(llvm::ArrayRef<ImageRequest> requests);
+
+/// Whether a flag makes LLVM write straight to stderr or to files. A cached slice would then write
+/// nothing, and several workers would interleave what they write.
+bool llvmPrintsItself(llvm::ArrayRef<ImageRequest> requests);
 
 } // namespace offlink::device

@@ -15,7 +15,4 @@ namespace offlink::device {
 llvm::Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, llvm::TargetMachine &machine,
                                                        llvm::Module &slice, Transcript &transcript);
 
-/// Runs a pipeline given in the syntax of `opt -passes=`. Generic passes need no machine.
-llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline);
-
 } // namespace offlink::device

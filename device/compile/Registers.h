@@ -1,7 +1,7 @@
 // Counts the AMDGPU registers that machine code uses.
 #pragma once
 
-#include "device/compile/Job.h"
+#include "device/schedule/JobResult.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,7 +1,8 @@
 // The device program of one target, as a graph of resolved symbols.
 #pragma once
 
-#include "device/DeviceLink.h"
+#include "device/Request.h"
+#include "device/Result.h"
 #include "device/index/Summary.h"
 #include "device/support/Digest.h"
 
@@ -63,6 +64,8 @@ struct Program {
 
   const Symbol &symbol(NodeId node) const { return *nodes[node].symbol; }
   const Summary &summaryOf(NodeId node) const { return inputs[nodes[node].input].summary; }
+  /// The inputs that are machine code already.
+  std::vector<const Input *> nativeInputs() const;
   const std::string &originOf(NodeId node) const {
     return request->inputs[nodes[node].input].origin;
   }

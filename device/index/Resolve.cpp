@@ -1,3 +1,4 @@
+#include "common/abi/OpenMP.h"
 #include "device/index/Program.h"
 
 #include "common/Errors.h"
@@ -6,24 +7,12 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
-
-constexpr StringLiteral runtimeEntry = "__kmpc_target_init";
-
-/// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
-constexpr std::array<StringLiteral, 8> implicitRuntimeNames = {
-    "__kmpc_barrier_simple_generic",
-    "__kmpc_barrier_simple_spmd",
-    "__kmpc_get_hardware_num_threads_in_block",
-    "__kmpc_get_hardware_thread_id_in_block",
-    "__kmpc_get_warp_size",
-    "__kmpc_global_thread_num",
-    "__kmpc_kernel_end_parallel",
-    "__kmpc_kernel_parallel"};
 
 bool definesName(const Symbol &symbol) {
   return symbol.binding > Binding::Fallback && symbol.binding != Binding::Local;
@@ -110,7 +99,7 @@ Error choosePrevailing(Program &program) {
   return errors;
 }
 
-/// An alias names its own input's body, even where another definition prevails over that.
+/// An alias names the body in its own input, even if another input's body prevails.
 NodeId aliasee(const Program &program, NodeId node) {
   while (program.symbol(node).kind == Kind::Alias && !program.symbol(node).edges.empty())
     node = program.firstNode[program.nodes[node].input] + program.symbol(node).edges[0].target;
@@ -135,11 +124,11 @@ void connectNodes(Program &program) {
 }
 
 void connectOpenMPRuntime(Program &program) {
-  auto entry = program.byName.find(runtimeEntry);
+  auto entry = program.byName.find(openmp::initializeKernel);
   if (entry == program.byName.end() || !program.symbol(entry->second).isDefined())
     return;
   Node &init = program.nodes[entry->second];
-  for (StringRef name : implicitRuntimeNames)
+  for (StringRef name : openmp::calledByOpenMPOpt)
     if (auto found = program.byName.find(name); found != program.byName.end()) {
       program.implicitRuntimeFunctions.push_back(found->second);
       init.edges.push_back({found->second, Use::Call});
@@ -243,7 +232,16 @@ Error checkWaveSizes(const Program &program) {
 
 } // namespace
 
+std::vector<const Input *> Program::nativeInputs() const {
+  std::vector<const Input *> found;
+  for (uint32_t input : linkedInputs)
+    if (inputs[input].summary.native)
+      found.push_back(&request->inputs[input]);
+  return found;
+}
+
 Expected<Program> resolveSymbols(const ImageRequest &request, ArrayRef<IndexedInput> inputs) {
+  TimeTraceScope scope("Resolve symbols");
   Program program{.request = &request, .inputs = inputs};
   chooseInputs(program);
   createNodes(program);

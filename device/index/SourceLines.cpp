@@ -1,5 +1,7 @@
 #include "device/index/SourceLines.h"
 
+#include "common/abi/KernelName.h"
+
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -57,6 +59,32 @@ std::string describeReference(const Program &program, NodeId user, StringRef use
             return lineOf(instruction.getDebugLoc().get());
     return definitionLine(global);
   });
+}
+
+std::string andMore(size_t total, size_t listed, StringRef what) {
+  return total > listed ? ("\n>>> and " + Twine(total - listed) + " more " + what).str() : "";
+}
+
+std::string explainUndefined(const Program &program, StringRef symbol) {
+  constexpr size_t mostReferencesListed = 3;
+  std::string text =
+      "undefined device symbol for " + program.request->target.name() + ": " + demangled(symbol);
+  size_t references = 0;
+  for (auto [id, node] : enumerate(program.nodes)) {
+    bool fromNative = program.summaryOf(id).native && node.symbol->name == symbol;
+    bool fromBitcode = node.live && any_of(node.edges, [&](Edge edge) {
+                         return program.symbol(edge.target).name == symbol;
+                       });
+    if ((!fromNative && !fromBitcode) || ++references > mostReferencesListed)
+      continue;
+    text += "\n>>> referenced by " + (fromNative ? "" : demangled(node.symbol->name) + " in ") +
+            describeReference(program, id, symbol);
+  }
+  text += andMore(references, mostReferencesListed, "references");
+  if (program.request->explainUndefined)
+    if (std::string cause = program.request->explainUndefined(symbol); !cause.empty())
+      text += "\n>>> " + cause;
+  return text;
 }
 
 } // namespace offlink::device

@@ -1,10 +1,12 @@
 #include "device/index/Summary.h"
 
 #include "common/Errors.h"
+#include "common/abi/Amdgpu.h"
+#include "device/index/OpenMPKernel.h"
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
-#include "device/support/OpenMPKernel.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
@@ -50,7 +52,7 @@ void describeKernel(const Function &kernel, Symbol &symbol) {
   symbol.kind = Kind::Kernel;
   symbol.exported |= !kernel.isDeclaration() && !kernel.hasLocalLinkage();
   symbol.executionMode = settingOf(kernel, KernelSetting::ExecutionMode);
-  StringRef range = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  StringRef range = kernel.getFnAttribute(amdgpu::workGroupSizeAttribute).getValueAsString();
   if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
     symbol.workGroupSize = 0;
 }
@@ -191,22 +193,21 @@ Summary summarizeModule(Module &module, bool onGpu) {
   addStructors(module, numbers, summary);
   addAssemblySymbols(module, summary);
 
-  if (const NamedMDNode *formats = module.getNamedMetadata("llvm.printf.fmts"))
+  if (const NamedMDNode *formats = module.getNamedMetadata(amdgpu::printfFormatList))
     for (const MDNode *format : formats->operands())
       if (format->getNumOperands())
         summary.printfFormats.emplace_back(cast<MDString>(format->getOperand(0))->getString());
-  if (const auto *version =
-          mdconst::extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version")))
+  if (const auto *version = mdconst::extract_or_null<ConstantInt>(
+          module.getModuleFlag(amdgpu::codeObjectVersionFlag)))
     summary.codeObjectVersion = version->getZExtValue();
   return summary;
 }
 
 Expected<Summary> summarizeBitcode(MemoryBufferRef input, const Triple &target) {
-  // On the heap, so that nothing refers to this frame if the reader crashes.
-  auto context = std::make_unique<LLVMContext>();
-  context->setDiscardValueNames(true);
-  context->setDiagnosticHandlerCallBack([](auto, void *) {});
-  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(input, *context);
+  LLVMContext context;
+  context.setDiscardValueNames(true);
+  context.setDiagnosticHandlerCallBack([](auto, void *) {});
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(input, context);
   if (!module)
     return module.takeError();
   std::string complaint;

@@ -54,9 +54,6 @@ struct Edge {
 
 /// An argument by which a call into the OpenMP runtime selects much of the code that it runs.
 struct Selector {
-  /// Parameters of __kmpc_parallel_*, and of the functions that start a static loop.
-  static constexpr uint32_t ifClause = 2, capturedCount = 8, schedule = 2;
-
   uint32_t callee, parameter;
   bool isConstant;
   uint64_t value;

@@ -3,6 +3,8 @@
 
 #include "device/index/Uses.h"
 
+#include "common/abi/OpenMP.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -46,21 +48,17 @@ bool isOnlyCalled(const llvm::Use &use) { return allFinalUses(use, isCallOrNullT
 StringRef runtimeCallee(const llvm::Use &use) {
   const auto *call = dyn_cast<CallBase>(use.getUser());
   const Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
-  return callee && callee->isDeclaration() && callee->getName().starts_with("__kmpc_")
+  return callee && callee->isDeclaration() &&
+                 callee->getName().starts_with(openmp::entryPointPrefix)
              ? callee->getName()
              : "";
 }
 
-bool isFork(StringRef callee) {
-  return callee == "__kmpc_parallel_51" || callee == "__kmpc_parallel_60";
-}
-
 SmallVector<unsigned, 2> selectingParameters(StringRef callee) {
-  if (isFork(callee))
-    return {Selector::ifClause, Selector::capturedCount};
-  if (callee.starts_with("__kmpc_for_static_init_") ||
-      callee.starts_with("__kmpc_distribute_static_init_"))
-    return {Selector::schedule};
+  if (openmp::isFork(callee))
+    return {openmp::forkIfClause, openmp::forkCapturedCount};
+  if (openmp::startsStaticLoop(callee))
+    return {openmp::loopSchedule};
   return {};
 }
 
@@ -93,7 +91,7 @@ Use classify(const llvm::Use &use, const GlobalValue &target) {
   if (call && call->isCallee(&use))
     return Use::Call;
   if (StringRef callee = runtimeCallee(use); !callee.empty())
-    return callee.starts_with("__kmpc_parallel_") ? Use::Region : Use::Callback;
+    return openmp::isFork(callee) ? Use::Region : Use::Callback;
   return isOnlyCalled(use) ? Use::Callback : Use::Address;
 }
 
@@ -143,9 +141,9 @@ private:
   void addSelectors(const CallBase &call) {
     const auto *callee = cast<Function>(call.getCalledOperand());
     // The runtime's call of a region counts as this function's.
-    constexpr unsigned region = 5;
-    if (isFork(callee->getName()) && call.arg_size() > region)
-      symbol.callsUnknown |= !isa<Function>(call.getArgOperand(region)->stripPointerCasts());
+    if (openmp::isFork(callee->getName()) && call.arg_size() > openmp::forkRegion)
+      symbol.callsUnknown |=
+          !isa<Function>(call.getArgOperand(openmp::forkRegion)->stripPointerCasts());
     for (unsigned parameter : selectingParameters(callee->getName())) {
       const auto *value = parameter < call.arg_size()
                               ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
@@ -195,7 +193,8 @@ void recordUses(const GlobalValue &user, const SymbolNumbers &numbers, Symbol &s
 
   // The runtime only ever prints the text of a source location.
   if (const auto *variable = dyn_cast<GlobalVariable>(&user);
-      variable && (isSourceLocation(*variable) || user.getName().ends_with("_kernel_environment")))
+      variable &&
+      (isSourceLocation(*variable) || user.getName().ends_with(openmp::kernelEnvironmentSuffix)))
     for (Edge &edge : symbol.edges)
       edge.use = Use::Read;
 

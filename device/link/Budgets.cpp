@@ -4,14 +4,13 @@
 //
 //   function -> its direct callees
 //   function with an indirect call -> the "pointers" vertex of its object
-//   "pointers" -> functions whose address the object takes, and in an open slice, "escaped"
-//   "escaped" -> every escaped function, and every native one
+//   "pointers" -> functions whose address the object takes, and "escaped" if the slice may call
+//   those "escaped" -> every escaped function, and every native one
 
 #include "device/link/Budgets.h"
 
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
-#include "device/explain/Explain.h"
 
 using namespace llvm;
 
@@ -20,25 +19,26 @@ namespace {
 
 class MachineCallGraph {
 public:
-  MachineCallGraph(const ImageBuild &build, ArrayRef<FunctionUsage> native)
-      : build(build), hasNative(!native.empty()), escaped(addVertex({.guessed = true})) {
+  MachineCallGraph(const CompiledImage &image, ArrayRef<FunctionUsage> native)
+      : plan(*image.plan), slices(image.slices), hasNative(!native.empty()),
+        escaped(addVertex({.guessed = true})) {
     for (const FunctionUsage &function : native) {
-      uint32_t vertex = shared[function.name] = addFunction(function);
+      uint32_t vertex = byLinkName[function.name] = addFunction(function);
       own[vertex].guessed = own[vertex].reachesNative = true;
       successors[vertex].push_back(escaped);
       successors[escaped].push_back(vertex);
     }
-    for (auto [slice, compiled] : zip(build.plan.slices, build.slices))
+    for (auto [slice, compiled] : zip(plan.slices, slices))
       addFunctions(slice, compiled.result);
-    for (NodeId id : build.plan.sharing.escapedFunctions)
-      if (auto found = shared.find(nameOf(id)); found != shared.end()) {
+    for (NodeId id : plan.sharing.escapedFunctions)
+      if (auto found = byLinkName.find(nameOf(id)); found != byLinkName.end()) {
         successors[escaped].push_back(found->second);
         escapedNodes[found->second] = id;
       }
   }
 
   Error addCalls() {
-    for (auto [slice, compiled, local] : zip(build.plan.slices, build.slices, locals))
+    for (auto [slice, compiled, local] : zip(plan.slices, slices, locals))
       if (Error error = addCalls(slice, compiled.result, local))
         return error;
     return Error::success();
@@ -63,7 +63,7 @@ public:
       total.stackBytes += frames;
     }
     StringMap<Budget> budgets;
-    for (const auto &[name, vertex] : shared)
+    for (const auto &[name, vertex] : byLinkName)
       budgets[name] = totals[components.of[vertex]];
     return budgets;
   }
@@ -76,7 +76,7 @@ private:
     total.reachesNative |= part.reachesNative;
   }
 
-  StringRef nameOf(NodeId id) const { return build.plan.linkName(build.program, id); }
+  StringRef nameOf(NodeId id) const { return plan.linkName(id); }
 
   uint32_t addVertex(const Budget &budget) {
     own.push_back(budget);
@@ -94,26 +94,26 @@ private:
     StringMap<uint32_t> &local = locals.emplace_back();
     for (const FunctionUsage &function : result.functions)
       local[function.name] = addFunction(function);
-    auto share = [&](StringRef name) {
+    auto publish = [&](StringRef name) {
       if (auto found = local.find(name); found != local.end())
-        shared[name] = found->second;
+        byLinkName[name] = found->second;
     };
     for (NodeId id : slice.defined)
-      share(nameOf(id));
+      publish(nameOf(id));
     if (slice.startup)
-      for (StringRef name : {"amdgcn.device.init", "amdgcn.device.fini"})
-        share(name);
+      for (StringRef name : amdgpu::startupKernels)
+        publish(name);
   }
 
   Error addCalls(const Slice &slice, const JobResult &result, const StringMap<uint32_t> &local) {
     // The back end's sums for a whole image are right, unless native code joins it.
-    bool reachesOtherObjects = slice.open && (!build.plan.wholeImage || hasNative);
+    bool reachesOtherObjects = slice.callsEscaped && (!plan.wholeImage || hasNative);
     uint32_t pointers = addVertex({});
     if (reachesOtherObjects)
       successors[pointers].push_back(escaped);
     for (StringRef name : result.addressedElsewhere)
-      if (auto found = shared.find(name);
-          found != shared.end() && !escapedNodes.contains(found->second)) {
+      if (auto found = byLinkName.find(name);
+          found != byLinkName.end() && !escapedNodes.contains(found->second)) {
         successors[pointers].push_back(found->second);
         own[pointers].guessed = true;
       }
@@ -129,8 +129,8 @@ private:
           successors[caller].push_back(inside->second);
           continue;
         }
-        auto outside = shared.find(name);
-        if (outside == shared.end()) {
+        auto outside = byLinkName.find(name);
+        if (outside == byLinkName.end()) {
           // It is weak and undefined, or comes from the device linker's own arguments.
           own[caller].dynamicStack = own[caller].reachesNative = true;
           continue;
@@ -148,31 +148,32 @@ private:
   /// plan allowed for that call.
   Error checkPlanned(const Slice &slice, uint32_t callee) const {
     auto found = escapedNodes.find(callee);
-    if (found == escapedNodes.end() || is_contained(slice.apartCallees, found->second))
+    if (found == escapedNodes.end() || is_contained(slice.sharedCallees, found->second))
       return Error::success();
-    if (!slice.hasKernels || (slice.open && !build.plan.sharing[found->second].kernelBound))
+    if (!slice.hasKernels || (slice.callsEscaped && !plan.sharing[found->second].kernelBound))
       return Error::success();
-    return failure("internal error: " + nameSlice(build, slice) + " calls " +
+    return failure("internal error: " + nameSlice(plan, slice) + " calls " +
                    demangled(nameOf(found->second)) +
                    ", which was not planned; link with -Wl,--offlink-split=none and report this");
   }
 
-  const ImageBuild &build;
+  const Plan &plan;
+  ArrayRef<CompiledSlice> slices;
   bool hasNative;
   /// By vertex.
   std::vector<Budget> own;
   Graph successors;
   uint32_t escaped;
-  StringMap<uint32_t> shared;
+  StringMap<uint32_t> byLinkName;
   std::vector<StringMap<uint32_t>> locals;
   DenseMap<uint32_t, NodeId> escapedNodes;
 };
 
 } // namespace
 
-Expected<StringMap<Budget>> computeBudgets(const ImageBuild &build,
+Expected<StringMap<Budget>> computeBudgets(const CompiledImage &image,
                                            ArrayRef<FunctionUsage> native) {
-  MachineCallGraph graph(build, native);
+  MachineCallGraph graph(image, native);
   if (Error error = graph.addCalls())
     return error;
   return graph.sumUp();

@@ -1,7 +1,7 @@
 // Works out what each AMDGPU kernel needs, from the call graph of the machine code.
 #pragma once
 
-#include "device/LinkContext.h"
+#include "device/schedule/CompileSlices.h"
 
 namespace offlink::device {
 
@@ -18,7 +18,7 @@ struct Budget {
 
 /// Returns the budget of every function that has a name in the image. `native` lists the functions
 /// of the native objects.
-llvm::Expected<llvm::StringMap<Budget>> computeBudgets(const ImageBuild &build,
+llvm::Expected<llvm::StringMap<Budget>> computeBudgets(const CompiledImage &image,
                                                        llvm::ArrayRef<FunctionUsage> native);
 
 } // namespace offlink::device

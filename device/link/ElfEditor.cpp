@@ -1,6 +1,7 @@
 #include "device/link/ElfEditor.h"
 
 #include "common/Errors.h"
+#include "common/abi/Amdgpu.h"
 #include "common/abi/KernelName.h"
 
 #include "llvm/Support/EndianStream.h"
@@ -10,7 +11,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-constexpr StringLiteral noteOwner = "AMDGPU";
+using amdgpu::noteOwner;
 constexpr uint64_t tailAlignment = 8;
 
 /// The file's bytes are the editor's own; LLVM's reader only hands them out as constant.
@@ -63,7 +64,7 @@ Error ElfEditor::readSymbols(const object::ELFFile<Elf> &file, Elf::Shdr &table)
     if (!name)
       return name.takeError();
     if (symbol.isUndefined() || symbol.st_size != sizeof(amdhsa::kernel_descriptor_t) ||
-        symbol.st_shndx >= sections.size() || !name->consume_back(".kd"))
+        symbol.st_shndx >= sections.size() || !name->consume_back(amdgpu::descriptorSuffix))
       continue;
     const Elf::Shdr &section = sections[symbol.st_shndx];
     uint64_t offset = section.sh_offset + (symbol.st_value - section.sh_addr);

@@ -1,8 +1,9 @@
 // Small edits to an AMDGPU ELF file in memory.
 #pragma once
 
-#include "device/compile/Piece.h"
+#include "device/cut/Renaming.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 

@@ -35,7 +35,7 @@ uint32_t scalarBlocks(const kernel_descriptor_t &descriptor) {
                          COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT);
 }
 
-uint64_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
+uint32_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
   auto found = metadata.find(key);
   return found != metadata.end() && found->second.getKind() == msgpack::Type::UInt
              ? found->second.getUInt()
@@ -121,7 +121,7 @@ void writeBudget(const Budget &budget, const Processor &processor, kernel_descri
   counts.include(inputRegisters(processor, descriptor));
   uint32_t vector = processor.vectorRegisters(counts),
            scalar = counts.sgprs + processor.reservedSgprs();
-  // Blocks beyond the back end's own count are there to hold amdgpu-waves-per-eu's maximum.
+  // The back end asks for more blocks than it uses to enforce amdgpu-waves-per-eu. Those stay.
   auto blocks = [&](uint32_t count, uint32_t granule, uint32_t oldBlocks, StringRef key) {
     bool padded = oldBlocks > encode(numberAt(metadata, key), granule);
     return std::max(encode(count, granule), padded ? oldBlocks : 0);
@@ -159,26 +159,13 @@ void writeBudget(const Budget &budget, const Processor &processor, kernel_descri
     metadata[amdgpu::key::agprs] = counts.agprs;
 }
 
-void correctRemarks(msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics) {
-  auto isAbout = [&](const Diagnostic &remark, StringRef label) {
-    return remark.function == metadata[amdgpu::key::name].getString() &&
-           StringRef(remark.text).rsplit(": ").first.ends_with(("    " + label).str());
-  };
-  uint64_t vgprs = numberAt(metadata, amdgpu::key::vgprs),
-           agprs = numberAt(metadata, amdgpu::key::agprs);
+Resources readResources(msgpack::MapDocNode metadata) {
   auto dynamic = metadata.find(amdgpu::key::dynamicStack);
-  const std::pair<StringRef, std::string> figures[] = {
-      {"SGPRs", utostr(numberAt(metadata, amdgpu::key::sgprs))},
-      {"TotalSGPRs", utostr(numberAt(metadata, amdgpu::key::sgprs))},
-      {"VGPRs", utostr(vgprs) + (agprs ? " with the AGPRs" : "")},
-      {"AGPRs", utostr(agprs)},
-      {"ScratchSize [bytes/lane]", utostr(numberAt(metadata, amdgpu::key::scratchBytes))},
-      {"Dynamic Stack", dynamic != metadata.end() && dynamic->second.getBool() ? "True" : "False"},
-      {"Occupancy [waves/SIMD]", "see offlink inspect"}};
-  for (Diagnostic &remark : diagnostics)
-    for (const auto &[label, figure] : figures)
-      if (isAbout(remark, label))
-        remark.text = (StringRef(remark.text).rsplit(": ").first + ": " + figure).str();
+  return {.vgprs = numberAt(metadata, amdgpu::key::vgprs),
+          .agprs = numberAt(metadata, amdgpu::key::agprs),
+          .sgprs = numberAt(metadata, amdgpu::key::sgprs),
+          .scratchBytes = numberAt(metadata, amdgpu::key::scratchBytes),
+          .dynamicStack = dynamic != metadata.end() && dynamic->second.getBool()};
 }
 
 std::string findShortfall(const Budget &budget, const Processor &processor,

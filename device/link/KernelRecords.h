@@ -1,6 +1,7 @@
 // The two places that tell the runtime what a kernel needs: its descriptor and its metadata.
 #pragma once
 
+#include "common/abi/Occupancy.h"
 #include "device/link/Budgets.h"
 
 #include "llvm/BinaryFormat/MsgPackDocument.h"
@@ -28,8 +29,8 @@ bool missesDynamicStack(const Budget &budget, llvm::msgpack::MapDocNode metadata
 void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
-/// Puts a kernel's final budget into the back end's remarks on its resources, which hold guesses.
-void correctRemarks(llvm::msgpack::MapDocNode metadata, std::vector<Diagnostic> &diagnostics);
+/// Its registers and stack.
+Resources readResources(llvm::msgpack::MapDocNode metadata);
 
 /// Says what the kernel's code needs and its descriptor lacks, or returns "".
 std::string findShortfall(const Budget &budget, const Processor &processor,

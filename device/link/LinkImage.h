@@ -1,24 +1,24 @@
 // Links an image's compiled slices with its native objects.
 #pragma once
 
-#include "device/LinkContext.h"
+#include "common/abi/Occupancy.h"
+#include "device/schedule/CompileSlices.h"
 
 namespace offlink::device {
 
-using LinkedImage = llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>;
+/// By kernel, for those whose budgets the link rewrote: their registers and stack.
+using FinalResources = llvm::StringMap<Resources>;
 
-/// These three use up the objects in `build.slices`.
-LinkedImage linkCodeObject(LinkContext &context, ImageBuild &build);
-LinkedImage linkCubin(LinkContext &context, ImageBuild &build);
-LinkedImage linkSharedLibrary(LinkContext &context, ImageBuild &build);
+struct LinkedImage {
+  std::unique_ptr<llvm::MemoryBuffer> contents;
+  FinalResources finalResources;
+};
 
-/// The inputs that are machine code already.
-inline std::vector<const Input *> nativeInputs(const ImageBuild &build) {
-  std::vector<const Input *> inputs;
-  for (uint32_t input : build.program.linkedInputs)
-    if (build.inputs[input].summary.native)
-      inputs.push_back(&build.request->inputs[input]);
-  return inputs;
-}
+/// Calls whichever of the others suits the target.
+llvm::Expected<LinkedImage> linkImage(const CompiledImage &image, const Tools &tools);
+
+llvm::Expected<LinkedImage> linkCodeObject(const CompiledImage &image, const Tools &tools);
+llvm::Expected<LinkedImage> linkCubin(const CompiledImage &image, const Tools &tools);
+llvm::Expected<LinkedImage> linkSharedLibrary(const CompiledImage &image, const Tools &tools);
 
 } // namespace offlink::device

@@ -2,7 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/Files.h"
-#include "device/explain/Explain.h"
+#include "device/index/SourceLines.h"
 #include "device/link/LinkImage.h"
 #include "device/support/Serial.h"
 
@@ -25,29 +25,29 @@ struct ToolInput {
   std::string fileStem;
 };
 
-std::vector<ToolInput> gatherInputs(const ImageBuild &build) {
+std::vector<ToolInput> gatherInputs(const CompiledImage &image) {
+  const Plan &plan = *image.plan;
   std::vector<ToolInput> inputs;
-  for (const Input *input : nativeInputs(build))
+  for (const Input *input : plan.program().nativeInputs())
     inputs.push_back({input->origin, input->contents.getBuffer().str(),
                       sys::path::filename(input->origin).str()});
-  for (auto [index, slice, compiled] : enumerate(build.plan.slices, build.slices))
+  for (auto [index, slice, compiled] : enumerate(plan.slices, image.slices))
     if (!slice.members.empty() || inputs.empty())
-      inputs.push_back({nameSlice(build, slice),
-                        compiled.restoreNames.apply(compiled.result.object),
+      inputs.push_back({nameSlice(plan, slice), compiled.restoreNames.apply(compiled.result.object),
                         "slice" + utostr(index)});
   return inputs;
 }
 
 class Ptxas {
 public:
-  static Expected<Ptxas> find(LinkContext &context, const ImageRequest &request) {
-    Expected<std::string> path = context.services.findTool("ptxas");
+  static Expected<Ptxas> find(const Tools &tools, const ImageRequest &request) {
+    Expected<std::string> path = tools.services.findTool("ptxas");
     if (!path)
       return path.takeError();
     sys::fs::file_status status;
     if (std::error_code problem = sys::fs::status(*path, status))
       return createFileError(*path, problem);
-    return Ptxas{context, request, *path,
+    return Ptxas{request, *path,
                  serialize(*path, status.getSize(),
                            status.getLastModificationTime().time_since_epoch().count())};
   }
@@ -57,6 +57,10 @@ public:
     static void fields(auto &self, auto &visit) { visit(self.cubin, self.messages); }
   };
 
+  std::string keyOf(const ToolInput &input) const {
+    return serialize(identity, optionsFor(input.contents), digestOf(input.contents));
+  }
+
   /// Each worker has its own.
   struct Files {
     std::string source, cubin, log;
@@ -64,10 +68,6 @@ public:
 
   Expected<Output> assemble(const ToolInput &input, const Files &files) const {
     std::vector<std::string> options = optionsFor(input.contents);
-    std::string key = serialize(identity, options, digestOf(input.contents));
-    if (auto cached = deserialize<Output>(context.cache.get(key).value_or("")))
-      return *cached;
-
     const auto &[source, cubin, log] = files;
     if (Error error = joinErrors(writeFile(source, input.contents), writeFile(log, "")))
       return error;
@@ -87,11 +87,9 @@ public:
     if (!object)
       return object.takeError();
     output.cubin = (*object)->getBuffer();
-    context.cache.put(key, serialize(output));
     return output;
   }
 
-  LinkContext &context;
   const ImageRequest &request;
   std::string path, identity;
 
@@ -111,8 +109,7 @@ private:
   }
 };
 
-Error assemblePtx(LinkContext &context, const ImageBuild &build,
-                  MutableArrayRef<ToolInput> inputs) {
+Error assemblePtx(const Tools &tools, const Plan &plan, MutableArrayRef<ToolInput> inputs) {
   std::vector<ToolInput *> sources;
   std::vector<Task> tasks;
   for (ToolInput &input : inputs)
@@ -122,80 +119,104 @@ Error assemblePtx(LinkContext &context, const ImageBuild &build,
     }
   if (sources.empty())
     return Error::success();
-  Expected<Ptxas> ptxas = Ptxas::find(context, *build.request);
+  Expected<Ptxas> ptxas = Ptxas::find(tools, plan.request());
   if (!ptxas)
     return ptxas.takeError();
-  std::vector<Ptxas::Output> outputs(sources.size());
-  std::vector<Ptxas::Files> files(std::min<size_t>(context.workers.size(), tasks.size()));
+  std::vector<Ptxas::Files> files(std::min<size_t>(tools.workers.size(), tasks.size()));
   for (auto &[source, cubin, log] : files)
     for (auto [path, name] :
          {std::pair(&source, "slice.ptx"), {&cubin, "slice.cubin"}, {&log, "log"}})
-      if (Error error = context.services.temporaryPath(name).moveInto(*path))
+      if (Error error = tools.services.temporaryPath(name).moveInto(*path))
         return error;
-  if (Error error = context.workers.run(tasks, [&](size_t task, unsigned worker) {
-        return ptxas->assemble(*sources[task], files[worker]).moveInto(outputs[task]);
-      }))
-    return error;
-  context.cache.finishLink(0, 0);
-  for (auto [source, output] : zip(sources, outputs)) {
+  std::vector<std::optional<Reply>> replies(sources.size());
+  auto begin = [&](size_t task, unsigned worker) -> std::optional<std::string> {
+    std::optional<std::string> cached = tools.cache.get(ptxas->keyOf(*sources[task]));
+    if (!cached)
+      return serialize(worker);
+    replies[task].emplace(std::move(*cached));
+    return std::nullopt;
+  };
+  auto perform = [&](size_t task, StringRef worker) {
+    return toReply(ptxas->assemble(*sources[task], files[*deserialize<unsigned>(worker)]));
+  };
+  auto finish = [&](size_t task, Reply reply) {
+    if (reply)
+      tools.cache.put(ptxas->keyOf(*sources[task]), *reply);
+    return static_cast<bool>(replies[task].emplace(std::move(reply)));
+  };
+  tools.workers.run(tasks, {begin, perform, finish});
+  tools.cache.finishLink(0, 0);
+
+  Error errors = Error::success();
+  for (auto [source, reply] : zip(sources, replies)) {
+    if (!*reply) {
+      errors = joinErrors(std::move(errors), reply->takeError());
+      continue;
+    }
+    Ptxas::Output output = *deserialize<Ptxas::Output>(**reply);
     source->contents = std::move(output.cubin);
     if (!output.messages.empty())
-      context.services.print(output.messages);
+      tools.services.print(output.messages);
   }
-  return Error::success();
+  return errors;
 }
 
 /// The tool's own message names temporary files, so the likely causes are added in the user's
 /// terms.
-Error addUndefinedSymbols(const ImageBuild &build, Error errors) {
-  const Program &program = build.program;
+Error addUndefinedSymbols(const Plan &plan, Error errors) {
+  const Program &program = plan.program();
   for (const Node &node : program.nodes)
     if (node.prevails && node.symbol->binding == Binding::Undefined &&
-        node.symbol->kind != Kind::Lds && !node.inRuntime && build.request->explainUndefined &&
-        !build.request->explainUndefined(node.symbol->name).empty())
-      addFailure(errors, explainUndefined(build, node.symbol->name));
+        node.symbol->kind != Kind::Lds && !node.inRuntime && plan.request().explainUndefined &&
+        !plan.request().explainUndefined(node.symbol->name).empty())
+      addFailure(errors, explainUndefined(program, node.symbol->name));
   return errors;
 }
 
-LinkedImage runLinker(LinkContext &context, const ImageBuild &build, StringRef tool,
-                      ArrayRef<ToolInput> inputs, StringRef extension,
-                      ArrayRef<std::string> options) {
-  Expected<std::string> output = context.services.temporaryPath("image");
+Expected<LinkedImage> runLinker(const Tools &tools, const Plan &plan, StringRef tool,
+                                ArrayRef<ToolInput> inputs, StringRef extension,
+                                ArrayRef<std::string> options) {
+  Expected<std::string> output = tools.services.temporaryPath("image");
   if (!output)
     return output.takeError();
   std::vector<std::string> arguments = {"-o", *output};
   for (const ToolInput &input : inputs) {
-    if (Error error = context.services.temporaryPath(input.fileStem + extension.str())
+    if (Error error = tools.services.temporaryPath(input.fileStem + extension.str())
                           .moveInto(arguments.emplace_back()))
       return error;
     if (Error error = writeFile(arguments.back(), input.contents))
       return error;
   }
   append_range(arguments, options);
-  if (Error error = context.services.runTool(tool, arguments))
-    return addUndefinedSymbols(build, std::move(error));
-  return readFile(*output);
+  if (Error error = tools.services.runTool(tool, arguments))
+    return addUndefinedSymbols(plan, std::move(error));
+  LinkedImage linked;
+  if (Error error = readFile(*output).moveInto(linked.contents))
+    return error;
+  return linked;
 }
 
 } // namespace
 
-LinkedImage linkCubin(LinkContext &context, ImageBuild &build) {
-  std::vector<ToolInput> inputs = gatherInputs(build);
-  if (Error error = assemblePtx(context, build, inputs))
+Expected<LinkedImage> linkCubin(const CompiledImage &image, const Tools &tools) {
+  const Plan &plan = *image.plan;
+  std::vector<ToolInput> inputs = gatherInputs(image);
+  if (Error error = assemblePtx(tools, plan, inputs))
     return error;
-  std::vector<std::string> options = {"-arch", build.request->target.arch()};
-  append_range(options, build.request->linkerArguments);
-  return runLinker(context, build, "nvlink", inputs, ".cubin", options);
+  std::vector<std::string> options = {"-arch", plan.request().target.arch()};
+  append_range(options, plan.request().linkerArguments);
+  return runLinker(tools, plan, "nvlink", inputs, ".cubin", options);
 }
 
-LinkedImage linkSharedLibrary(LinkContext &context, ImageBuild &build) {
-  std::vector<ToolInput> inputs = gatherInputs(build);
+Expected<LinkedImage> linkSharedLibrary(const CompiledImage &image, const Tools &tools) {
+  const Plan &plan = *image.plan;
+  std::vector<ToolInput> inputs = gatherInputs(image);
   // The image has the host program's symbols too, and must not bind to them.
-  std::vector<std::string> options = {"--no-default-config", "--target=" + build.settings.triple,
+  std::vector<std::string> options = {"--no-default-config", "--target=" + image.settings.triple,
                                       "-shared", "-Wl,-Bsymbolic", "-Wl,--no-undefined"};
-  for (const std::string &argument : build.request->linkerArguments)
+  for (const std::string &argument : plan.request().linkerArguments)
     append_values(options, "-Xlinker", argument);
-  return runLinker(context, build, "clang", inputs, ".o", options);
+  return runLinker(tools, plan, "clang", inputs, ".o", options);
 }
 
 } // namespace offlink::device

@@ -17,8 +17,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-constexpr uint64_t ldsCapacity = 64 << 10;
-/// LDS is handed out in blocks of at least this size.
+/// A gap this small rarely costs a kernel another granule of LDS.
 constexpr uint64_t tolerableWaste = 256;
 
 /// The variables that some kernels reach through other slices.
@@ -87,13 +86,13 @@ private:
   Block &blockFor(const Slice &slice) {
     const Sharing &sharing = plan.sharing;
     std::vector<NodeId> entries;
-    copy_if(slice.apartCallees, std::back_inserter(entries),
+    copy_if(slice.sharedCallees, std::back_inserter(entries),
             [&](NodeId id) { return sharing[id].usesLds; });
     sort(entries);
-    Block *&block = blockByEntries[{entries, slice.open}];
+    Block *&block = blockByEntries[{entries, slice.callsEscaped}];
     if (block)
       return *block;
-    if (slice.open)
+    if (slice.callsEscaped)
       copy_if(sharing.escapedFunctions, std::back_inserter(entries),
               [&](NodeId id) { return sharing[id].usesLds && !sharing[id].kernelBound; });
     std::vector<NodeId> variables = findLds(program, sharing, std::move(entries));
@@ -125,13 +124,15 @@ private:
     }
   }
 
-  /// Sizes are known only before optimisation, so what may overflow is left to LLVM as well.
+  /// A block that may overflow counts as wasteful too: optimisation may remove variables, and
+  /// only LLVM's own layout can then gain from it.
   bool isWasteful(const Block &block, uint64_t privateBytes) const {
     uint64_t needed = 0;
     for (NodeId variable : block.variables)
       needed += alignTo(program.symbol(variable).weight, alignmentOf(program.symbol(variable)));
+    const Processor *processor = program.request->target.budgetedProcessor();
     return block.end > needed + std::max(needed / 16, tolerableWaste) ||
-           block.end + privateBytes > ldsCapacity;
+           (processor && block.end + privateBytes > processor->ldsBytes);
   }
 
   const Program &program;

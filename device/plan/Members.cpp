@@ -1,5 +1,7 @@
 #include "device/plan/Members.h"
 
+#include "common/abi/OpenMP.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
@@ -8,7 +10,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// Bounds on what a slice is shown only in the hope of folding it.
+/// Limits on the constants and functions that a slice is shown, to fold or inline them.
 constexpr uint64_t largestShownConstant = 64 << 10;
 constexpr uint64_t shownBytesPerSlice = 256 << 10;
 constexpr uint64_t largestShownFunction = 600;
@@ -28,8 +30,9 @@ public:
       for (const ResolvedStructor &structor : program.structors)
         call(structor.function, /*whole=*/true);
     drain();
-    slice.open = any_of(roles, [&](const auto &member) { return sharing[member.first].open; });
-    if (slice.open)
+    slice.callsEscaped =
+        any_of(roles, [&](const auto &member) { return sharing[member.first].callsEscaped; });
+    if (slice.callsEscaped)
       showAddressedFunctions();
     publish();
   }
@@ -50,8 +53,8 @@ private:
   void call(NodeId id, bool whole) {
     if (!program.nodes[id].live)
       return;
-    if (sharing[id].apart && !whole && roles.lookup(id) != Role::Define)
-      calledApart.insert(id);
+    if (sharing[id].shared && !whole && roles.lookup(id) != Role::Define)
+      calledShared.insert(id);
     else
       add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
   }
@@ -104,7 +107,7 @@ private:
     for (size_t next = 0; next < addressed.size(); ++next) {
       NodeId id = addressed[next];
       uint64_t weight = sharing[id].wholeWeight;
-      if (roles.contains(id) || sharing[id].apart || weight > largestShownFunction ||
+      if (roles.contains(id) || sharing[id].shared || weight > largestShownFunction ||
           shown + weight > shownInstructionsPerSlice)
         continue;
       shown += weight;
@@ -124,8 +127,8 @@ private:
       slice.weight += symbol.isCode() ? symbol.weight : 1;
     }
     sort(slice.members, [](Member a, Member b) { return a.node < b.node; });
-    slice.apartCallees.clear();
-    copy_if(calledApart, std::back_inserter(slice.apartCallees),
+    slice.sharedCallees.clear();
+    copy_if(calledShared, std::back_inserter(slice.sharedCallees),
             [&](NodeId id) { return !roles.contains(id); });
   }
 
@@ -135,7 +138,7 @@ private:
   DenseMap<NodeId, Role> roles;
   DenseSet<std::pair<NodeId, unsigned>> visited;
   SmallVector<std::pair<NodeId, bool>> pending;
-  SetVector<NodeId> calledApart, addressed;
+  SetVector<NodeId> calledShared, addressed;
   uint64_t shownBytes = 0;
 };
 
@@ -147,7 +150,8 @@ void collectMembers(const Program &program, const Sharing &sharing, Slice &slice
 
 bool belongsToKernel(const Program &program, NodeId variable) {
   StringRef name = program.symbol(variable).name;
-  if (!name.consume_back("_kernel_environment") && !name.consume_back("_dynamic_environment"))
+  if (!name.consume_back(openmp::kernelEnvironmentSuffix) &&
+      !name.consume_back(openmp::dynamicEnvironmentSuffix))
     return false;
   auto kernel = program.byName.find(name);
   return kernel != program.byName.end() && program.nodes[kernel->second].live &&

@@ -5,7 +5,8 @@
 
 namespace offlink::device {
 
-/// Sets `members`, `apartCallees`, `hasKernels`, `open` and `weight`, in time proportional to them.
+/// Sets `members`, `sharedCallees`, `hasKernels`, `callsEscaped` and `weight`, in time proportional
+/// to them.
 void collectMembers(const Program &program, const Sharing &sharing, Slice &slice);
 
 /// Whether OpenMPOpt rewrites the variable, so that only the slice of its kernel may see its value.

@@ -2,22 +2,24 @@
 //
 //   a kernel, with its OpenMP environment      a slice of its own
 //   constructors and destructors               the start-up slice
-//   heavy functions that call each other       a slice of their own, before their callers'
-//   variables, other anchored functions        a few slices for each input
+//   shared functions that call each other      a slice of their own, before their callers'
+//   variables, other functions defined once    a few slices for each input
 //
-// Slices are merged when kernel-bound code forces it: they may call an escaped function that is
-// kernel-bound, or each would compile the same heavy code again.
+// Slices are merged in two cases: they may call an escaped function that is kernel-bound, or each
+// would compile the same heavy, kernel-bound code again.
 
 #include "device/plan/Plan.h"
 
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
+#include "common/abi/OpenMP.h"
 #include "device/plan/LdsLayout.h"
 #include "device/plan/Members.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/xxhash.h"
 
 #include <map>
@@ -27,9 +29,10 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// Anchored functions lighter than this share a slice with others of their input.
+/// A function that is defined once gets a slice of its own from this weight. Lighter ones of one
+/// input are grouped into slices of about lightSliceWeight.
 constexpr uint64_t ownSliceWeight = 200;
-constexpr uint64_t sharedSliceWeight = 4000;
+constexpr uint64_t lightSliceWeight = 4000;
 /// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So they merge only
 /// over code that outweighs a kernel's fixed cost, and only when there are many copies of it.
 constexpr uint64_t smallestMergingWeight = 2000;
@@ -45,8 +48,8 @@ public:
     for (Slice &slice : slices)
       collectMembers(program, sharing, slice);
     mergeSlices();
-    addApartSlices();
-    for (Slice &slice : make_second_range(apartSlices))
+    addSharedSlices();
+    for (Slice &slice : make_second_range(sharedSlices))
       plan.slices.push_back(std::move(slice));
     for (bool withKernels : {false, true})
       for (Slice &slice : slices)
@@ -69,10 +72,10 @@ private:
         aliases[node.edges[0].target].push_back(id);
       else if (kind == Kind::Variable && !traits.copied && !belongsToKernel(program, id))
         variables[node.input].push_back(id);
-      else if (kind != Kind::Function || !traits.anchored)
+      else if (kind != Kind::Function || !traits.definedOnce)
         continue;
-      else if (traits.apart)
-        wantedApart.push_back(id);
+      else if (traits.shared)
+        wantedShared.push_back(id);
       else if (traits.escaped && traits.kernelBound)
         indirect.defined.push_back(id);
       else if (traits.copyWeight >= ownSliceWeight && !traits.kernelBound)
@@ -94,7 +97,7 @@ private:
 
   std::vector<NodeId> withEnvironment(NodeId kernel) const {
     std::vector<NodeId> defined{kernel};
-    for (StringRef suffix : {"_kernel_environment", "_dynamic_environment"}) {
+    for (StringRef suffix : {openmp::kernelEnvironmentSuffix, openmp::dynamicEnvironmentSuffix}) {
       auto found = program.byName.find((program.symbol(kernel).name + suffix).str());
       if (found != program.byName.end() && program.nodes[found->second].live &&
           belongsToKernel(program, found->second))
@@ -107,8 +110,8 @@ private:
   void seedLightFunctions(ArrayRef<NodeId> functions) {
     uint64_t weight = 0;
     for (NodeId id : functions)
-      weight += std::min(sharing[id].copyWeight, sharedSliceWeight);
-    uint64_t count = PowerOf2Ceil(weight / sharedSliceWeight + 1);
+      weight += std::min(sharing[id].copyWeight, lightSliceWeight);
+    uint64_t count = PowerOf2Ceil(weight / lightSliceWeight + 1);
     std::map<std::pair<bool, uint64_t>, Slice> groups;
     for (NodeId id : functions) {
       uint64_t group = sharing[id].kernelBound ? 0 : xxh3_64bits(program.symbol(id).name) % count;
@@ -128,14 +131,14 @@ private:
     std::map<NodeId, std::vector<unsigned>> copiesOfHeavy;
     for (auto [index, slice] : enumerate(slices)) {
       // The slice with the kernel-bound escaped functions is the first.
-      if (sharing.openCodeMerges && slice.open && slice.hasKernels)
+      if (sharing.escapedIsKernelBound && slice.callsEscaped && slice.hasKernels)
         classes.join(0, index);
       for (Member member : slice.members)
         if (sharing[member.node].heavy)
           copiesOfHeavy[member.node].push_back(index);
     }
     for (const auto &[id, users] : copiesOfHeavy) {
-      uint64_t weight = sharing[id].apart ? sharing[id].wholeWeight : sharing[id].copyWeight;
+      uint64_t weight = sharing[id].shared ? sharing[id].wholeWeight : sharing[id].copyWeight;
       if (weight < smallestMergingWeight ||
           SaturatingMultiply<uint64_t>(weight, users.size() - 1) < affordableRepeatedWeight)
         continue;
@@ -163,21 +166,21 @@ private:
     }
   }
 
-  void addApartSlices() {
+  void addSharedSlices() {
     for (const Slice &slice : slices)
-      append_range(wantedApart, slice.apartCallees);
-    while (!wantedApart.empty()) {
-      uint32_t component = sharing.components.of[wantedApart.back()];
-      wantedApart.pop_back();
-      auto [entry, isNew] = apartSlices.try_emplace(component);
+      append_range(wantedShared, slice.sharedCallees);
+    while (!wantedShared.empty()) {
+      uint32_t component = sharing.components.of[wantedShared.back()];
+      wantedShared.pop_back();
+      auto [entry, isNew] = sharedSlices.try_emplace(component);
       if (!isNew)
         continue;
       Slice &slice = entry->second;
       copy_if(sharing.components.bottomUp[component], std::back_inserter(slice.defined),
-              [&](NodeId id) { return sharing[id].apart; });
+              [&](NodeId id) { return sharing[id].shared; });
       addAliases(slice);
       collectMembers(program, sharing, slice);
-      append_range(wantedApart, slice.apartCallees);
+      append_range(wantedShared, slice.sharedCallees);
     }
   }
 
@@ -186,8 +189,8 @@ private:
   Plan &plan;
   std::vector<Slice> slices;
   /// By component of the call graph, and so bottom-up.
-  std::map<uint32_t, Slice> apartSlices;
-  std::vector<NodeId> wantedApart;
+  std::map<uint32_t, Slice> sharedSlices;
+  std::vector<NodeId> wantedShared;
   DenseMap<NodeId, std::vector<NodeId>> aliases;
 };
 
@@ -211,10 +214,11 @@ std::optional<std::string> findWholeImageReason(const Program &program, bool spl
 
 Plan planWholeImage(const Program &program, std::string reason) {
   Plan plan;
+  plan.planned = &program;
   plan.sharing = analyzeSharing(program, DenseSet<NodeId>());
   plan.wholeImage = true;
   Slice slice{.startup = !program.structors.empty(), .reason = std::move(reason)};
-  slice.hasKernels = slice.open = true;
+  slice.hasKernels = slice.callsEscaped = true;
   for (auto [id, node] : enumerate(program.nodes)) {
     if (!node.live)
       continue;
@@ -231,6 +235,7 @@ Plan planSplitImage(const Program &program) {
   DenseSet<NodeId> movableLds;
   while (true) {
     Plan plan;
+    plan.planned = &program;
     plan.sharing = analyzeSharing(program, movableLds);
     Planner(program, plan).run();
     std::vector<NodeId> wasteful = layOutSharedLds(program, plan);
@@ -240,23 +245,24 @@ Plan planSplitImage(const Program &program) {
   }
 }
 
-/// A promoted name depends on the symbol's own input alone, unless that would make it ambiguous.
+/// A promoted name comes from the symbol and its source file, so that other inputs cannot change
+/// it. Only a clash adds a number.
 void promoteLocals(const Program &program, Plan &plan) {
-  std::vector<bool> shared(program.nodes.size());
+  std::vector<bool> usedElsewhere(program.nodes.size());
   for (NodeId id : make_first_range(plan.definingSlice))
-    shared[id] = true;
+    usedElsewhere[id] = true;
   for (NodeId id : make_first_range(plan.ldsAddresses))
-    shared[id] = true;
+    usedElsewhere[id] = true;
   for (const ResolvedStructor &structor : program.structors)
-    shared[structor.function] = true;
+    usedElsewhere[structor.function] = true;
   for (auto [id, node] : enumerate(program.nodes))
     if (node.resolution != id)
-      shared[node.resolution] = true;
+      usedElsewhere[node.resolution] = true;
 
   StringSet<> taken;
   for (auto [id, node] : enumerate(program.nodes)) {
     const Symbol &symbol = *node.symbol;
-    if (!node.live || (node.prevails && (symbol.binding != Binding::Local || !shared[id])))
+    if (!node.live || (node.prevails && (symbol.binding != Binding::Local || !usedElsewhere[id])))
       continue;
     std::string stem = symbol.valueDigest.empty() ? symbol.name : "constant_" + symbol.valueDigest;
     // PTX allows no dots. Elsewhere a demangler reads past one as a clone's suffix.
@@ -273,14 +279,15 @@ void promoteLocals(const Program &program, Plan &plan) {
 
 } // namespace
 
-StringRef Plan::linkName(const Program &program, NodeId node) const {
+StringRef Plan::linkName(NodeId node) const {
   if (auto promoted = promotedNames.find(node); promoted != promotedNames.end())
     return promoted->second;
-  const Symbol &symbol = program.symbol(node);
+  const Symbol &symbol = program().symbol(node);
   return symbol.binding == Binding::Local ? StringRef() : symbol.name;
 }
 
 Plan planSlices(const Program &program, bool split) {
+  TimeTraceScope scope("Plan slices");
   std::optional<std::string> reason = findWholeImageReason(program, split);
   Plan plan = reason ? planWholeImage(program, *reason) : planSplitImage(program);
   // Even an image with nothing in it needs an object that says what it is for.
@@ -293,7 +300,7 @@ Plan planSlices(const Program &program, bool split) {
   // A slice's job must not depend on the order of the link line.
   for (Slice &slice : plan.slices)
     sort(slice.defined, [&](NodeId a, NodeId b) {
-      return std::pair(plan.linkName(program, a), a) < std::pair(plan.linkName(program, b), b);
+      return std::pair(plan.linkName(a), a) < std::pair(plan.linkName(b), b);
     });
   return plan;
 }

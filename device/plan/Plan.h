@@ -1,4 +1,4 @@
-// The slices of one image. The plan depends on the inputs alone, never on threads or the cache.
+// The slices of one image. The plan depends on the inputs alone, never on timing or the cache.
 #pragma once
 
 #include "device/plan/Sharing.h"
@@ -31,33 +31,44 @@ struct Slice {
 
   /// All that is compiled in it, in ascending order.
   std::vector<Member> members;
-  /// Functions that it calls and that earlier slices compile apart.
-  std::vector<NodeId> apartCallees;
+  /// The shared functions that it calls. Earlier slices define them.
+  std::vector<NodeId> sharedCallees;
   /// Its members that are LDS with an address fixed for the whole image.
   std::vector<NodeId> fixedLds;
-  /// The fixed variables that its kernels reach, and the bytes that they leave to them.
+  /// The fixed LDS that its kernels reach, and the size of the block that each kernel reserves for
+  /// it.
   std::vector<NodeId> reservedVariables;
   uint32_t reservedLds = 0;
   bool hasKernels = false;
   /// It may call any escaped function.
-  bool open = false;
+  bool callsEscaped = false;
   /// Its instructions, as an estimate of its compile time.
   uint64_t weight = 0;
 };
 
 struct Plan {
+  const Program *planned;
   Sharing sharing;
   /// Callees before callers, and slices with kernels last.
   std::vector<Slice> slices;
   llvm::DenseMap<NodeId, uint32_t> definingSlice;
   llvm::DenseMap<NodeId, uint32_t> ldsAddresses;
-  /// Unique names for the symbols that leave their input without having a name of their own there.
+  /// Global names that we give to symbols which another slice or input uses, but which are local
+  /// or have lost their name to another definition.
   llvm::DenseMap<NodeId, std::string> promotedNames;
   bool wholeImage = false;
 
+  const Program &program() const { return *planned; }
+  const ImageRequest &request() const { return *planned->request; }
   /// Empty for a symbol that stays local to its input.
-  llvm::StringRef linkName(const Program &program, NodeId node) const;
+  llvm::StringRef linkName(NodeId node) const;
 };
+
+/// Such as "kernel step(int*) in a.o".
+std::string nameSlice(const Plan &plan, const Slice &slice);
+
+/// The start of the names of a slice's files under --save-temps.
+std::string sliceTempsPrefix(llvm::StringRef prefix, const Plan &plan, size_t slice);
 
 Plan planSlices(const Program &program, bool split);
 

@@ -1,7 +1,7 @@
 // Two questions decide where a function's code goes.
 //
 // Can its address escape? Then it has one definition, and every kernel that makes an indirect call
-// which the index cannot follow (an open kernel) may run it.
+// which the index cannot follow may run it.
 //
 // Can it run in another object than its kernel? Registers and stack are budgeted after compiling,
 // and static LDS gets fixed addresses before, so usually yes. It is kernel-bound if it reaches the
@@ -9,8 +9,6 @@
 // on the kernel.
 
 #include "device/plan/Sharing.h"
-
-#include "common/abi/Processor.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -38,7 +36,7 @@ public:
   }
 
   Sharing run() && {
-    findAnchors();
+    findDefinedOnce();
     findCopiedConstants();
     findEscapes();
     buildCallGraph();
@@ -53,12 +51,12 @@ private:
     return program.nodes[id].live && program.symbol(id).kind == Kind::Function;
   }
 
-  void findAnchors() {
+  void findDefinedOnce() {
     for (NodeId id : live) {
       const Node &node = program.nodes[id];
-      traits[id].anchored |= node.root;
+      traits[id].definedOnce |= node.root;
       if (node.symbol->kind == Kind::Alias)
-        traits[node.edges[0].target].anchored = true;
+        traits[node.edges[0].target].definedOnce = true;
     }
   }
 
@@ -73,7 +71,8 @@ private:
       }
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
-      if (symbol.kind != Kind::Variable || !symbol.constant || observed[id] || traits[id].anchored)
+      if (symbol.kind != Kind::Variable || !symbol.constant || observed[id] ||
+          traits[id].definedOnce)
         continue;
       uint64_t entryWeight = 0;
       for (Edge edge : program.nodes[id].edges)
@@ -87,7 +86,7 @@ private:
     }
   }
 
-  /// A table is private only while none of its entries escapes: it could not name their copies.
+  /// A table that holds an escaped function cannot stay private, and its other entries then escape.
   void findEscapes() {
     Graph tablesWith(program.nodes.size());
     std::vector<NodeId> pending;
@@ -104,7 +103,7 @@ private:
       for (Edge edge : program.nodes[user].edges) {
         if (edge.use != Use::Address || !isFunction(edge.target) || traits[edge.target].escaped)
           continue;
-        traits[edge.target].escaped = traits[edge.target].anchored = true;
+        traits[edge.target].escaped = traits[edge.target].definedOnce = true;
         for (NodeId table : tablesWith[edge.target])
           if (std::exchange(traits[table].privateTable, false)) {
             traits[table].copied = false;
@@ -115,25 +114,25 @@ private:
     // Machine code from elsewhere can hold or call any function that it names.
     for (const Node &node : program.nodes)
       if (program.inputs[node.input].summary.native && isFunction(node.resolution))
-        traits[node.resolution].escaped = traits[node.resolution].anchored = true;
+        traits[node.resolution].escaped = traits[node.resolution].definedOnce = true;
     copy_if(live, std::back_inserter(result.escapedFunctions),
             [&](NodeId id) { return traits[id].escaped; });
   }
 
   void buildCallGraph() {
-    bool canCompileApart = program.request->target.budgetedProcessor() != nullptr;
+    bool canShare = program.request->target.budgetedProcessor() != nullptr;
     result.callees.resize(program.nodes.size());
     for (NodeId id : live) {
       const Node &node = program.nodes[id];
       if (!node.symbol->isCode() && !traits[id].privateTable)
         continue;
-      traits[id].open = node.symbol->callsUnknown;
-      traits[id].kernelBound = node.inRuntime || !canCompileApart;
+      traits[id].callsEscaped = node.symbol->callsUnknown;
+      traits[id].kernelBound = node.inRuntime || !canShare;
       traits[id].usesPrintf = !program.summaryOf(id).printfFormats.empty();
       for (Edge edge : node.edges)
         addEdge(id, edge);
       // The runtime calls only what its kernel hands it, and that is among the kernel's callees.
-      traits[id].open &= !node.inRuntime;
+      traits[id].callsEscaped &= !node.inRuntime;
       sort(result.callees[id]);
       result.callees[id].erase(llvm::unique(result.callees[id]), result.callees[id].end());
     }
@@ -151,18 +150,18 @@ private:
     }
     bool isTable = traits[edge.target].privateTable;
     if (!isTable && (edge.use == Use::CallThrough || (byPointer && traits[edge.target].escaped)))
-      traits[id].open = true;
+      traits[id].callsEscaped = true;
     else if (isTable ||
              (isFunction(edge.target) && (edge.use != Use::Address || traits[id].privateTable)))
       result.callees[id].push_back(edge.target);
     else if (target.isCode() && target.isDefined() && program.summaryOf(edge.target).native)
-      traits[id].open |= edge.use != Use::Address;
+      traits[id].callsEscaped |= edge.use != Use::Address;
   }
 
   void propagateUpwards() {
     for (const std::vector<NodeId> &members : result.components.bottomUp)
       for (bool Traits::*flag :
-           {&Traits::open, &Traits::kernelBound, &Traits::usesLds, &Traits::usesPrintf}) {
+           {&Traits::callsEscaped, &Traits::kernelBound, &Traits::usesLds, &Traits::usesPrintf}) {
         auto has = [&](NodeId id) { return traits[id].*flag; };
         if (any_of(members, [&](NodeId id) { return has(id) || any_of(result.callees[id], has); }))
           for (NodeId id : members)
@@ -171,31 +170,31 @@ private:
     auto anyEscaped = [&](bool Traits::*flag) {
       return any_of(result.escapedFunctions, [&](NodeId id) { return traits[id].*flag; });
     };
-    result.openCodeMerges = anyEscaped(&Traits::kernelBound);
+    result.escapedIsKernelBound = anyEscaped(&Traits::kernelBound);
     bool escapedPrintf = anyEscaped(&Traits::usesPrintf);
     for (Traits &node : traits) {
-      node.kernelBound |= node.open && result.openCodeMerges;
-      node.usesPrintf |= node.open && escapedPrintf;
+      node.kernelBound |= node.callsEscaped && result.escapedIsKernelBound;
+      node.usesPrintf |= node.callsEscaped && escapedPrintf;
     }
   }
 
-  bool canBeApart(NodeId id) const {
+  bool canBeShared(NodeId id) const {
     return isFunction(id) && !traits[id].kernelBound && !program.symbol(id).needsCallers;
   }
 
-  /// By component: how many copies of it there would be if each caller had one. A caller that
-  /// cannot be compiled apart counts for all of its own callers.
+  /// By component: how many copies there would be if each caller had one. A caller that cannot be
+  /// shared is itself copied, and counts once for each of its copies.
   std::vector<uint64_t> countCopies() const {
     const Components &components = result.components;
     std::vector<uint64_t> copies(components.bottomUp.size());
     for (size_t component = copies.size(); component-- > 0;) {
       const std::vector<NodeId> &members = components.bottomUp[component];
-      copies[component] += any_of(members, [&](NodeId id) { return traits[id].anchored; });
+      copies[component] += any_of(members, [&](NodeId id) { return traits[id].definedOnce; });
       for (NodeId id : members)
         for (NodeId callee : result.callees[id])
           if (uint32_t below = components.of[callee]; below != component)
             copies[below] = SaturatingAdd(
-                copies[below], canBeApart(id) ? 1 : std::max<uint64_t>(copies[component], 1));
+                copies[below], canBeShared(id) ? 1 : std::max<uint64_t>(copies[component], 1));
     }
     return copies;
   }
@@ -214,7 +213,7 @@ private:
         noInline |= program.symbol(id).noInline;
         for (NodeId callee : result.callees[id]) {
           const Traits &below = traits[callee];
-          copyWeight = SaturatingAdd(copyWeight, below.apart ? 0 : below.copyWeight);
+          copyWeight = SaturatingAdd(copyWeight, below.shared ? 0 : below.copyWeight);
           wholeWeight = SaturatingAdd(wholeWeight, below.wholeWeight);
         }
       }
@@ -226,25 +225,26 @@ private:
         traits[id].copyWeight = copyWeight;
         traits[id].wholeWeight = wholeWeight;
         traits[id].heavy = heavy && isFunction(id);
-        traits[id].apart = heavy && canBeApart(id);
+        traits[id].shared = heavy && canBeShared(id);
       }
     }
   }
 
   void propagateWorkGroupSizes() {
-    uint32_t ofOpenKernels = 0;
+    uint32_t ofEscapedCallers = 0;
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
       if (symbol.kind == Kind::Kernel) {
         traits[id].workGroupSize =
             symbol.workGroupSize ? symbol.workGroupSize : amdgpu::largestWorkGroup;
-        ofOpenKernels = std::max(ofOpenKernels, traits[id].open ? traits[id].workGroupSize : 0);
+        ofEscapedCallers =
+            std::max(ofEscapedCallers, traits[id].callsEscaped ? traits[id].workGroupSize : 0);
       } else if (program.nodes[id].root) {
         traits[id].workGroupSize = amdgpu::largestWorkGroup;
       }
     }
     for (NodeId id : result.escapedFunctions)
-      traits[id].workGroupSize = std::max(traits[id].workGroupSize, ofOpenKernels);
+      traits[id].workGroupSize = std::max(traits[id].workGroupSize, ofEscapedCallers);
     for (const std::vector<NodeId> &members : reverse(result.components.bottomUp)) {
       uint32_t size = 0;
       for (NodeId id : members)

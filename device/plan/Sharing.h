@@ -18,17 +18,18 @@ struct Traits {
   bool privateTable = false;
   /// A constant whose address nothing can observe, so that each slice has its own.
   bool copied = false;
-  /// It is defined once under its name, for the host, an alias or its address.
-  bool anchored = false;
+  /// The image must have one definition of it, because the host, an alias or a pointer refers to
+  /// it.
+  bool definedOnce = false;
   /// It, or a callee, may call any escaped function.
-  bool open = false;
+  bool callsEscaped = false;
   /// It works only in the slice of the kernel that runs it.
   bool kernelBound = false;
   /// Much code that the inliner would leave as a call.
   bool heavy = false;
-  /// Heavy and not kernel-bound: compiled once, apart from its callers.
-  bool apart = false;
-  /// These hold if they do for it or for any callee.
+  /// Heavy and not kernel-bound, so it is compiled once, in another slice than its callers.
+  bool shared = false;
+  /// True if so for it or for any callee.
   bool usesLds = false, usesPrintf = false;
   /// Instructions of it and its callees: those that a slice copies with it, and all of them.
   uint64_t copyWeight = 0, wholeWeight = 0;
@@ -38,12 +39,13 @@ struct Traits {
 
 struct Sharing {
   std::vector<Traits> traits;
-  /// The functions and private tables that each node may call without a shared address.
+  /// By node: the functions and private tables that it may call, other than through an escaped
+  /// address.
   Graph callees;
   Components components;
   std::vector<NodeId> escapedFunctions;
-  /// Some escaped function is kernel-bound, and so all that is open shares one slice with it.
-  bool openCodeMerges = false;
+  /// Some escaped function is kernel-bound, so every kernel that may call it joins its slice.
+  bool escapedIsKernelBound = false;
 
   const Traits &operator[](NodeId node) const { return traits[node]; }
 };

@@ -80,7 +80,7 @@ private:
     text("reason", slice.reason);
     text("cache", report.cacheResult(slice));
     json.attribute("distributed", slice.distributed);
-    json.attribute("thread", slice.thread);
+    json.attribute("thread", slice.worker);
     writeTime(report.link.timeline.deviceStart() + slice.start, slice.duration);
   }
 

@@ -15,7 +15,8 @@ namespace {
 
 struct Meddle : PassInfoMixin<Meddle> {
   static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    if (module.getFunction("crashes"))
+    // Like a real fault, it recurs if a handler returns.
+    while (module.getFunction("crashes"))
       std::raise(SIGSEGV);
     if (module.getFunction("stops"))
       report_fatal_error("the plugin gives up");

@@ -1,0 +1,37 @@
+// Keeps the LTO pipeline from running the passes that must wait for, or would undo, the slicing.
+#pragma once
+
+#include "common/LlvmRelease.h"
+#include "device/compile/Diagnostics.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
+
+#include <bitset>
+
+namespace offlink::device {
+
+/// Governs the context's passes while it lives.
+class PassGate final : public llvm::OptPassGate {
+public:
+  PassGate(llvm::LLVMContext &context, Transcript &transcript);
+  PassGate(const PassGate &) = delete;
+  PassGate &operator=(const PassGate &) = delete;
+  ~PassGate() override;
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) OFFLINK_PASS_GATE_CONST override;
+
+  /// Fails if the pipeline has ended without a pass that it should have had. The gate knows passes
+  /// by name, so such a pass has been renamed and has run unchecked.
+  llvm::Error checkHooks(const Job &job, const llvm::Module &slice) const;
+
+private:
+  llvm::LLVMContext &context;
+  Transcript &transcript;
+  llvm::OptPassGate &next;
+  /// By row of the table of hooks.
+  mutable std::bitset<8> seen;
+};
+
+} // namespace offlink::device

@@ -1,0 +1,53 @@
+// A piece is the part of one input that one slice needs, as bitcode of its own. Each input is
+// read once for all its pieces, so making a slice costs in proportion to the slice.
+//
+// A piece holds nothing that an edit elsewhere in its input changes, such as the numbers in local
+// names. Its hash can then stand for it in the key of a compiled slice.
+#pragma once
+
+#include "device/cut/Renaming.h"
+#include "device/cut/RuntimePruning.h"
+#include "device/plan/Plan.h"
+
+namespace offlink::device {
+
+struct PieceSymbol {
+  /// Its index in the input's summary.
+  uint32_t number;
+  /// Its name in the image; empty if it stays local.
+  std::string name;
+  uint8_t visibility;
+  /// For a member.
+  Role role = Role::Copy;
+  uint64_t commonAlignment = 0;
+  /// For a reference: it may stay undefined.
+  bool weak = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.number, self.name, self.visibility, self.role, self.commonAlignment, self.weak);
+  }
+};
+
+struct PieceRecipe {
+  std::vector<PieceSymbol> members;
+  /// What the members' references to the input's other symbols resolve to.
+  std::vector<PieceSymbol> references;
+  Renaming renaming;
+  /// Only for the OpenMP runtime.
+  std::vector<KnownValues> knownValues;
+  /// The execution mode of all the kernels that run it, if that is one SPMD mode; otherwise 0.
+  uint8_t spmdMode = 0;
+  /// Keep local names and module-level assembly, as the image is one slice.
+  bool wholeInput = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.members, self.references, self.renaming, self.knownValues, self.spmdMode,
+          self.wholeInput);
+  }
+};
+
+/// Returns the bitcode of each piece. The input must have passed `summarize`.
+llvm::Expected<std::vector<std::string>> cutInput(llvm::MemoryBufferRef input,
+                                                  llvm::ArrayRef<const PieceRecipe *> recipes);
+
+} // namespace offlink::device

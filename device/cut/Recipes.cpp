@@ -1,0 +1,208 @@
+#include "device/cut/Recipes.h"
+
+#include "common/abi/OpenMP.h"
+#include "device/cut/RuntimeFacts.h"
+#include "device/support/Serial.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/GlobalValue.h"
+#include "llvm/Support/TimeProfiler.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// The last mention of a feature wins, and the target ID has the last word.
+std::string mergeFeatures(const Program &program) {
+  const ImageRequest &request = *program.request;
+  std::map<StringRef, char> signs;
+  for (uint32_t input : program.linkedInputs)
+    for (StringRef feature : split(request.inputs[input].features, ','))
+      if (feature.size() > 1 && !feature.ends_with("xnack") && !feature.ends_with("sramecc"))
+        signs[feature.drop_front()] = feature.front();
+  for (const auto &[feature, isOn] : request.target.features)
+    signs[feature] = isOn ? '+' : '-';
+  SmallVector<std::string> features;
+  for (auto [name, sign] : signs)
+    features.push_back(sign + name.str());
+  return join(features, ",");
+}
+
+Renaming choosePlaceholder(const Program &program, const Slice &slice) {
+  auto kernels = make_filter_range(
+      slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
+  if (!hasSingleElement(kernels))
+    return {};
+  const std::string &name = program.symbol(*kernels.begin()).name;
+  if (!StringRef(name).starts_with(openmp::regionPrefix))
+    return {};
+  return {name, (openmp::regionPrefix + "0_0_kernel_l0").str()};
+}
+
+class Describer {
+public:
+  Describer(const Plan &plan, const Slice &slice, const Renaming &renaming)
+      : program(plan.program()), plan(plan), slice(slice), renaming(renaming) {}
+
+  std::vector<PieceOrder> describePieces() const {
+    std::vector<PieceOrder> pieces;
+    for (ArrayRef<Member> rest = slice.members; !rest.empty();) {
+      uint32_t input = program.nodes[rest.front().node].input;
+      ArrayRef<Member> members =
+          rest.take_while([&](Member member) { return program.nodes[member.node].input == input; });
+      pieces.push_back({input, describePiece(input, members)});
+      rest = rest.drop_front(members.size());
+    }
+    if (plan.wholeImage)
+      addBareAssembly(pieces);
+    else
+      sortPieces(pieces);
+    return pieces;
+  }
+
+  Directives describeDirectives() const {
+    const Sharing &sharing = plan.sharing;
+    Directives directives{.reservedLds = slice.reservedLds,
+                          .hasKernels = slice.hasKernels,
+                          .callsEscaped = slice.callsEscaped};
+    uint32_t workGroupSize = 0;
+    for (NodeId id : slice.defined) {
+      directives.defined.push_back(nameOf(id));
+      if (program.symbol(id).kind == Kind::Kernel)
+        directives.kernels.push_back(nameOf(id));
+      if (sharing[id].escaped)
+        directives.escaped.push_back(nameOf(id));
+      if (sharing[id].shared && !plan.wholeImage)
+        directives.shared.push_back(nameOf(id));
+      workGroupSize = std::max(workGroupSize, sharing[id].workGroupSize);
+    }
+    if (!slice.hasKernels && workGroupSize < amdgpu::largestWorkGroup)
+      directives.workGroupSize = workGroupSize;
+    directives.usesPrintf = slice.hasKernels && any_of(slice.members, [&](Member member) {
+                              return sharing[member.node].usesPrintf;
+                            });
+    for (NodeId id : slice.fixedLds)
+      directives.fixedLds.push_back({nameOf(id), plan.ldsAddresses.lookup(id)});
+    sort(directives.fixedLds, [](const auto &a, const auto &b) { return a.name < b.name; });
+    if (any_of(slice.members, [&](Member member) { return program.nodes[member.node].inRuntime; }))
+      for (NodeId id : program.implicitRuntimeFunctions)
+        directives.implicitRuntime.push_back(nameOf(id));
+    if (slice.startup)
+      for (const ResolvedStructor &entry : program.structors)
+        directives.structors.push_back(
+            {entry.isDestructor, entry.priority, nameOf(entry.function)});
+    return directives;
+  }
+
+private:
+  std::string nameOf(NodeId id) const { return renaming.apply(plan.linkName(id)); }
+
+  PieceSymbol describeSymbol(uint32_t number, NodeId meaning) const {
+    bool promoted = plan.promotedNames.contains(meaning);
+    return {.number = number,
+            .name = plan.linkName(meaning).str(),
+            .visibility = promoted ? uint8_t{GlobalValue::HiddenVisibility}
+                                   : program.symbol(meaning).visibility,
+            .weak = program.nodes[meaning].weakUndefined};
+  }
+
+  PieceRecipe describePiece(uint32_t input, ArrayRef<Member> members) const {
+    PieceRecipe piece{.wholeInput = plan.wholeImage};
+    NodeId first = program.firstNode[input];
+    std::vector<uint32_t> referenced;
+    bool mentionsKernel = false;
+    auto add = [&](std::vector<PieceSymbol> &list, uint32_t number, NodeId meaning) {
+      mentionsKernel |= StringRef(program.symbol(meaning).name).contains(renaming.from);
+      return &list.emplace_back(describeSymbol(number, meaning));
+    };
+    for (Member member : members) {
+      const Node &node = program.nodes[member.node];
+      PieceSymbol *symbol = add(piece.members, node.number, member.node);
+      symbol->role = member.role;
+      symbol->commonAlignment = node.commonAlignment;
+      if (node.symbol->kind != Kind::Alias)
+        for (Edge edge : node.symbol->edges)
+          referenced.push_back(edge.target);
+    }
+    sort(referenced);
+    referenced.erase(llvm::unique(referenced), referenced.end());
+    for (uint32_t number : referenced) {
+      NodeId meaning = program.nodes[first + number].resolution;
+      bool isMember = binary_search(members, Member{meaning},
+                                    [](Member a, Member b) { return a.node < b.node; });
+      if (meaning != first + number || !isMember)
+        add(piece.references, number, meaning);
+    }
+    // A piece that never names the kernel, such as the runtime's, then serves many slices.
+    if (mentionsKernel)
+      piece.renaming = renaming;
+    // A defined function may be called from other slices, with other arguments.
+    if (program.nodes[first].inRuntime && !plan.wholeImage &&
+        none_of(members, [](Member member) { return member.role == Role::Define; }))
+      addRuntimeFacts(program, plan, slice, input, referenced, piece);
+    return piece;
+  }
+
+  /// The order of the link line must not change a job, and so its key.
+  void sortPieces(std::vector<PieceOrder> &pieces) const {
+    auto rank = [&](const PieceOrder &piece) {
+      return std::pair(StringRef(program.inputs[piece.input].summary.sourceName), piece.input);
+    };
+    sort(pieces, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
+  }
+
+  /// An input may hold assembly and nothing else that is live.
+  void addBareAssembly(std::vector<PieceOrder> &pieces) const {
+    for (uint32_t input : program.linkedInputs)
+      if (!program.inputs[input].summary.wholeImageReason.empty() &&
+          none_of(pieces, [&](const PieceOrder &piece) { return piece.input == input; }))
+        pieces.push_back({input, {.wholeInput = true}});
+  }
+
+  const Program &program;
+  const Plan &plan;
+  const Slice &slice;
+  const Renaming &renaming;
+};
+
+Settings describeImage(const Plan &plan) {
+  const ImageRequest &request = plan.request();
+  StringRef processor = request.target.processor;
+  return {.triple = request.target.triple.str(),
+          .processor = processor == "generic" ? "" : processor.str(),
+          .features = mergeFeatures(plan.program()),
+          .options = request.compile,
+          .codeObjectVersion = plan.program().codeObjectVersion,
+          .emitBitcode = request.emitBitcode,
+          .wholeImage = plan.wholeImage};
+}
+
+} // namespace
+
+ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
+  TimeTraceScope scope("Describe slices");
+  const Program &program = plan.program();
+  ImageRecipe image{&plan, describeImage(plan)};
+  StringMap<size_t> pieceByKey;
+  for (const Slice &slice : plan.slices) {
+    Renaming renaming =
+        realNames || plan.wholeImage ? Renaming() : choosePlaceholder(program, slice);
+    Describer describer(plan, slice, renaming);
+    SliceRecipe &recipe =
+        image.slices.emplace_back(SliceRecipe{describer.describeDirectives(), {}, renaming});
+    for (PieceOrder &order : describer.describePieces()) {
+      order.key = digestOf(
+          serialize(std::string("piece"), program.inputs[order.input].digest, order.recipe));
+      auto [found, isNew] = pieceByKey.try_emplace(order.key, image.pieces.size());
+      if (isNew)
+        image.pieces.push_back(std::move(order));
+      recipe.pieces.push_back(found->second);
+    }
+  }
+  return image;
+}
+
+} // namespace offlink::device

@@ -1,0 +1,136 @@
+#include "device/cut/RuntimeFacts.h"
+
+#include "common/abi/OpenMP.h"
+
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
+
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+class FactFinder {
+public:
+  FactFinder(const Program &program, const Plan &plan, const Slice &slice, uint32_t runtime)
+      : program(program), plan(plan), slice(slice), runtime(runtime) {
+    for (Member member : slice.members) {
+      const Node &node = program.nodes[member.node];
+      for (const Selector &selector : node.symbol->selectors)
+        arguments[{resolve(node.input, selector.callee), selector.parameter}].insert(
+            selector.isConstant ? std::optional(selector.value) : std::nullopt);
+    }
+  }
+
+  bool keepsItsStateToItself() const {
+    return allUsesOfRuntime([](const Symbol &used) { return used.kind != Kind::Lds; });
+  }
+
+  uint8_t commonSpmdMode() const {
+    std::set<uint8_t> modes;
+    for (NodeId id : slice.defined)
+      if (program.symbol(id).isCode())
+        modes.insert(program.symbol(id).executionMode);
+    bool isSpmd = modes.size() == 1 && (*modes.begin() & omp::OMP_TGT_EXEC_MODE_SPMD);
+    return isSpmd && !slice.startup ? *modes.begin() : 0;
+  }
+
+  /// Two of the constants are a user's promises to the runtime. The link can often prove them.
+  void addConstants(ArrayRef<uint32_t> referenced, std::vector<KnownValues> &known) const {
+    bool isFlat = hasOnlyFlatParallelism();
+    for (uint32_t number : referenced) {
+      const Symbol &symbol = program.symbol(resolve(runtime, number));
+      bool proven = isFlat && (symbol.name == openmp::noNestedParallelism ||
+                               (symbol.name == openmp::noThreadState && needsNoThreadState()));
+      if (!symbol.integer.empty())
+        known.push_back({number, 0, proven ? std::vector<uint64_t>{1} : symbol.integer});
+    }
+  }
+
+  void addArguments(std::vector<KnownValues> &known) const {
+    for (const auto &[place, values] : arguments) {
+      auto [callee, parameter] = place;
+      if (values.contains(std::nullopt) || program.nodes[callee].input != runtime ||
+          !program.nodes[callee].live || plan.sharing[callee].addressTaken)
+        continue;
+      KnownValues &entry = known.emplace_back(KnownValues{program.nodes[callee].number, parameter});
+      for (std::optional<uint64_t> value : values)
+        entry.values.push_back(*value);
+    }
+  }
+
+private:
+  NodeId resolve(uint32_t input, uint32_t number) const {
+    return program.nodes[program.firstNode[input] + number].resolution;
+  }
+
+  bool isFork(NodeId id) const { return openmp::isFork(program.symbol(id).name); }
+
+  /// Whether only the slice's own kernels run its code, and no parallel region reaches another.
+  bool hasOnlyFlatParallelism() const {
+    if (slice.callsEscaped || slice.startup ||
+        any_of(slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Function; }))
+      return false;
+    std::vector<NodeId> pending;
+    for (Member member : slice.members)
+      for (Edge edge : program.nodes[member.node].edges) {
+        if (edge.use == Use::Region)
+          pending.push_back(edge.target);
+        if (isFork(edge.target) && edge.use != Use::Call)
+          return false;
+      }
+    DenseSet<NodeId> inRegion(pending.begin(), pending.end());
+    while (!pending.empty()) {
+      NodeId function = pending.back();
+      pending.pop_back();
+      if (isFork(function))
+        return false;
+      for (NodeId callee : plan.sharing.callees[function])
+        if (plan.sharing[callee].kernelBound && inRegion.insert(callee).second)
+          pending.push_back(callee);
+    }
+    return true;
+  }
+
+  bool needsNoThreadState() const {
+    for (const auto &[place, values] : arguments)
+      if (isFork(place.first) && place.second == openmp::forkIfClause &&
+          (values.contains(std::nullopt) || values.contains(0)))
+        return false;
+    return allUsesOfRuntime([](const Symbol &used) {
+      return !used.isCode() || openmp::leavesThreadStateAlone(used.name);
+    });
+  }
+
+  bool allUsesOfRuntime(function_ref<bool(const Symbol &)> accept) const {
+    return all_of(slice.members, [&](Member member) {
+      const Node &node = program.nodes[member.node];
+      return node.inRuntime || all_of(node.edges, [&](Edge edge) {
+               return !program.nodes[edge.target].inRuntime || accept(program.symbol(edge.target));
+             });
+    });
+  }
+
+  const Program &program;
+  const Plan &plan;
+  const Slice &slice;
+  uint32_t runtime;
+  /// By runtime function and parameter: each constant that is passed, or nullopt for a variable.
+  std::map<std::pair<NodeId, uint32_t>, std::set<std::optional<uint64_t>>> arguments;
+};
+
+} // namespace
+
+void addRuntimeFacts(const Program &program, const Plan &plan, const Slice &slice, uint32_t runtime,
+                     ArrayRef<uint32_t> referenced, PieceRecipe &piece) {
+  FactFinder finder(program, plan, slice, runtime);
+  if (!finder.keepsItsStateToItself())
+    return;
+  finder.addConstants(referenced, piece.knownValues);
+  finder.addArguments(piece.knownValues);
+  piece.spmdMode = finder.commonSpmdMode();
+}
+
+} // namespace offlink::device

@@ -1,0 +1,98 @@
+#include "device/explain/Failures.h"
+
+#include "common/Errors.h"
+#include "common/abi/KernelName.h"
+#include "device/index/SourceLines.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// For each node that `kernel` can reach, the node before it on a shortest path.
+MapVector<NodeId, NodeId> findPaths(const Plan &plan, NodeId kernel) {
+  const Program &program = plan.program();
+  const Sharing &sharing = plan.sharing;
+  MapVector<NodeId, NodeId> before;
+  before[kernel] = kernel;
+  auto explore = [&](size_t next) {
+    for (; next < before.size(); ++next) {
+      NodeId user = (before.begin() + next)->first;
+      for (NodeId callee : sharing.callees[user])
+        before.insert({callee, user});
+      for (Edge edge : program.nodes[user].edges)
+        if (program.symbol(edge.target).kind == Kind::Lds)
+          before.insert({edge.target, user});
+    }
+  };
+  explore(0);
+  if (sharing[kernel].callsEscaped) {
+    size_t direct = before.size();
+    for (NodeId escaped : sharing.escapedFunctions)
+      before.insert({escaped, kernel});
+    explore(direct);
+  }
+  return before;
+}
+
+std::string describePath(const Plan &plan, const MapVector<NodeId, NodeId> &before, NodeId last) {
+  std::string path = demangled(plan.program().symbol(last).name);
+  for (NodeId caller = before.lookup(last); caller != last;
+       last = std::exchange(caller, before.lookup(caller))) {
+    bool direct = is_contained(plan.sharing.callees[caller], last);
+    path.insert(0, demangled(plan.program().symbol(caller).name) +
+                       (direct ? " -> " : " -> (through a pointer) "));
+  }
+  return path;
+}
+
+std::string explainLdsOverflow(const Plan &plan, NodeId kernel, StringRef problem) {
+  constexpr size_t mostListed = 20;
+  const Program &program = plan.program();
+  MapVector<NodeId, NodeId> before = findPaths(plan, kernel);
+  std::vector<NodeId> variables;
+  copy_if(make_first_range(before), std::back_inserter(variables), [&](NodeId id) {
+    return program.symbol(id).kind == Kind::Lds && program.symbol(id).weight;
+  });
+  sort(variables, [&](NodeId a, NodeId b) {
+    return std::pair(program.symbol(b).weight, a) < std::pair(program.symbol(a).weight, b);
+  });
+
+  std::string text = "kernel " + demangled(program.symbol(kernel).name) + " in " +
+                     describeDefinition(program, kernel) + " " + problem.str() + " on " +
+                     plan.request().target.name();
+  for (NodeId id : ArrayRef(variables).take_front(mostListed))
+    text += "\n>>> " + utostr(program.symbol(id).weight) +
+            " bytes: " + demangled(program.symbol(id).name) + " in " +
+            describeDefinition(program, id) + ", used by " +
+            describePath(plan, before, before.lookup(id));
+  return text + andMore(variables.size(), mostListed, "variables");
+}
+
+} // namespace
+
+Error explainFailures(ArrayRef<CompiledImage> images) {
+  Error errors = Error::success();
+  for (const CompiledImage &image : images) {
+    const Plan &plan = *image.plan;
+    DenseSet<NodeId> overflowed;
+    for (const SliceFailure &failure : image.failures) {
+      const Slice &slice = plan.slices[failure.slice];
+      auto kernel =
+          find_if(slice.defined, [&](NodeId id) { return plan.linkName(id) == failure.function; });
+      if (failure.kind != SliceFailure::Kind::LdsOverflow || kernel == slice.defined.end())
+        addFailure(errors,
+                   "cannot compile " + nameSlice(plan, slice) + " for " +
+                       plan.request().target.name() + ": " + failure.cause +
+                       (failure.reproducer ? "\n>>> " + saveReproducer(*failure.reproducer) : ""));
+      else if (overflowed.insert(*kernel).second)
+        addFailure(errors, explainLdsOverflow(plan, *kernel, failure.cause));
+    }
+  }
+  return errors;
+}
+
+} // namespace offlink::device

@@ -1,0 +1,106 @@
+#include "device/explain/Records.h"
+
+#include "common/abi/KernelName.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+SliceRecord recordOf(const Plan &plan, const Slice &slice, const SliceTiming &timing) {
+  SliceRecord record{timing};
+  for (NodeId id : slice.defined) {
+    const Symbol &symbol = plan.program().symbol(id);
+    if (symbol.isCode())
+      (symbol.kind == Kind::Kernel ? record.kernels : record.sharedFunctions)
+          .emplace_back(plan.linkName(id));
+  }
+  if (record.kernels.size() > 1)
+    record.reason = slice.reason;
+  return record;
+}
+
+std::vector<KernelFacts> collectKernelFacts(const CompiledImage &image) {
+  const Plan &plan = *image.plan;
+  const Program &program = plan.program();
+  std::vector<KernelFacts> all;
+  for (auto [index, slice, compiled] : enumerate(plan.slices, image.slices)) {
+    auto kernels = make_filter_range(
+        slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
+    for (auto [id, found] : zip(kernels, compiled.result.kernels)) {
+      KernelFacts &facts = all.emplace_back(found);
+      facts.origin = program.originOf(id);
+      facts.slice = index;
+      if (facts.sourceFile.empty())
+        facts.sourceFile = program.summaryOf(id).sourceName;
+      if (!facts.line && facts.mode != OpenMPMode::NotOpenMP)
+        facts.line = KernelName(facts.name).line;
+      for (NodeId variable : slice.reservedVariables)
+        facts.lds.push_back({program.symbol(variable).name, plan.ldsAddresses.lookup(variable),
+                             program.symbol(variable).weight});
+      sort(facts.lds, [](const auto &a, const auto &b) { return a.offset < b.offset; });
+    }
+  }
+  return all;
+}
+
+/// The back end's remarks on a kernel's resources hold its guesses at callees in other slices.
+std::string correctRemark(StringRef remark, const Resources &final) {
+  const std::pair<StringRef, std::string> figures[] = {
+      {"SGPRs", utostr(final.sgprs)},
+      {"TotalSGPRs", utostr(final.sgprs)},
+      {"VGPRs", utostr(final.vgprs) + (final.agprs ? " with the AGPRs" : "")},
+      {"AGPRs", utostr(final.agprs)},
+      {"ScratchSize [bytes/lane]", utostr(final.scratchBytes)},
+      {"Dynamic Stack", final.dynamicStack ? "True" : "False"},
+      {"Occupancy [waves/SIMD]", "see offlink inspect"}};
+  StringRef start = remark.rsplit(": ").first;
+  for (const auto &[label, figure] : figures)
+    if (start.ends_with(("    " + label).str()))
+      return (start + ": " + figure).str();
+  return remark.str();
+}
+
+} // namespace
+
+Image recordImage(const CompiledImage &compiled) {
+  const Plan &plan = *compiled.plan;
+  Image image{.takenInputs = plan.program().takenInputs, .kernels = collectKernelFacts(compiled)};
+  for (auto [slice, outcome] : zip(plan.slices, compiled.slices)) {
+    image.slices.push_back(recordOf(plan, slice, outcome.timing));
+    image.optimizationRecords += outcome.result.optimizationRecords;
+  }
+  return image;
+}
+
+void printSlices(const Plan &plan, ArrayRef<SliceRecord> records, const Services &services) {
+  for (auto [index, slice, record] : enumerate(plan.slices, records))
+    services.print(plan.request().target.name() + " slice " + utostr(index) +
+                   (record.cached        ? " cached: "
+                    : record.distributed ? " distributed: "
+                                         : " compiled: ") +
+                   nameSlice(plan, slice) +
+                   (record.reason.empty() ? "" : ", because " + record.reason));
+}
+
+void printDiagnostics(const CompiledImage &compiled, const FinalResources &resources,
+                      const Services &services) {
+  StringMap<const CompiledSlice *> firstSaidBy;
+  for (const CompiledSlice &slice : compiled.slices)
+    for (const Diagnostic &diagnostic : slice.result.diagnostics) {
+      std::string text = diagnostic.text;
+      if (auto final = resources.find(diagnostic.function); final != resources.end())
+        text = correctRemark(text, final->second);
+      if (!diagnostic.function.empty())
+        text += " (in " + demangled(diagnostic.function) + ")";
+      auto [first, isNew] = firstSaidBy.try_emplace(text, &slice);
+      if (diagnostic.severity != Diagnostic::Severity::Warning && first->second == &slice)
+        services.print("remark: " + text);
+      else if (isNew)
+        services.warn(text);
+    }
+}
+
+} // namespace offlink::device

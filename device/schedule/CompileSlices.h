@@ -1,0 +1,44 @@
+// Compiles the slices of all images in one pool of workers, through the cache and the distributor.
+#pragma once
+
+#include "device/schedule/CutPieces.h"
+#include "device/schedule/JobFile.h"
+
+namespace offlink::device {
+
+/// A slice's result, with the symbols' real names everywhere but inside `result.object`.
+struct CompiledSlice {
+  JobResult result;
+  /// Gives the object's symbols their real names.
+  Renaming restoreNames;
+  SliceTiming timing;
+};
+
+struct SliceFailure {
+  enum class Kind : uint8_t { Error, LdsOverflow, Crash };
+  size_t slice;
+  Kind kind;
+  std::string cause;
+  /// The symbol of the function that it is about, if known.
+  std::string function;
+  /// The job, for the link's first crash. One is enough, as one fault often stops many slices.
+  std::optional<JobFiles> reproducer;
+};
+
+struct CompiledImage {
+  const Plan *plan;
+  Settings settings;
+  /// One for each slice of the plan. A slice that failed, or whose callee did, has no object.
+  std::vector<CompiledSlice> slices;
+  /// In the order of the slices.
+  std::vector<SliceFailure> failures;
+};
+
+/// Called only in workers. With a `tempsPrefix`, it also saves intermediate files.
+using CompileJob =
+    llvm::function_ref<llvm::Expected<JobResult>(const Job &job, llvm::StringRef tempsPrefix)>;
+
+std::vector<CompiledImage> compileSlices(llvm::ArrayRef<ImageRecipe> images, const Pieces &pieces,
+                                         CompileJob compile, const Tools &tools);
+
+} // namespace offlink::device

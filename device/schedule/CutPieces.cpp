@@ -1,0 +1,84 @@
+#include "device/schedule/CutPieces.h"
+
+#include "common/Errors.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+Piece makePiece(std::string bitcode) {
+  Digest digest = digestOf(bitcode);
+  return {std::move(bitcode), std::move(digest)};
+}
+
+/// The pieces of one input that the cache lacks. One task cuts them all, to parse the input once.
+struct Misses {
+  std::vector<std::pair<const PieceOrder *, Piece *>> pieces;
+  std::optional<std::string> problem;
+
+  Reply cutInWorker(const Input &input) const {
+    TimeTraceScope scope("Cut", input.origin);
+    std::vector<const PieceRecipe *> recipes;
+    for (const PieceOrder *order : make_first_range(pieces))
+      recipes.push_back(&order->recipe);
+    return toReply(cutInput(input.contents, recipes));
+  }
+
+  bool accept(Reply reply, Cache &cache) {
+    if (!reply) {
+      problem = toString(reply.takeError());
+      return false;
+    }
+    std::vector<std::string> bitcodes = *deserialize<std::vector<std::string>>(*reply);
+    for (auto [miss, bitcode] : zip_equal(pieces, bitcodes)) {
+      cache.put(miss.first->key, bitcode);
+      *miss.second = makePiece(std::move(bitcode));
+    }
+    return true;
+  }
+};
+
+} // namespace
+
+Expected<Pieces> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools) {
+  TimeTraceScope scope("Cut pieces");
+  Pieces pieces(images.size());
+  MapVector<const Input *, Misses> missesByInput;
+  for (auto [image, found] : zip(images, pieces)) {
+    found.resize(image.pieces.size());
+    for (auto [order, piece] : zip(image.pieces, found)) {
+      if (std::optional<std::string> cached = tools.cache.get(order.key))
+        piece = makePiece(std::move(*cached));
+      else
+        missesByInput[&image.plan->request().inputs[order.input]].pieces.emplace_back(&order,
+                                                                                      &piece);
+    }
+  }
+
+  auto misses = missesByInput.takeVector();
+  std::vector<Task> tasks;
+  for (const auto &[input, missing] : misses)
+    tasks.push_back({.cost = input->contents.getBufferSize() * missing.pieces.size()});
+  tools.workers.run(tasks, {.perform =
+                                [&](size_t task, StringRef) {
+                                  return misses[task].second.cutInWorker(*misses[task].first);
+                                },
+                            .finish =
+                                [&](size_t task, Reply reply) {
+                                  return misses[task].second.accept(std::move(reply), tools.cache);
+                                }});
+
+  Error errors = Error::success();
+  for (const auto &[input, missing] : misses)
+    if (missing.problem)
+      addFailure(errors, input->origin + ": cannot slice its device code: " + *missing.problem);
+  if (errors)
+    return errors;
+  return pieces;
+}
+
+} // namespace offlink::device

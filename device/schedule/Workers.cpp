@@ -1,0 +1,166 @@
+#include "device/schedule/Workers.h"
+
+#include "device/schedule/Cores.h"
+
+#include <poll.h>
+#include <queue>
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// The tasks whose prerequisites have succeeded.
+class ReadyTasks {
+public:
+  explicit ReadyTasks(ArrayRef<Task> tasks)
+      : dependants(tasks.size()), waitingFor(tasks.size()), chainCost(tasks.size()) {
+    for (size_t task = tasks.size(); task-- > 0;) {
+      chainCost[task] += tasks[task].cost;
+      waitingFor[task] = tasks[task].prerequisites.size();
+      for (size_t earlier : tasks[task].prerequisites) {
+        dependants[earlier].push_back(task);
+        chainCost[earlier] = std::max(chainCost[earlier], chainCost[task]);
+      }
+      if (!waitingFor[task])
+        ready.emplace(chainCost[task], task);
+    }
+  }
+
+  bool empty() const { return ready.empty(); }
+
+  size_t take() {
+    size_t task = ready.top().second;
+    ready.pop();
+    return task;
+  }
+
+  void succeeded(size_t task) {
+    for (size_t next : dependants[task])
+      if (!--waitingFor[next])
+        ready.emplace(chainCost[next], next);
+  }
+
+private:
+  std::vector<std::vector<size_t>> dependants;
+  std::vector<size_t> waitingFor;
+  std::vector<uint64_t> chainCost;
+  std::priority_queue<std::pair<uint64_t, size_t>> ready;
+};
+
+/// The workers of one call of Workers::run.
+class Pool {
+public:
+  Pool(ArrayRef<Task> tasks, const TaskSteps &steps, unsigned limit, const Jobserver *jobserver)
+      : ready(tasks), steps(steps), slots(limit), jobserver(jobserver) {}
+
+  /// Returns the workers that are still alive.
+  std::vector<std::unique_ptr<WorkerProcess>> run() && {
+    while (true) {
+      while (!ready.empty() && busy < slots.size() && obtainToken())
+        begin(ready.take());
+      releaseSpareTokens();
+      if (!busy)
+        break;
+      awaitReplies();
+    }
+    std::vector<std::unique_ptr<WorkerProcess>> alive;
+    for (Slot &slot : slots)
+      if (slot.worker)
+        alive.push_back(std::move(slot.worker));
+    return alive;
+  }
+
+private:
+  struct Slot {
+    std::unique_ptr<WorkerProcess> worker;
+    std::optional<size_t> task;
+  };
+
+  /// The first busy worker runs on this process's own job slot, and each other one on a token.
+  bool obtainToken() {
+    if (!jobserver || tokens.size() >= busy)
+      return true;
+    std::optional<char> token = jobserver->tryAcquire();
+    if (token)
+      tokens.push_back(*token);
+    return token.has_value();
+  }
+
+  void releaseSpareTokens() {
+    while (!tokens.empty() && tokens.size() >= busy)
+      jobserver->release(tokens.pop_back_val());
+  }
+
+  void begin(size_t task) {
+    auto slot = find_if(slots, [](const Slot &slot) { return !slot.task; });
+    std::optional<std::string> request = steps.begin(task, slot - slots.begin());
+    if (!request)
+      return ready.succeeded(task);
+    if (!slot->worker)
+      if (Error error = WorkerProcess::start(steps.perform).moveInto(slot->worker))
+        return finish(task, std::move(error));
+    slot->worker->send(task, *request);
+    slot->task = task;
+    ++busy;
+  }
+
+  void finish(size_t task, Reply reply) {
+    if (steps.finish(task, std::move(reply)))
+      ready.succeeded(task);
+  }
+
+  void awaitReplies() {
+    std::vector<pollfd> watched;
+    watched.reserve(slots.size() + 1);
+    for (const Slot &slot : slots)
+      watched.push_back({.fd = slot.task ? slot.worker->descriptor() : -1, .events = POLLIN});
+    if (jobserver && !ready.empty() && busy < slots.size())
+      watched.push_back({.fd = jobserver->descriptor(), .events = POLLIN});
+    poll(watched.data(), watched.size(), -1);
+    for (auto [slot, event] : zip(slots, watched)) {
+      if (!event.revents)
+        continue;
+      Reply reply = slot.worker->receive();
+      if (reply.errorIsA<CrashError>())
+        slot.worker.reset();
+      --busy;
+      finish(*std::exchange(slot.task, std::nullopt), std::move(reply));
+    }
+  }
+
+  ReadyTasks ready;
+  const TaskSteps &steps;
+  std::vector<Slot> slots;
+  size_t busy = 0;
+  const Jobserver *jobserver;
+  SmallVector<char> tokens;
+};
+
+} // namespace
+
+Workers::Workers(unsigned jobs, std::function<void(std::string)> addTrace)
+    : addTrace(std::move(addTrace)), jobserver(Jobserver::connect()) {
+  // Each worker takes a file descriptor, and a process usually has 1,024.
+  constexpr unsigned mostWorkers = 256;
+  limit = std::min(jobs ? jobs : availableCores(), mostWorkers);
+}
+
+void Workers::run(ArrayRef<Task> tasks, const TaskSteps &steps) {
+  for (std::unique_ptr<WorkerProcess> &worker : Pool(tasks, steps, limit, jobserver.get()).run()) {
+    if (std::optional<std::string> trace = worker->retire(); trace && addTrace)
+      addTrace(std::move(*trace));
+    retired.push_back(std::move(worker));
+  }
+}
+
+Reply Workers::runOne(function_ref<Reply()> perform) {
+  std::optional<Reply> result;
+  run(Task(),
+      {.perform = [&](size_t, StringRef) { return perform(); },
+       .finish = [&](size_t,
+                     Reply reply) { return static_cast<bool>(result.emplace(std::move(reply))); }});
+  return std::move(*result);
+}
+
+} // namespace offlink::device

@@ -1,0 +1,16 @@
+// Runs some of LLVM's passes on a module.
+#pragma once
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace offlink::device {
+
+/// `pipeline` has the syntax of `opt -passes=`. Generic passes need no machine.
+llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline);
+
+} // namespace offlink::device
