@@ -1,7 +1,7 @@
 #include "wrapper/CacheCommand.h"
 
 #include "common/Errors.h"
-#include "device/support/Cache.h"
+#include "device/schedule/Cache.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
