@@ -1,5 +1,6 @@
 #include "device/DeviceLink.h"
 
+#include "common/Errors.h"
 #include "device/compile/Compiler.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/explain/Failures.h"
@@ -18,7 +19,7 @@ Expected<std::vector<T>> forEachImage(size_t images, function_ref<Expected<T>(si
   std::vector<T> results(images);
   Error errors = Error::success();
   for (size_t image = 0; image < images; ++image)
-    errors = joinErrors(std::move(errors), step(image).moveInto(results[image]));
+    addError(errors, step(image).moveInto(results[image]));
   if (errors)
     return errors;
   return results;
@@ -42,7 +43,7 @@ Expected<std::vector<Image>> linkImages(ArrayRef<ImageRequest> requests, const L
                                         const Services &services) {
   bool serial = llvmPrintsItself(requests);
   Cache cache(options.useCache && !serial);
-  Workers workers(serial ? 1 : options.jobs, services.addTrace);
+  Workers workers(serial ? 1 : options.jobs, services.traces);
   const Tools tools{options, services, cache, workers};
 
   auto indexes = indexInputs(requests, tools);

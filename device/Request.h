@@ -82,6 +82,13 @@ struct LinkOptions {
   Distribution distribution;
 };
 
+/// The time traces of the worker processes.
+struct WorkerTraces {
+  /// Shorter events are dropped. In microseconds.
+  unsigned granularity;
+  std::vector<std::string> documents;
+};
+
 /// What the device link needs from the program around it.
 struct Services {
   /// Returns a new path that ends in `name`, and is removed when the program ends.
@@ -94,8 +101,8 @@ struct Services {
   /// Receives a finished line for the user: a remark, or a step of a verbose link.
   std::function<void(llvm::StringRef line)> print;
   std::function<void(size_t slicesDone, size_t slicesInAll)> progress;
-  /// Receives the time trace of a worker, if this process is being traced.
-  std::function<void(std::string json)> addTrace;
+  /// Null unless the link is being traced.
+  WorkerTraces *traces = nullptr;
 };
 
 } // namespace offlink::device

@@ -19,6 +19,7 @@ add_executable(unit-tests
   unit/LdsLayoutTest.cpp
   unit/PassGateTest.cpp
   unit/PlanTest.cpp
+  unit/TargetIdTest.cpp
   unit/WorkersTest.cpp)
 target_link_libraries(unit-tests PRIVATE offlink-device offlink-host GTest::gtest_main)
 # They take longer to optimise than to run.

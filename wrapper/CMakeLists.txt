@@ -14,7 +14,8 @@ add_library(offlink-wrapper STATIC
   OptionTable.cpp
   Options.cpp
   Options.inc
-  Reproducer.cpp)
+  Reproducer.cpp
+  Trace.cpp)
 target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(offlink-wrapper PUBLIC OFFLINK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(offlink-wrapper PUBLIC offlink-host offlink-device)

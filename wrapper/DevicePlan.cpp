@@ -186,6 +186,4 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
   return plan;
 }
 
-Error applyLlvmFlags(const DevicePlan &plan) { return device::checkLlvmOptions(plan.requests); }
-
 } // namespace offlink::wrapper

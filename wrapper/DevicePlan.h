@@ -29,7 +29,4 @@ struct DevicePlan {
 llvm::Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInputs &inputs,
                                           const host::Selection &selection, Console &console);
 
-/// Loads the plan's pass plugins, and gives its -mllvm flags to LLVM.
-llvm::Error applyLlvmFlags(const DevicePlan &plan);
-
 } // namespace offlink::wrapper

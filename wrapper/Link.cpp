@@ -27,8 +27,8 @@ using Kind = host::LinkArgument::Kind;
 /// read it.
 class Link {
 public:
-  Link(const Options &options, Console &console)
-      : options(options), console(console), workspace(options.workspace) {}
+  Link(const Options &options, Console &console, device::WorkerTraces *traces)
+      : options(options), console(console), traces(traces), workspace(options.workspace) {}
 
   Error run() {
     Error outcome = runAllSteps();
@@ -105,7 +105,7 @@ private:
     if (options.workspace.verbose || options.workspace.dryRun)
       for (const device::ImageRequest &request : plan.requests)
         console.print(describe(request));
-    return applyLlvmFlags(plan);
+    return device::checkLlvmOptions(plan.requests);
   }
 
   static std::string describe(const device::ImageRequest &request) {
@@ -140,7 +140,8 @@ private:
         .findTool = [&](StringRef tool) { return workspace.findTool(tool); },
         .warn = [&](StringRef message) { console.warn(message); },
         .print = [&](StringRef line) { console.print(line); },
-        .progress = [&](size_t done, size_t total) { progress.update(done, total); }};
+        .progress = [&](size_t done, size_t total) { progress.update(done, total); },
+        .traces = traces};
     if (Error error = device::linkImages(plan.requests, options.link, services).moveInto(results))
       return error;
     return collectImages();
@@ -251,6 +252,7 @@ private:
 
   const Options &options;
   Console &console;
+  device::WorkerTraces *traces;
   host::Workspace workspace;
   Timeline timeline;
 
@@ -268,6 +270,8 @@ private:
 
 } // namespace
 
-Error link(const Options &options, Console &console) { return Link(options, console).run(); }
+Error link(const Options &options, Console &console, device::WorkerTraces *traces) {
+  return Link(options, console, traces).run();
+}
 
 } // namespace offlink::wrapper

@@ -6,6 +6,7 @@
 
 namespace offlink::wrapper {
 
-llvm::Error link(const Options &options, Console &console);
+/// `traces` is null unless the link is being traced.
+llvm::Error link(const Options &options, Console &console, device::WorkerTraces *traces);
 
 } // namespace offlink::wrapper

@@ -42,7 +42,7 @@ def compress : Flag<["--", "-"], "compress">, HelpText<"Compress the HIP or CUDA
 def compression_level : Joined<["--", "-"], "compression-level=">, MetaVarName<"<n>">,
                         HelpText<"The zstd level for --compress">;
 
-def wrapper_jobs : Value<"wrapper-jobs", "n|jobserver", "The most threads to use">;
+def wrapper_jobs : Value<"wrapper-jobs", "n|jobserver", "The most worker processes to use">;
 def wrapper_verbose : Switch<"wrapper-verbose", "Print each step and command">;
 def dry_run : Switch<"dry-run", "Print the steps and commands, and run none">;
 def save_temps : Switch<"save-temps", "Keep the intermediate files">;

@@ -2,6 +2,7 @@
 #include "common/Errors.h"
 #include "host/output/HostLink.h"
 #include "wrapper/Link.h"
+#include "wrapper/Trace.h"
 #include "wrapper/Version.h"
 
 #include "llvm/Support/InitLLVM.h"
@@ -23,11 +24,12 @@ Error askHostLinker(const Options &options, std::vector<std::string> question = 
 
 Error linkAndTrace(const Options &options, Console &console) {
   if (options.timeTraceFile.empty())
-    return link(options, console);
+    return link(options, console, nullptr);
 
   timeTraceProfilerInitialize(options.timeTraceGranularity, "offlink");
-  Error result = link(options, console);
-  return joinErrors(std::move(result), timeTraceProfilerWrite(options.timeTraceFile, ""));
+  device::WorkerTraces traces{options.timeTraceGranularity};
+  Error result = link(options, console, &traces);
+  return joinErrors(std::move(result), writeTrace(options.timeTraceFile, traces.documents));
 }
 
 Error runJob(const Options &options) {

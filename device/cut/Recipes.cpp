@@ -21,7 +21,7 @@ std::string mergeFeatures(const Program &program) {
   std::map<StringRef, char> signs;
   for (uint32_t input : program.linkedInputs)
     for (StringRef feature : split(request.inputs[input].features, ','))
-      if (feature.size() > 1 && !feature.ends_with("xnack") && !feature.ends_with("sramecc"))
+      if (feature.size() > 1 && !isTargetIdFeature(feature.drop_front()))
         signs[feature.drop_front()] = feature.front();
   for (const auto &[feature, isOn] : request.target.features)
     signs[feature] = isOn ? '+' : '-';

@@ -250,8 +250,8 @@ Expected<Program> resolveSymbols(const ImageRequest &request, ArrayRef<IndexedIn
   connectOpenMPRuntime(program);
   collectStructors(program);
   markLive(program);
-  errors = joinErrors(std::move(errors), chooseCodeObjectVersion(program));
-  errors = joinErrors(std::move(errors), checkWaveSizes(program));
+  addError(errors, chooseCodeObjectVersion(program));
+  addError(errors, checkWaveSizes(program));
   if (errors)
     return errors;
   return program;

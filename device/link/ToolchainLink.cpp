@@ -150,7 +150,7 @@ Error assemblePtx(const Tools &tools, const Plan &plan, MutableArrayRef<ToolInpu
   Error errors = Error::success();
   for (auto [source, reply] : zip(sources, replies)) {
     if (!*reply) {
-      errors = joinErrors(std::move(errors), reply->takeError());
+      addError(errors, reply->takeError());
       continue;
     }
     Ptxas::Output output = *deserialize<Ptxas::Output>(**reply);

@@ -78,7 +78,7 @@ private:
   Error forEachJob(function_ref<Error(size_t)> step) const {
     Error errors = Error::success();
     for (size_t job = 0; job < indexDigests.size(); ++job)
-      errors = joinErrors(std::move(errors), step(job));
+      addError(errors, step(job));
     return errors;
   }
 

@@ -76,17 +76,17 @@ void reportFatalError(void *socket, const char *reason, bool) {
   _exit(1);
 }
 
-void serveRequests(int socket, WorkerProcess::Serve serve, bool traced) {
-  constexpr unsigned traceGranularityMicroseconds = 500;
-  if (traced)
-    timeTraceProfilerInitialize(traceGranularityMicroseconds, "offlink worker");
+void serveRequests(int socket, WorkerProcess::Serve serve,
+                   std::optional<unsigned> traceGranularity) {
+  if (traceGranularity)
+    timeTraceProfilerInitialize(*traceGranularity, "offlink worker");
   while (std::optional<Message> request = receiveMessage(socket)) {
     if (Reply reply = serve(request->tag, request->bytes))
       sendMessage(socket, Succeeded, *reply);
     else
       sendMessage(socket, Failed, toString(reply.takeError()));
   }
-  if (traced) {
+  if (traceGranularity) {
     SmallString<0> trace;
     raw_svector_ostream out(trace);
     timeTraceProfilerWrite(out);
@@ -94,7 +94,8 @@ void serveRequests(int socket, WorkerProcess::Serve serve, bool traced) {
   }
 }
 
-[[noreturn]] void becomeWorker(pid_t parent, int socket, WorkerProcess::Serve serve) {
+[[noreturn]] void becomeWorker(pid_t parent, int socket, WorkerProcess::Serve serve,
+                               std::optional<unsigned> traceGranularity) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent)
     _exit(1);
@@ -104,8 +105,7 @@ void serveRequests(int socket, WorkerProcess::Serve serve, bool traced) {
   setrlimit(RLIMIT_CORE, &noCoreFile);
   install_fatal_error_handler(reportFatalError, &socket);
   install_bad_alloc_error_handler(reportFatalError, &socket);
-  bool traced = timeTraceProfilerEnabled();
-  runOnLargeStack([&] { serveRequests(socket, serve, traced); });
+  runOnLargeStack([&] { serveRequests(socket, serve, traceGranularity); });
   // This prints what -time-passes and -stats have gathered.
   llvm_shutdown();
   outs().flush();
@@ -114,7 +114,8 @@ void serveRequests(int socket, WorkerProcess::Serve serve, bool traced) {
 
 } // namespace
 
-Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::start(Serve serve) {
+Expected<std::unique_ptr<WorkerProcess>>
+WorkerProcess::start(Serve serve, std::optional<unsigned> traceGranularity) {
   auto refusal = [] { return failure(Twine("cannot start a worker process: ") + strerror(errno)); };
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()))
@@ -124,7 +125,7 @@ Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::start(Serve serve) {
   pid_t parent = getpid(), child = fork();
   if (child == 0) {
     close(ends[0]);
-    becomeWorker(parent, ends[1], serve);
+    becomeWorker(parent, ends[1], serve, traceGranularity);
   }
   Error outcome = child < 0 ? refusal() : Error::success();
   close(ends[1]);
@@ -160,11 +161,7 @@ Reply WorkerProcess::receive() {
                           : "LLVM exited with status " + std::to_string(WEXITSTATUS(status)));
 }
 
-std::optional<std::string> WorkerProcess::retire() const {
-  shutdown(socket, SHUT_WR);
-  std::optional<Message> trace = timeTraceProfilerEnabled() ? receiveMessage(socket) : std::nullopt;
-  return trace ? std::optional(std::move(trace->bytes)) : std::nullopt;
-}
+void WorkerProcess::retire() const { shutdown(socket, SHUT_WR); }
 
 void runOnLargeStack(function_ref<void()> work) {
   constexpr unsigned stackBytes = 256 << 20;

@@ -38,7 +38,8 @@ public:
   using Serve = llvm::function_ref<Reply(size_t task, llvm::StringRef request)>;
 
   /// The worker sees this process's memory as it is now. Its own changes stay with it.
-  static llvm::Expected<std::unique_ptr<WorkerProcess>> start(Serve serve);
+  static llvm::Expected<std::unique_ptr<WorkerProcess>>
+  start(Serve serve, std::optional<unsigned> traceGranularity);
 
   WorkerProcess(pid_t child, int socket) : child(child), socket(socket) {}
   WorkerProcess(const WorkerProcess &) = delete;
@@ -50,8 +51,8 @@ public:
   int descriptor() const { return socket; }
   /// After a CrashError, the worker is gone.
   Reply receive();
-  /// Lets the worker end. Returns its time trace, if this process is being traced.
-  std::optional<std::string> retire() const;
+  /// Lets the worker end. If it is traced, it sends its trace as one more reply.
+  void retire() const;
 
 private:
   pid_t child;

@@ -51,8 +51,10 @@ private:
 /// The workers of one call of Workers::run.
 class Pool {
 public:
-  Pool(ArrayRef<Task> tasks, const TaskSteps &steps, unsigned limit, const Jobserver *jobserver)
-      : ready(tasks), steps(steps), slots(limit), jobserver(jobserver) {}
+  Pool(ArrayRef<Task> tasks, const TaskSteps &steps, unsigned limit, const Jobserver *jobserver,
+       const WorkerTraces *traces)
+      : ready(tasks), steps(steps), slots(limit), jobserver(jobserver),
+        traceGranularity(traces ? std::optional(traces->granularity) : std::nullopt) {}
 
   /// Returns the workers that are still alive.
   std::vector<std::unique_ptr<WorkerProcess>> run() && {
@@ -98,7 +100,8 @@ private:
     if (!request)
       return ready.succeeded(task);
     if (!slot->worker)
-      if (Error error = WorkerProcess::start(steps.perform).moveInto(slot->worker))
+      if (Error error =
+              WorkerProcess::start(steps.perform, traceGranularity).moveInto(slot->worker))
         return finish(task, std::move(error));
     slot->worker->send(task, *request);
     slot->task = task;
@@ -135,21 +138,25 @@ private:
   size_t busy = 0;
   const Jobserver *jobserver;
   SmallVector<char> tokens;
+  std::optional<unsigned> traceGranularity;
 };
 
 } // namespace
 
-Workers::Workers(unsigned jobs, std::function<void(std::string)> addTrace)
-    : addTrace(std::move(addTrace)), jobserver(Jobserver::connect()) {
+Workers::Workers(unsigned jobs, WorkerTraces *traces)
+    : traces(traces), jobserver(Jobserver::connect()) {
   // Each worker takes a file descriptor, and a process usually has 1,024.
   constexpr unsigned mostWorkers = 256;
   limit = std::min(jobs ? jobs : availableCores(), mostWorkers);
 }
 
 void Workers::run(ArrayRef<Task> tasks, const TaskSteps &steps) {
-  for (std::unique_ptr<WorkerProcess> &worker : Pool(tasks, steps, limit, jobserver.get()).run()) {
-    if (std::optional<std::string> trace = worker->retire(); trace && addTrace)
-      addTrace(std::move(*trace));
+  for (std::unique_ptr<WorkerProcess> &worker :
+       Pool(tasks, steps, limit, jobserver.get(), traces).run()) {
+    worker->retire();
+    // A worker's last reply is its trace.
+    if (auto trace = traces ? expectedToStdOptional(worker->receive()) : std::nullopt)
+      traces->documents.push_back(std::move(*trace));
     retired.push_back(std::move(worker));
   }
 }

@@ -2,6 +2,7 @@
 // limits.
 #pragma once
 
+#include "device/Request.h"
 #include "device/schedule/Jobserver.h"
 #include "device/schedule/WorkerProcess.h"
 
@@ -32,7 +33,7 @@ struct TaskSteps {
 class Workers {
 public:
   /// `jobs` of 0 means all available cores.
-  explicit Workers(unsigned jobs, std::function<void(std::string)> addTrace = nullptr);
+  explicit Workers(unsigned jobs, WorkerTraces *traces = nullptr);
 
   unsigned size() const { return limit; }
 
@@ -45,7 +46,7 @@ public:
 
 private:
   unsigned limit;
-  std::function<void(std::string)> addTrace;
+  WorkerTraces *traces;
   std::unique_ptr<Jobserver> jobserver;
   /// Workers that are ending. The link goes on meanwhile, and waits for them at its own end.
   std::vector<std::unique_ptr<WorkerProcess>> retired;

@@ -9,7 +9,7 @@ from pathlib import Path
 # The top folders that each may use besides itself.
 MAY_USE = {
     "common": [],
-    "embedded": [],
+    "embedded": ["common"],
     "host": ["common", "embedded"],
     "device": ["common"],
     "wrapper": ["common", "host", "device"],
@@ -17,7 +17,7 @@ MAY_USE = {
 }
 # Within a top folder, a part may use those before it. "*" stands for the remaining files.
 ORDER = {
-    "common": ["*", "abi", "format"],
+    "common": ["Errors.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format", "*"],
     "host": ["*", "inputs", "targets", "output"],
     "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile", "link",
                "explain", "*"],
