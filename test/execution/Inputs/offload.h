@@ -2,13 +2,19 @@
 //
 // Device code stands between BEGIN_DEVICE and END_DEVICE, and marks its functions and variables
 // DEVICE. KERNEL(name) starts the body of a kernel, which runs as one workgroup of two waves: each
-// `lane` returns a number, and `name()` on the host gives their sum.
+// `lane` returns a number, and `name()` on the host gives their sum. TILE declares an array of
+// words in LDS, and SHARED(name, declaration) any other variable there.
 #pragma once
 
 enum : unsigned { lanes = 128 };
 
 #define NOINLINE __attribute__((noinline))
 #define PRAGMA(text) _Pragma(#text)
+
+// The bytes of dynamic LDS that each HIP kernel is launched with.
+#ifndef DYNAMIC_LDS
+#define DYNAMIC_LDS 0
+#endif
 
 #if defined(__HIP__)
 
@@ -18,13 +24,14 @@ enum : unsigned { lanes = 128 };
 #define END_DEVICE
 #define DEVICE __device__
 #define TILE(name, size) __shared__ unsigned name[size]
+#define SHARED(name, declaration) __shared__ declaration
 #define BARRIER() __syncthreads()
 #define LAUNCHER(name)                                                                             \
   __global__ void name##Kernel(unsigned *sum) { atomicAdd(sum, name##Body(threadIdx.x)); }         \
   unsigned name() {                                                                                \
     unsigned sum = 0, *onDevice;                                                                   \
     hipMalloc(&onDevice, sizeof sum), hipMemset(onDevice, 0, sizeof sum);                          \
-    name##Kernel<<<1, lanes>>>(onDevice);                                                          \
+    name##Kernel<<<1, lanes, DYNAMIC_LDS>>>(onDevice);                                             \
     hipMemcpy(&sum, onDevice, sizeof sum), hipFree(onDevice);                                      \
     return sum;                                                                                    \
   }
@@ -44,6 +51,9 @@ enum : unsigned { lanes = 128 };
 #define DEVICE
 #define TILE(name, size)                                                                           \
   [[clang::loader_uninitialized]] static unsigned name[size];                                      \
+  PRAGMA(omp allocate(name) allocator(omp_pteam_mem_alloc))
+#define SHARED(name, declaration)                                                                  \
+  [[clang::loader_uninitialized]] static declaration;                                              \
   PRAGMA(omp allocate(name) allocator(omp_pteam_mem_alloc))
 #define BARRIER() PRAGMA(omp barrier)
 #define LAUNCHER(name)                                                                             \
@@ -97,6 +107,7 @@ inline unsigned runOnThreads(unsigned (*body)(unsigned)) {
 #define END_DEVICE
 #define DEVICE
 #define TILE(name, size) static unsigned name[size]
+#define SHARED(name, declaration) static declaration
 #define BARRIER() pthread_barrier_wait(&workgroup)
 #define LAUNCHER(name)                                                                             \
   unsigned name() { return runOnThreads(name##Body); }
