@@ -2,6 +2,7 @@
 
 set(OFFLINK_LLVM_VERSION 19 CACHE STRING "Major release of the clang that will call offlink")
 set(OFFLINK_LLVM_PREFIX "/usr/lib/llvm-${OFFLINK_LLVM_VERSION}" CACHE PATH "Where it is installed")
+option(OFFLINK_ASSERTIONS "Assert the invariants of each plan" OFF)
 option(OFFLINK_WERROR "Treat compiler warnings as errors" OFF)
 
 find_package(LLVM REQUIRED CONFIG PATHS "${OFFLINK_LLVM_PREFIX}" NO_DEFAULT_PATH)

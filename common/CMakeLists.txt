@@ -2,6 +2,7 @@ add_library(offlink-common STATIC
   Files.cpp
   abi/KernelName.cpp
   abi/Occupancy.cpp
+  abi/OpenMP.cpp
   abi/Processor.cpp
   abi/TargetId.cpp
   format/Archive.cpp

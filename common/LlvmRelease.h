@@ -103,6 +103,16 @@ auto &registerMasksOf(auto &pass) { return pass.getPRUI(); }
 auto &registerMasksOf(auto &pass) { return pass; }
 #endif
 
+/// The parameter attribute that says a function keeps no copy of a pointer. Give it
+/// llvm::Attribute.
+template <class Attribute> Attribute notCaptured(auto &context) {
+#if OFFLINK_NO_CAPTURE_ATTRIBUTE
+  return Attribute::get(context, Attribute::NoCapture);
+#else
+  return Attribute::get(context, Attribute::Captures, 0);
+#endif
+}
+
 /// Completes the optimisation records of an LLVMContext. Needs llvm/IR/LLVMRemarkStreamer.h.
 void finishRemarkRecords([[maybe_unused]] auto &context) {
 #if OFFLINK_FINALIZES_REMARKS

@@ -9,21 +9,28 @@ add_library(offlink-device STATIC
   compile/Assemble.cpp
   compile/CodeGen.cpp
   compile/Compiler.cpp
+  compile/Confinement.cpp
   compile/Diagnostics.cpp
   compile/Interfaces.cpp
   compile/KernelFacts.cpp
   compile/LdsLowering.cpp
   compile/LlvmOptions.cpp
+  compile/LoadPiece.cpp
+  compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/PassGate.cpp
   compile/Registers.cpp
+  compile/WholeImage.cpp
   cut/Piece.cpp
   cut/Recipes.cpp
   cut/Renaming.cpp
   cut/RuntimeFacts.cpp
   cut/RuntimePruning.cpp
+  cut/Source.cpp
   explain/Failures.cpp
   explain/Records.cpp
+  index/Functions.cpp
+  index/OpenMPRuntime.cpp
   index/Resolve.cpp
   index/SourceLines.cpp
   index/Summary.cpp
@@ -35,11 +42,15 @@ add_library(offlink-device STATIC
   link/LinkImage.cpp
   link/Lld.cpp
   link/ToolchainLink.cpp
+  plan/Invariants.cpp
   plan/LdsLayout.cpp
   plan/Members.cpp
   plan/Plan.cpp
+  plan/PlanOptions.cpp
   plan/Sharing.cpp
   plan/SliceNames.cpp
+  replan/Replanner.cpp
+  replan/Round.cpp
   schedule/Cache.cpp
   schedule/CompileSlices.cpp
   schedule/Cores.cpp
@@ -52,12 +63,17 @@ add_library(offlink-device STATIC
   schedule/Keys.cpp
   schedule/WorkerProcess.cpp
   schedule/Workers.cpp
+  support/Accesses.cpp
   support/Components.cpp
   support/Digest.cpp
   support/RunPasses.cpp)
 target_link_libraries(offlink-device
   PRIVATE "${OFFLINK_LLD_ELF}" "${OFFLINK_LLD_COMMON}" ZLIB::ZLIB "${OFFLINK_ZSTD}"
   PUBLIC offlink-common)
+if(OFFLINK_ASSERTIONS)
+  # Only here, as some of LLVM's classes differ with NDEBUG from those in its library.
+  set_source_files_properties(plan/Plan.cpp PROPERTIES COMPILE_OPTIONS -UNDEBUG SKIP_PRECOMPILE_HEADERS ON)
+endif()
 # The cache's keys hold the program's build ID.
 target_link_options(offlink-device INTERFACE LINKER:--build-id)
 target_precompile_headers(offlink-device PRIVATE

@@ -1,40 +1,69 @@
 #include "device/DeviceLink.h"
 
 #include "common/Errors.h"
-#include "device/compile/Compiler.h"
 #include "device/compile/LlvmOptions.h"
-#include "device/explain/Failures.h"
 #include "device/explain/Records.h"
-#include "device/link/LinkImage.h"
+#include "device/replan/Replanner.h"
+#include "device/replan/Round.h"
 #include "device/schedule/IndexInputs.h"
+
+#include <list>
 
 using namespace llvm;
 
 namespace offlink::device {
 namespace {
 
-/// Runs the step for every image, so that one failure does not hide another.
-template <class T>
-Expected<std::vector<T>> forEachImage(size_t images, function_ref<Expected<T>(size_t)> step) {
-  std::vector<T> results(images);
+struct PendingImage {
+  const Program &program;
+  Image &result;
+  Replanner replanner;
+  /// From the plans that have failed.
+  std::vector<std::pair<Digest, std::string>> failureEntries;
+};
+
+Expected<std::vector<Program>> resolveAll(ArrayRef<ImageRequest> requests,
+                                          ArrayRef<std::vector<IndexedInput>> indexes) {
+  std::vector<Program> programs(requests.size());
   Error errors = Error::success();
-  for (size_t image = 0; image < images; ++image)
-    addError(errors, step(image).moveInto(results[image]));
+  for (auto [request, index, program] : zip(requests, indexes, programs))
+    addError(errors, resolveSymbols(request, index).moveInto(program));
   if (errors)
     return errors;
-  return results;
+  return programs;
 }
 
-Expected<Image> finishImage(const CompiledImage &compiled, const Tools &tools) {
-  Image image = recordImage(compiled);
+PlanOptions firstPlanOptions(const LinkOptions &options) {
+  return {Thresholds::vary(options.planSeed), options.split ? "" : "slicing is turned off"};
+}
+
+void finishImage(PendingImage &image, Outcome &outcome, const Tools &tools) {
+  for (const auto &[key, contents] : image.failureEntries)
+    tools.cache.put(key, contents);
+  image.result = recordImage(outcome.compiled);
+  image.result.replans = image.replanner.history();
+  image.result.contents = std::move(outcome.linked.contents);
   if (tools.options.verbose)
-    printSlices(*compiled.plan, image.slices, tools.services);
-  Expected<LinkedImage> linked = linkImage(compiled, tools);
-  printDiagnostics(compiled, linked ? linked->finalResources : FinalResources(), tools.services);
-  if (!linked)
-    return linked.takeError();
-  image.contents = std::move(linked->contents);
-  return image;
+    printSlices(*outcome.compiled.plan, image.result, tools.services);
+  printDiagnostics(outcome.compiled, outcome.linked.finalResources, tools.services);
+  printFindings(*outcome.compiled.plan, outcome.findings, tools);
+}
+
+/// Returns whether the image is done with, for better or worse. If not, it has a new plan to try.
+bool settle(PendingImage &image, Outcome &outcome, const Tools &tools, Error &errors) {
+  if (outcome.faults.empty() && image.replanner.isTrial()) {
+    image.replanner.passTrial();
+    return false;
+  }
+  if (outcome.faults.empty()) {
+    finishImage(image, outcome, tools);
+    return true;
+  }
+  append_range(image.failureEntries, outcome.compiled.failureEntries);
+  if (image.replanner.replan(*outcome.compiled.plan, std::move(outcome.faults)))
+    return false;
+  addError(errors, report(image.replanner.faultsToReport()));
+  return true;
 }
 
 } // namespace
@@ -49,30 +78,26 @@ Expected<std::vector<Image>> linkImages(ArrayRef<ImageRequest> requests, const L
   auto indexes = indexInputs(requests, tools);
   if (!indexes)
     return indexes.takeError();
-  auto programs = forEachImage<Program>(requests.size(), [&](size_t image) {
-    return resolveSymbols(requests[image], (*indexes)[image]);
-  });
+  auto programs = resolveAll(requests, *indexes);
   if (!programs)
     return programs.takeError();
 
-  std::vector<Plan> plans;
-  for (const Program &program : *programs)
-    plans.push_back(planSlices(program, options.split));
-  std::vector<ImageRecipe> recipes;
-  recipes.reserve(plans.size());
-  for (const Plan &plan : plans)
-    recipes.push_back(writeRecipe(plan, /*realNames=*/options.saveTempsPrefix.has_value()));
-  auto pieces = cutPieces(recipes, tools);
-  if (!pieces)
-    return pieces.takeError();
-
-  Compiler compiler(pluginsOf(requests));
-  std::vector<CompiledImage> compiled =
-      compileSlices(recipes, *pieces, std::bind_front(&Compiler::compile, &compiler), tools);
-  if (Error error = explainFailures(compiled))
-    return error;
-  return forEachImage<Image>(compiled.size(),
-                             [&](size_t image) { return finishImage(compiled[image], tools); });
+  std::vector<Image> images(requests.size());
+  std::list<PendingImage> pending;
+  for (auto [program, image] : zip(*programs, images))
+    pending.push_back({program, image, Replanner(firstPlanOptions(options))});
+  Error errors = Error::success();
+  while (!pending.empty()) {
+    std::vector<Plan> plans;
+    for (const PendingImage &image : pending)
+      plans.push_back(planSlices(image.program, image.replanner.nextOptions()));
+    auto image = pending.begin();
+    for (Outcome &outcome : runRound(plans, pluginsOf(requests), tools))
+      image = settle(*image, outcome, tools, errors) ? pending.erase(image) : std::next(image);
+  }
+  if (errors)
+    return errors;
+  return images;
 }
 
 } // namespace offlink::device

@@ -75,6 +75,8 @@ struct LinkOptions {
   unsigned jobs = 0;
   /// False for one whole-image RegularLTO.
   bool split = true;
+  /// Varies the planner's thresholds, for tests. 0 leaves them alone.
+  unsigned planSeed = 0;
   bool useCache = true;
   bool verbose = false;
   /// When set, intermediate files are kept, under names that begin with it.

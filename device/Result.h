@@ -78,6 +78,16 @@ struct KernelFacts {
   }
 };
 
+/// A plan that was given up.
+struct Replan {
+  /// The kernels that were made self-contained. Empty: the whole image went through plain LTO.
+  std::vector<std::string> kernels;
+  std::string cause;
+
+  /// Both of these, as one line.
+  std::string describe() const;
+};
+
 struct Image {
   /// A code object, cubin or shared library; bitcode with `emitBitcode`.
   std::unique_ptr<llvm::MemoryBuffer> contents;
@@ -85,6 +95,7 @@ struct Image {
   std::vector<SliceRecord> slices;
   /// The kernels that were compiled from bitcode.
   std::vector<KernelFacts> kernels;
+  std::vector<Replan> replans;
   /// YAML, with `recordRemarks`.
   std::string optimizationRecords;
 };

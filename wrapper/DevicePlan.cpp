@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -81,6 +82,15 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
   return libraries.addRocm(group, flags.rocm);
 }
 
+/// A process must have only one copy of such an archive.
+bool isSanitizerRuntime(StringRef path) {
+  StringRef name = sys::path::filename(path);
+  // These have hidden symbols, so each image needs its own.
+  return name.consume_front("libclang_rt.") && name.ends_with(".a") &&
+         !name.starts_with("builtins") && !name.starts_with("asan_static") &&
+         !name.starts_with("profile");
+}
+
 /// An image for a CPU is a shared library, which may call into the program's own libraries.
 void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine &line,
                       const host::HostInputs &inputs) {
@@ -88,10 +98,10 @@ void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine 
     if (is_contained({Kind::SearchPath, Kind::RunPath}, argument.kind))
       append_range(arguments, argument.words);
   append_values(arguments, "--as-needed", "--start-group");
-  append_range(arguments, inputs.libraries);
+  copy_if(inputs.libraries, std::back_inserter(arguments), std::not_fn(isSanitizerRuntime));
   arguments.emplace_back("--end-group");
-  // A "-r" line has no libraries; the program that loads the image will have them.
-  if (line.has(Kind::Relocatable))
+  // The program that loads the image has the sanitizer, and the libraries that a "-r" line lacks.
+  if (line.has(Kind::Relocatable) || any_of(inputs.libraries, isSanitizerRuntime))
     append_values(arguments, "-z", "undefs");
 }
 

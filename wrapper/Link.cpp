@@ -188,7 +188,7 @@ private:
       return Error::success();
     Error problems = Error::success();
     for (const host::AuditFinding &finding : host::auditImages(selection, images)) {
-      if (finding.missingEverywhere || options.missingKernels == Severity::Error)
+      if (finding.isLost || options.missingKernels == Severity::Error)
         addFailure(problems, finding.message);
       else if (options.missingKernels == Severity::Warn)
         console.warn(finding.message);

@@ -110,6 +110,8 @@ Error parseValue(const Arg &argument, Options &options) {
     return parseNumber(argument, options.timeTraceGranularity);
   case OPT_offlink_distributor_threshold:
     return parseNumber(argument, options.link.distribution.thresholdSeconds);
+  case OPT_offlink_plan_seed:
+    return parseNumber(argument, options.link.planSeed);
   case OPT_offlink_split:
     if (value != "kernels" && value != "none")
       return invalid(argument, "'kernels' or 'none'");

@@ -75,5 +75,7 @@ def whole_program
 def override_image
     : Value<"override-image", "kind=file", "Embed this image, and link no device code">, Hidden;
 def print_wrapped_module : Switch<"print-wrapped-module", "Print the registration code">, Hidden;
+def offlink_plan_seed
+    : Value<"offlink-plan-seed", "n", "Vary the planner's thresholds, for tests">, Hidden;
 def offlink_run_job
     : Value<"offlink-run-job", "index", "Compile one slice, as a distributor's worker">, Hidden;

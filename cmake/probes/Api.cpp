@@ -23,3 +23,4 @@ PROBE(CONST_PASS_GATE, const llvm::OptPassGate, subject.shouldRunPass("", ""));
 PROBE(REGISTER_USAGE_WRAPPER, llvm::PhysicalRegisterUsageInfoWrapperLegacy, subject.getPRUI());
 PROBE(FINALIZES_REMARKS, llvm::LLVMContext, finalizeLLVMOptimizationRemarks(subject));
 PROBE(OPTION_STRING_TABLE, llvm::opt::OptTable::Info, subject.PrefixesOffset);
+PROBE(NO_CAPTURE_ATTRIBUTE, llvm::Attribute, subject.NoCapture);

@@ -15,6 +15,9 @@ constexpr llvm::StringLiteral startupKernels[] = {"amdgcn.device.init", "amdgcn.
 /// In work-items.
 constexpr uint32_t largestWorkGroup = 1024;
 
+/// In bytes.
+constexpr uint64_t widestLdsAccess = 16;
+
 /// The owner of the ELF note that holds the metadata.
 constexpr llvm::StringLiteral noteOwner = "AMDGPU";
 
@@ -35,5 +38,7 @@ constexpr llvm::StringLiteral codeObjectVersionFlag = "amdhsa_code_object_versio
                               printfFormatList = "llvm.printf.fmts",
                               workGroupSizeAttribute = "amdgpu-flat-work-group-size",
                               unusedInputPrefix = "amdgpu-no-";
+/// Either of these, depending on the release, says that a function asks for no AGPRs.
+constexpr llvm::StringLiteral agprAttributes[] = {"amdgpu-no-agpr", "amdgpu-agpr-alloc"};
 
 } // namespace offlink::amdgpu

@@ -1,7 +1,6 @@
 // The names by which clang, OpenMPOpt and the OpenMP runtimes know each other's symbols.
 #pragma once
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace offlink::openmp {
@@ -16,25 +15,58 @@ constexpr llvm::StringLiteral kernelEnvironmentSuffix = "_kernel_environment",
 /// A kernel environment begins with one byte for each of these, at this offset.
 enum class KernelSetting : unsigned { UsesGenericStateMachine = 0, ExecutionMode = 2 };
 
+/// Among those settings, the number of the one that limits the threads of a launch.
+constexpr unsigned maxThreadsField = 4;
+
 /// The module flags of code that was compiled with OpenMP, and for a device.
 constexpr llvm::StringLiteral moduleFlag = "openmp", deviceModuleFlag = "openmp-device";
 
-/// The functions that clang calls in the device runtime begin with this.
+/// The attribute that clang gives the kernel of a target region.
+constexpr llvm::StringLiteral kernelAttribute = "kernel";
+
+/// The functions that clang calls in the device runtime begin with this. Only hints and caution may
+/// rest on it.
 constexpr llvm::StringLiteral entryPointPrefix = "__kmpc_";
 /// Every kernel calls this first, with its kernel environment.
 constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
 
-/// The functions that start a parallel region, and the positions of their parameters.
-constexpr llvm::StringLiteral forkFunctions[] = {"__kmpc_parallel_51", "__kmpc_parallel_60"};
-constexpr unsigned forkIfClause = 2, forkRegion = 5, forkCapturedCount = 8;
-inline bool isFork(llvm::StringRef function) { return llvm::is_contained(forkFunctions, function); }
+/// Allocates a globalized variable: a local one that other threads may reach.
+constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared";
 
-/// The functions that start a loop with a static schedule, and where they take that schedule.
-inline bool startsStaticLoop(llvm::StringRef function) {
-  return function.starts_with("__kmpc_for_static_init_") ||
-         function.starts_with("__kmpc_distribute_static_init_");
-}
-constexpr unsigned loopSchedule = 2;
+/// The positions of parameters of the entry points that start a parallel region or a static loop.
+constexpr unsigned forkIfClause = 2, forkCapturedCount = 8, loopSchedule = 2;
+
+/// What offlink knows of a function of the device runtime. It calls no pointer but those that the
+/// same kernel has passed as callbacks, and keeps neither them nor a source location any longer.
+struct EntryPoint {
+  enum Property : uint8_t {
+    /// Its first parameter is a source location, of which it only prints the text.
+    TakesLocation = 1,
+    /// It gives no thread a state of its own, provided that each parallel region is a kernel's
+    /// outermost and has no `if` clause.
+    KeepsThreadState = 2,
+    /// It runs its callbacks as a parallel region.
+    Forks = 4,
+    StartsStaticLoop = 8,
+  };
+  unsigned properties;
+  /// The parameters from `firstCallback` on, `callbacks` in number, are functions that it may call.
+  unsigned firstCallback = 0, callbacks = 0;
+
+  /// Null for a name that offlink does not know. A user's function may have one of these names, so
+  /// the answer holds only if the runtime defines it.
+  static const EntryPoint *find(llvm::StringRef name);
+
+  bool is(Property property) const { return properties & property; }
+  bool takesCallback(unsigned parameter) const { return parameter - firstCallback < callbacks; }
+};
+
+/// Whether the name is one that the runtime keeps for clang's calls, and offlink does not know.
+bool isUnknownEntryPoint(llvm::StringRef name);
+
+/// Whether offlink's pruning has been checked against the runtime that this compiler built.
+/// `producer` is the module's llvm.ident.
+bool isKnownRuntimeProducer(llvm::StringRef producer);
 
 /// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
@@ -45,25 +77,6 @@ constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_gene
                                                      "__kmpc_global_thread_num",
                                                      "__kmpc_kernel_end_parallel",
                                                      "__kmpc_kernel_parallel"};
-
-/// Whether the entry point gives no thread a state of its own, provided that each parallel region
-/// is a kernel's outermost and has no `if` clause.
-inline bool leavesThreadStateAlone(llvm::StringRef function) {
-  constexpr llvm::StringLiteral starts[] = {"__kmpc_target_",
-                                            "__kmpc_parallel_",
-                                            "__kmpc_global_thread_num",
-                                            "__kmpc_for_static_",
-                                            "__kmpc_distribute_static_",
-                                            "__kmpc_nvptx_",
-                                            "__kmpc_reduction_",
-                                            "__kmpc_shuffle_",
-                                            "__kmpc_barrier",
-                                            "__kmpc_get_",
-                                            "__kmpc_alloc_shared",
-                                            "__kmpc_free_shared",
-                                            "omp_get_"};
-  return llvm::any_of(starts, [&](llvm::StringRef start) { return function.starts_with(start); });
-}
 
 /// Constants by which a user promises the device runtime that it may skip work.
 constexpr llvm::StringLiteral noNestedParallelism = "__omp_rtl_assume_no_nested_parallelism",

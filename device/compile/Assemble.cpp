@@ -5,11 +5,13 @@
 #include "common/abi/OpenMP.h"
 #include "common/abi/Processor.h"
 #include "device/compile/Interfaces.h"
+#include "device/compile/LdsLowering.h"
+#include "device/compile/LoadPiece.h"
+#include "device/compile/WholeImage.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/IRMover.h"
@@ -25,12 +27,10 @@ namespace {
 
 Error linkPieces(const Job &job, Module &slice) {
   IRMover mover(slice);
-  for (const std::string &bytes : job.pieces) {
-    auto piece = parseBitcodeFile(MemoryBufferRef(bytes, "an input"), slice.getContext());
+  for (size_t number = 0; number < job.pieces.size(); ++number) {
+    auto piece = loadPiece(job, number, slice);
     if (!piece)
       return piece.takeError();
-    (*piece)->setTargetTriple(slice.getTargetTriple());
-    (*piece)->setDataLayout(slice.getDataLayout());
     std::vector<GlobalValue *> definitions;
     for (GlobalValue &global : (*piece)->global_values())
       if (!global.isDeclaration())
@@ -53,6 +53,13 @@ bool isDirectCall(llvm::Use &use) {
   return call && call->isCallee(&use);
 }
 
+Function *makePrivateCopy(Function &original) {
+  ValueToValueMapTy map;
+  Function *copy = CloneFunction(&original, map);
+  copy->setLinkage(GlobalValue::InternalLinkage);
+  return copy;
+}
+
 /// A shown function must keep the address of its one definition. Direct calls use a private copy.
 void callPrivateCopies(Module &slice) {
   SmallVector<Function *> shown;
@@ -60,21 +67,23 @@ void callPrivateCopies(Module &slice) {
     if (function.hasAvailableExternallyLinkage() && any_of(function.uses(), isDirectCall))
       shown.push_back(&function);
   for (Function *function : shown) {
-    Function *copy = function;
-    if (!all_of(function->uses(), isDirectCall)) {
-      ValueToValueMapTy map;
-      copy = CloneFunction(function, map);
-      function->replaceUsesWithIf(copy, isDirectCall);
-    }
-    copy->setLinkage(GlobalValue::InternalLinkage);
+    if (all_of(function->uses(), isDirectCall))
+      function->setLinkage(GlobalValue::InternalLinkage);
+    else
+      function->replaceUsesWithIf(makePrivateCopy(*function), isDirectCall);
   }
 }
 
+/// A constructor needs no address of its own, so a shown one runs as a private copy.
 void addStructors(const Directives &directives, Module &slice) {
-  for (const StructorCall &call : directives.structors)
-    if (Function *function = slice.getFunction(call.function))
+  for (const StructorCall &call : directives.structors) {
+    Function *function = slice.getFunction(call.function);
+    if (function && function->hasAvailableExternallyLinkage())
+      function = makePrivateCopy(*function);
+    if (function)
       (call.isDestructor ? appendToGlobalDtors : appendToGlobalCtors)(slice, function,
                                                                       call.priority, nullptr);
+  }
 }
 
 /// Fixed LDS stays visible while optimising, as code in other slices reads and writes it.
@@ -98,17 +107,17 @@ void copyForOpenMPOpt(Module &slice) {
         any_of(function.uses(), isDirectCall))
       originals.insert(&function);
   SmallVector<Function *> copies;
-  for (Function *original : originals) {
-    ValueToValueMapTy map;
-    Function *copy = copies.emplace_back(CloneFunction(original, map));
-    copy->setLinkage(GlobalValue::InternalLinkage);
-    copy->setName(original->getName() + ".internalized");
-  }
+  for (Function *original : originals)
+    copies.emplace_back(makePrivateCopy(*original))->setName(original->getName() + ".internalized");
   // Originals still call originals, so that a copy is only reached from this slice's private code.
   for (auto [original, copy] : zip(originals, copies))
     original->replaceUsesWithIf(copy, [&](llvm::Use &use) {
       return isDirectCall(use) && !originals.contains(cast<CallBase>(use.getUser())->getCaller());
     });
+}
+
+bool hasStructors(const Module &slice) {
+  return slice.getNamedGlobal("llvm.global_ctors") || slice.getNamedGlobal("llvm.global_dtors");
 }
 
 void addFactsFromOtherSlices(const Job &job, Module &slice) {
@@ -136,20 +145,22 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   auto slice = std::make_unique<Module>("", context);
   slice->setTargetTriple(release::tripleArgument(Triple(job.settings.triple)));
   slice->setDataLayout(machine.createDataLayout());
-  if (Error error = linkPieces(job, *slice))
+  if (Error error = job.settings.wholeImage ? linkWholeImage(job, *slice) : linkPieces(job, *slice))
     return error;
   specializeGenericCode(job.settings, *slice);
-  callPrivateCopies(*slice);
-  addStructors(job.directives, *slice);
-  internalize(job.directives, *slice);
+  if (!job.settings.wholeImage) {
+    addStructors(job.directives, *slice);
+    callPrivateCopies(*slice);
+    internalize(job.directives, *slice);
+  }
+  pinFixedLds(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);
   if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag))
     copyForOpenMPOpt(*slice);
   updatePublicTypeTestCalls(*slice, /*WholeProgramVisibilityEnabledInLTO=*/false);
 
   // Left to the back end, the kernels that run these would come too late to be given LDS.
-  if (!job.directives.structors.empty() && machine.getTargetTriple().isAMDGPU() &&
-      !job.settings.emitBitcode)
+  if (hasStructors(*slice) && machine.getTargetTriple().isAMDGPU() && !job.settings.emitBitcode)
     if (Error error = runPasses(*slice, &machine, "amdgpu-lower-ctor-dtor"))
       return error;
   return slice;

@@ -118,7 +118,8 @@ FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter)
       .frameBytes = frame.getStackSize() + (realigns ? frame.getMaxAlign().value() : 0),
       .dynamicFrame = frame.hasVarSizedObjects(),
       .addressTaken = function.getFunction().hasAddressTaken(nullptr, false, true,
-                                                             /*IgnoreLLVMUsed=*/true)};
+                                                             /*IgnoreLLVMUsed=*/true),
+      .isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL};
   for (const MachineBasicBlock &block : function)
     for (const MachineInstr &instruction : block.instrs()) {
       if (instruction.isMetaInstruction())
@@ -194,6 +195,7 @@ public:
     passes.add(new CalleeMaskPass(job.callees, *masks));
     passes.observe = [this, masks](MachineFunction &function) {
       emitted[function.getName()] = {result.functions.size(), &function.getSubtarget()};
+      hasAssembly |= function.hasInlineAsm();
       result.functions.push_back(measure(function, counter));
       if (auto found = interfaceOf.find(function.getName()); found != interfaceOf.end())
         result.interfaces[found->second].preservedRegisters =
@@ -201,7 +203,10 @@ public:
     };
   }
 
+  /// Inline assembly may use registers that it does not list.
   Error decodeObject() {
+    if (!hasAssembly)
+      return Error::success();
     auto decoded = counter.decodeFunctions(
         MemoryBufferRef(result.object, ""), [&](StringRef name) -> const MCSubtargetInfo & {
           const MCSubtargetInfo *subtarget = emitted.lookup(name).second;
@@ -220,6 +225,7 @@ private:
   TargetMachine &machine;
   JobResult &result;
   RegisterCounter counter;
+  bool hasAssembly = false;
   StringMap<size_t> interfaceOf;
   StringMap<std::pair<size_t, const MCSubtargetInfo *>> emitted;
 };

@@ -12,18 +12,10 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-std::string signatureOf(const Function &function) {
-  std::string text;
-  raw_string_ostream out(text);
-  for (const Type *type : function.getFunctionType()->subtypes())
-    out << type->getTypeID() << ':' << type->getScalarSizeInBits() << ' ';
-  return text;
-}
-
 bool concernsCallers(Attribute attribute) {
   if (attribute.isStringAttribute()) {
     StringRef key = attribute.getKindAsString();
-    return key.starts_with(amdgpu::unusedInputPrefix) || key == "amdgpu-agpr-alloc";
+    return key.starts_with(amdgpu::unusedInputPrefix) || is_contained(amdgpu::agprAttributes, key);
   }
   return is_contained({Attribute::Memory, Attribute::MustProgress, Attribute::NoFree,
                        Attribute::NoRecurse, Attribute::NoReturn, Attribute::NoSync,
@@ -34,7 +26,7 @@ bool concernsCallers(Attribute attribute) {
 } // namespace
 
 Interface describeInterface(const Function &definition, bool callsEscaped) {
-  Interface interface{.name = definition.getName().str(), .signature = signatureOf(definition)};
+  Interface interface{.name = definition.getName().str()};
   AttributeList attributes = definition.getAttributes();
   for (unsigned position : attributes.indexes())
     for (Attribute attribute : attributes.getAttributes(position)) {
@@ -57,21 +49,9 @@ Interface describeInterface(const Function &definition, bool callsEscaped) {
 
 void applyInterface(const Interface &interface, Function &declaration) {
   LLVMContext &context = declaration.getContext();
-  bool sameSignature = signatureOf(declaration) == interface.signature;
   declaration.removeFnAttr(Attribute::Convergent);
   for (const AttributeFact &fact : interface.attributes) {
-    if (fact.position != AttributeList::FunctionIndex && !sameSignature)
-      continue;
     auto kind = static_cast<Attribute::AttrKind>(fact.kind);
-    // These exclude each other, and the definition may have a stronger one than the declaration.
-    constexpr std::array accesses = {Attribute::ReadNone, Attribute::ReadOnly,
-                                     Attribute::WriteOnly};
-    if (is_contained(accesses, kind))
-      for (Attribute::AttrKind access : accesses)
-        declaration.removeAttributeAtIndex(fact.position, access);
-    // These say how a value is passed, and must stay as the call has them.
-    if (is_contained({Attribute::ZExt, Attribute::SExt, Attribute::InReg}, kind))
-      continue;
     declaration.addAttributeAtIndex(
         fact.position, kind == Attribute::None ? Attribute::get(context, fact.key, fact.text)
                                                : Attribute::get(context, kind, fact.number));

@@ -8,6 +8,7 @@
 #include "device/compile/LdsLowering.h"
 
 #include "common/Errors.h"
+#include "common/abi/Amdgpu.h"
 #include "common/abi/KernelName.h"
 #include "device/support/RunPasses.h"
 
@@ -161,14 +162,38 @@ void markReserved(Function &kernel, uint64_t bytes) {
   addUse(kernel, block);
 }
 
-void moveLayoutUp(Module &slice, uint64_t reserved) {
-  const DataLayout &layout = slice.getDataLayout();
-  SmallVector<GlobalVariable *> placed = ldsVariables(slice);
-  erase_if(placed, [](GlobalVariable *variable) { return !variable->isAbsoluteSymbolRef(); });
+/// A function may now look its LDS up by the kernel's ID, which the compile step found it not to
+/// need. LLVM takes that back only for static LDS. The attributor says again who can do without.
+void passKernelId(Module &slice) {
+  if (any_of(slice, [](const Function &function) {
+        return function.getName() == "llvm.amdgcn.lds.kernel.id";
+      }))
+    for (Function &function : slice)
+      if (!function.isDeclaration())
+        function.removeFnAttr("amdgpu-no-lds-kernel-id");
+}
+
+/// LLVM raises a variable's alignment whenever that helps an access, unless it is in a section.
+void pinAlignment(GlobalVariable &variable, Align alignment) {
+  variable.setAlignment(alignment);
+  variable.setSection("offlink.lds");
+}
+
+/// Code generation would raise the alignment of a placed variable, and then fail because its
+/// address does not agree. So grant now what it may want, as far as the address allows.
+void pinPlaced(GlobalVariable &variable) {
+  const DataLayout &layout = variable.getParent()->getDataLayout();
+  uint64_t bytes = std::max<uint64_t>(layout.getTypeAllocSize(variable.getValueType()), 1);
+  Align wanted(std::min(PowerOf2Ceil(bytes), amdgpu::widestLdsAccess));
+  pinAlignment(variable, std::max(layout.getValueOrABITypeAlignment(variable.getAlign(),
+                                                                    variable.getValueType()),
+                                  commonAlignment(wanted, addressOf(variable))));
+}
+
+void moveLayoutUp(Module &slice, ArrayRef<GlobalVariable *> placed, uint64_t reserved) {
   uint64_t offset = reserved;
   for (GlobalVariable *variable : placed)
-    offset = alignTo(
-        offset, layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType()));
+    offset = alignTo(offset, *variable->getAlign());
   for (GlobalVariable *variable : placed)
     setAddress(*variable, addressOf(*variable) + offset);
 
@@ -178,7 +203,7 @@ void moveLayoutUp(Module &slice, uint64_t reserved) {
     for (StringRef text : split(kernel.getFnAttribute(sizeAttribute).getValueAsString(), ','))
       if (uint64_t size = 0; to_integer(text, size))
         sizes.push_back(utostr(size + offset));
-    kernel.addFnAttr(sizeAttribute, sizes.empty() ? utostr(reserved) : join(sizes, ","));
+    kernel.addFnAttr(sizeAttribute, sizes.empty() ? utostr(offset) : join(sizes, ","));
     markReserved(kernel, reserved);
   }
 }
@@ -209,6 +234,12 @@ Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
 }
 
 } // namespace
+
+void pinFixedLds(const Directives &directives, Module &slice) {
+  for (const FixedLds &entry : directives.fixedLds)
+    if (GlobalVariable *variable = slice.getNamedGlobal(entry.name))
+      pinAlignment(*variable, Align(entry.alignment));
+}
 
 Error lowerLds(const Directives &directives, TargetMachine &machine, Module &slice,
                MutableArrayRef<KernelFacts> kernels) {
@@ -246,9 +277,15 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
     call->eraseFromParent();
   for (Function &function : slice)
     function.removeDeadConstantUsers();
+  passKernelId(slice);
 
+  SmallVector<GlobalVariable *> placed = ldsVariables(slice);
+  erase_if(placed, [](GlobalVariable *variable) { return !variable->isAbsoluteSymbolRef(); });
+  for (GlobalVariable *variable : placed)
+    if (directives.reservedLds || addressOf(*variable) != 0)
+      pinPlaced(*variable);
   if (directives.reservedLds)
-    moveLayoutUp(slice, directives.reservedLds);
+    moveLayoutUp(slice, placed, directives.reservedLds);
   for (const PlacementProbe &probe : probes)
     probe.readAndRemove();
   for (auto [variable, address] : fixed) {

@@ -5,9 +5,12 @@
 #include "common/abi/OpenMP.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
+#include "device/compile/OpenMPRepairs.h"
 #include "device/compile/PassGate.h"
 #include "device/support/RunPasses.h"
 
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTOBackend.h"
 #include "llvm/Target/TargetMachine.h"
@@ -27,9 +30,9 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   config.PassPlugins = options.passPlugins;
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
   config.DisableVerify = true;
-  PassGate gate(slice.getContext(), transcript);
+  PassGate gate(slice, transcript);
   lto::opt(config, &machine, /*Task=*/0, slice, /*IsThinLTO=*/false, nullptr, nullptr, {});
-  return gate.checkHooks(job, slice);
+  return gate.checkHooks(job);
 }
 
 /// OpenMPOpt adds uses of the thread's ID to functions that were found to need none.
@@ -44,26 +47,55 @@ void forgetUnusedInputs(Module &slice) {
   }
 }
 
+bool makesCalls(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && !call->isInlineAsm() && !isa<IntrinsicInst>(call);
+  });
+}
+
+/// Where the stock pipeline lacks the attributor, two of its conclusions do harm.
+SmallVector<std::pair<Function *, StringRef>> findUnwantedAttributes(const TargetMachine &machine,
+                                                                     Module &slice) {
+  SmallVector<std::pair<Function *, StringRef>> unwanted;
+  const Processor *processor = Processor::find(machine.getTargetCPU());
+  if (release::ltoRunsAttributor || !processor || !processor->hasUnifiedRegisters())
+    return unwanted;
+  for (Function &kernel : slice) {
+    if (kernel.getCallingConv() != CallingConv::AMDGPU_KERNEL)
+      continue;
+    // All three work-item IDs arrive in v0, so dropping two frees no register. It pins the third
+    // to v0 instead of a copy, which splits an aligned pair and costs 4% more VGPRs on average.
+    SmallVector<StringRef> names = {"amdgpu-no-workitem-id-y"};
+    // The kernel would fill the file with VGPRs, although its callees may still spill to AGPRs.
+    if (makesCalls(kernel))
+      append_range(names, amdgpu::agprAttributes);
+    for (StringRef name : names)
+      if (!kernel.hasFnAttribute(name))
+        unwanted.emplace_back(&kernel, name);
+  }
+  return unwanted;
+}
+
 Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
   if (slice.getModuleFlag(openmp::moduleFlag))
     forgetUnusedInputs(slice);
-  // Where all three work-item IDs arrive in v0, dropping two frees no register. It pins the third
-  // to v0 instead of a copy, which splits an aligned pair and costs 4% more VGPRs on average.
-  constexpr StringLiteral noSecondId = "amdgpu-no-workitem-id-y";
-  SmallVector<Function *> keepingIds;
-  const Processor *processor = Processor::find(machine.getTargetCPU());
-  if (!release::ltoRunsAttributor && processor && processor->hasUnifiedRegisters())
-    for (Function &function : slice)
-      if (function.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
-          !function.hasFnAttribute(noSecondId))
-        keepingIds.push_back(&function);
+  auto unwanted = findUnwantedAttributes(machine, slice);
   Error error =
       runPasses(slice, &machine,
                 release::ltoInfersAddressSpaces ? "function(infer-address-spaces),amdgpu-attributor"
                                                 : "amdgpu-attributor");
-  for (Function *kernel : keepingIds)
-    kernel->removeFnAttr(noSecondId);
+  for (auto [kernel, name] : unwanted)
+    kernel->removeFnAttr(name);
   return error;
+}
+
+/// A kernel needs its hungriest function's VGPRs plus another's AGPRs. If each function keeps to
+/// half of the file, the sum fits.
+void splitRegisterFile(Module &slice) {
+  for (Function &function : slice)
+    for (StringRef name : amdgpu::agprAttributes)
+      function.removeFnAttr(name);
 }
 
 } // namespace
@@ -82,12 +114,17 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (!machine.getTargetTriple().isAMDGCN())
     return kernels;
 
+  if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
+    giveGenericKernelsAWave(machine, slice);
+    relaxLdsAlignments(slice);
+  }
   if (Error error = lowerLds(job.directives, machine, slice, kernels))
     return error;
-  if (options.optLevel == 0)
-    return kernels;
-  if (Error error = inferUnusedInputs(machine, slice))
-    return error;
+  if (options.optLevel > 0)
+    if (Error error = inferUnusedInputs(machine, slice))
+      return error;
+  if (job.directives.splitsRegisters)
+    splitRegisterFile(slice);
   return kernels;
 }
 

@@ -8,7 +8,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-enum class Purpose : uint8_t { Hold, CollectNotes };
+enum class Purpose : uint8_t { Hold, Confine };
 
 struct Hook {
   /// The gate is told one or the other, depending on the release.
@@ -28,8 +28,8 @@ constexpr Hook hooks[] = {
     {"AMDGPUAttributorPass", "amdgpu-attributor", Purpose::Hold,
      release::ltoRunsAttributor ? 1 : never, true, "amdgpu-attributor-enable"},
     {"InternalizePass", "internalize", Purpose::Hold, never, false, ""},
-    {"OpenMPOptPass", "openmp-opt", Purpose::CollectNotes, 1, false, ""},
-    {"OpenMPOptCGSCCPass", "openmp-opt-cgscc", Purpose::CollectNotes, 2, false, ""},
+    {"OpenMPOptPass", "openmp-opt", Purpose::Confine, 1, false, ""},
+    {"OpenMPOptCGSCCPass", "openmp-opt-cgscc", Purpose::Confine, 2, false, ""},
 };
 
 bool isExpected(const Hook &hook, const Settings &settings, const Module &slice) {
@@ -46,13 +46,14 @@ bool isExpected(const Hook &hook, const Settings &settings, const Module &slice)
 
 } // namespace
 
-PassGate::PassGate(LLVMContext &context, Transcript &transcript)
-    : context(context), transcript(transcript), next(context.getOptPassGate()) {
-  context.setOptPassGate(*this);
+PassGate::PassGate(Module &slice, Transcript &transcript)
+    : slice(slice), transcript(transcript), next(slice.getContext().getOptPassGate()),
+      usesRuntime(usesOpenMPRuntime(slice)) {
+  slice.getContext().setOptPassGate(*this);
 }
 
 PassGate::~PassGate() {
-  context.setOptPassGate(next);
+  slice.getContext().setOptPassGate(next);
   transcript.inOpenMPOpt = false;
 }
 
@@ -60,15 +61,19 @@ bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_C
   const Hook *hook = find_if(
       hooks, [&](const Hook &hook) { return pass == hook.className || pass == hook.pipelineName; });
   bool isHooked = hook != std::end(hooks);
-  transcript.inOpenMPOpt = isHooked && hook->purpose == Purpose::CollectNotes;
+  transcript.inOpenMPOpt = isHooked && hook->purpose == Purpose::Confine;
   if (isHooked)
     seen.set(hook - hooks);
-  if (isHooked && hook->purpose == Purpose::Hold)
+  if (!transcript.inOpenMPOpt)
+    confinement.reset();
+  else if (usesRuntime && !confinement)
+    confinement.emplace(slice);
+  if (isHooked && !confinement)
     return false;
   return !next.isEnabled() || next.shouldRunPass(pass, unit);
 }
 
-Error PassGate::checkHooks(const Job &job, const Module &slice) const {
+Error PassGate::checkHooks(const Job &job) const {
   for (auto [row, hook] : enumerate(hooks))
     if (!seen[row] && isExpected(hook, job.settings, slice))
       return failure("this LLVM's pipeline lacks the pass " + hook.pipelineName +

@@ -1,7 +1,9 @@
-// Keeps the LTO pipeline from running the passes that must wait for, or would undo, the slicing.
+// Keeps the LTO pipeline from running the passes that must wait for, or would undo, the slicing,
+// and confines OpenMPOpt.
 #pragma once
 
 #include "common/LlvmRelease.h"
+#include "device/compile/Confinement.h"
 #include "device/compile/Diagnostics.h"
 
 #include "llvm/IR/Module.h"
@@ -11,10 +13,10 @@
 
 namespace offlink::device {
 
-/// Governs the context's passes while it lives.
+/// Governs the slice's passes while it lives.
 class PassGate final : public llvm::OptPassGate {
 public:
-  PassGate(llvm::LLVMContext &context, Transcript &transcript);
+  PassGate(llvm::Module &slice, Transcript &transcript);
   PassGate(const PassGate &) = delete;
   PassGate &operator=(const PassGate &) = delete;
   ~PassGate() override;
@@ -24,12 +26,15 @@ public:
 
   /// Fails if the pipeline has ended without a pass that it should have had. The gate knows passes
   /// by name, so such a pass has been renamed and has run unchecked.
-  llvm::Error checkHooks(const Job &job, const llvm::Module &slice) const;
+  llvm::Error checkHooks(const Job &job) const;
 
 private:
-  llvm::LLVMContext &context;
+  llvm::Module &slice;
   Transcript &transcript;
   llvm::OptPassGate &next;
+  bool usesRuntime;
+  /// Set while OpenMPOpt runs.
+  mutable std::optional<Confinement> confinement;
   /// By row of the table of hooks.
   mutable std::bitset<8> seen;
 };

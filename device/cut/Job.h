@@ -22,8 +22,8 @@ struct Settings {
 
 struct FixedLds {
   std::string name;
-  uint32_t address;
-  static void fields(auto &self, auto &visit) { visit(self.name, self.address); }
+  uint32_t address, alignment;
+  static void fields(auto &self, auto &visit) { visit(self.name, self.address, self.alignment); }
 };
 
 struct StructorCall {
@@ -42,17 +42,25 @@ struct Directives {
   std::vector<std::string> escaped, shared;
   /// Functions that OpenMPOpt may add calls to.
   std::vector<std::string> implicitRuntime;
+  /// For a whole image: symbols whose definition in a native object prevails, and kernels whose
+  /// bodies are dropped.
+  std::vector<std::string> definedNatively, emptied;
   std::vector<StructorCall> structors;
   std::vector<FixedLds> fixedLds;
+  /// The piece that is from the OpenMP runtime, if any is.
+  uint32_t runtimePiece = UINT32_MAX;
   uint32_t reservedLds = 0;
   /// The largest work-group that runs its defined functions, or 0 if any may.
   uint32_t workGroupSize = 0;
   bool hasKernels = false, usesPrintf = false, callsEscaped = false;
+  /// Every function leaves half of the vector registers to AGPRs.
+  bool splitsRegisters = false;
 
   static void fields(auto &self, auto &visit) {
     visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime,
-          self.structors, self.fixedLds, self.reservedLds, self.workGroupSize, self.hasKernels,
-          self.usesPrintf, self.callsEscaped);
+          self.definedNatively, self.emptied, self.structors, self.fixedLds, self.runtimePiece,
+          self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf, self.callsEscaped,
+          self.splitsRegisters);
   }
 };
 
@@ -73,14 +81,12 @@ struct AttributeFact {
 /// unchanged recompiles no caller.
 struct Interface {
   std::string name;
-  /// Its type, for the facts about parameters hold only for callers that agree on it.
-  std::string signature;
   std::vector<AttributeFact> attributes;
   /// The registers that it preserves, as an LLVM register mask. Empty: the calling convention's.
   std::vector<uint32_t> preservedRegisters;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.name, self.signature, self.attributes, self.preservedRegisters);
+    visit(self.name, self.attributes, self.preservedRegisters);
   }
 };
 
@@ -88,7 +94,7 @@ struct Job {
   Settings settings;
   Directives directives;
   std::vector<Interface> callees;
-  /// Bitcode.
+  /// Bitcode. Those of a whole image are its inputs, uncut.
   std::vector<std::string> pieces;
 
   static void fields(auto &self, auto &visit) {

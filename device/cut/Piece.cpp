@@ -1,13 +1,14 @@
 #include "device/cut/Piece.h"
 
+#include "device/cut/Source.h"
+#include "device/index/Functions.h"
+#include "device/index/Linkage.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/TypeFinder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -15,95 +16,22 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// An input, loaded and stripped of all that ties its symbols to each other.
-class Source {
-public:
-  static Expected<std::unique_ptr<Source>> load(MemoryBufferRef input) {
-    auto source = std::make_unique<Source>();
-    source->context.setDiscardValueNames(true);
-    source->context.setDiagnosticHandlerCallBack([](auto, void *) {});
-    // Bitcode lists all the scopes that its context knows, whether it uses them or not.
-    for (StringRef scope : {"agent", "workgroup", "wavefront", "one-as", "agent-one-as",
-                            "workgroup-one-as", "wavefront-one-as", "singlethread-one-as"})
-      source->context.getOrInsertSyncScopeID(scope);
-    if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
-      return error;
-    demoteConstructorKernels(*source->module);
-    source->globals = indexedGlobals(*source->module);
-    source->forgetTypeNames();
-    source->forgetScopeNames();
-    source->detachDebugLists();
-    source->indexAnnotations();
-    return source;
-  }
-
-  LLVMContext context;
-  std::unique_ptr<Module> module;
-  std::vector<GlobalValue *> globals;
-  DenseMap<const GlobalValue *, std::vector<MDNode *>> annotations;
-  DenseMap<const DIGlobalVariableExpression *, DICompileUnit *> unitOfVariable;
-
-private:
-  void forgetTypeNames() {
-    for (StructType *type : module->getIdentifiedStructTypes())
-      type->setName("");
-  }
-
-  /// The inliner names alias scopes after functions, and so after an OpenMP kernel's line.
-  void forgetScopeNames() {
-    SmallPtrSet<const MDNode *, 32> lists;
-    for (Function &function : *module)
-      for (Instruction &instruction : instructions(function)) {
-        lists.insert(instruction.getMetadata(LLVMContext::MD_alias_scope));
-        lists.insert(instruction.getMetadata(LLVMContext::MD_noalias));
-        if (const auto *declaration = dyn_cast<NoAliasScopeDeclInst>(&instruction))
-          lists.insert(declaration->getScopeList());
-      }
-    lists.erase(nullptr);
-    auto forget = [&](Metadata *operand, unsigned name) {
-      // A node that does not refer to itself is identified by its name.
-      if (auto *node = dyn_cast<MDNode>(operand);
-          node && node->getNumOperands() > name && node->getOperand(0) == node)
-        node->replaceOperandWith(name, MDString::get(context, ""));
-    };
-    for (const MDNode *list : lists)
-      for (Metadata *scope : list->operands()) {
-        forget(scope, 2);
-        forget(cast<MDNode>(scope)->getOperand(1), 1);
-      }
-  }
-
-  /// A compile unit lists all its variables and types, so cloning one function would clone them
-  /// all.
-  void detachDebugLists() {
-    for (DICompileUnit *unit : module->debug_compile_units()) {
-      for (DIGlobalVariableExpression *variable : unit->getGlobalVariables())
-        unitOfVariable[variable] = unit;
-      SmallVector<Metadata *> namespaces;
-      for (DIImportedEntity *entity : unit->getImportedEntities())
-        if (isa_and_nonnull<DINamespace, DIModule>(entity->getEntity()))
-          namespaces.push_back(entity);
-      unit->replaceImportedEntities(MDTuple::get(context, namespaces));
-      unit->replaceGlobalVariables(nullptr);
-      unit->replaceEnumTypes(nullptr);
-      unit->replaceRetainedTypes(nullptr);
-      unit->replaceMacros(nullptr);
-    }
-  }
-
-  void indexAnnotations() {
-    if (NamedMDNode *list = module->getNamedMetadata("nvvm.annotations"))
-      for (MDNode *entry : list->operands())
-        if (entry->getNumOperands())
-          annotations[mdconst::dyn_extract_or_null<GlobalValue>(entry->getOperand(0))].push_back(
-              entry);
-  }
-};
-
 /// Drops the ".7" that made a local name unique in its input.
 StringRef withoutNumber(StringRef name) {
   auto [stem, suffix] = name.rsplit('.');
   return !suffix.empty() && all_of(suffix, isDigit) ? stem : name;
+}
+
+/// What a function does is for its prevailing body, or that body's interface, to say. The
+/// declaration keeps only how values are passed.
+void forgetClaims(Function &declaration) {
+  AttributeList claimed = declaration.getAttributes();
+  declaration.setAttributes({});
+  for (unsigned position : claimed.indexes())
+    for (Attribute attribute : claimed.getAttributes(position))
+      if (isPassingAttribute(attribute))
+        declaration.addAttributeAtIndex(position, attribute);
+  declaration.setConvergent();
 }
 
 class Cutter final : ValueMaterializer {
@@ -152,8 +80,6 @@ private:
     const Module &module = *source.module;
     piece.setDataLayout(module.getDataLayout());
     piece.setTargetTriple(module.getTargetTriple());
-    if (recipe.wholeInput)
-      piece.setModuleInlineAsm(module.getModuleInlineAsm());
     // The others describe the host, name every kernel or are merged by the final link.
     for (StringRef name : {"llvm.module.flags", "llvm.ident", "opencl.ocl.version",
                            "opencl.spir.version", "nvvmir.version"})
@@ -191,15 +117,28 @@ private:
     const GlobalValue &original = *source.globals[reference.number];
     if (GlobalValue *known = piece.getNamedValue(recipe.renaming.apply(reference.name)))
       return ConstantExpr::getPointerBitCastOrAddrSpaceCast(known, original.getType());
-    GlobalValue *declaration = create(original, reference.name, /*isReference=*/true);
+    GlobalValue *declaration =
+        reference.isDefined && isa<GlobalVariable>(original.getAliaseeObject())
+            ? declareVariable(original, reference)
+            : create(original, reference.name, /*isReference=*/true);
     if (reference.weak)
       declaration->setLinkage(GlobalValue::ExternalWeakLinkage);
     declaration->setVisibility(static_cast<GlobalValue::VisibilityTypes>(reference.visibility));
-    // These attributes were inferred from a weak body, and another body prevails.
-    if (auto *function = dyn_cast<Function>(declaration);
-        function && original.isInterposable() && !original.isDeclaration())
-      function->setAttributes(function->getAttributes().removeFnAttributes(source.context));
-    return declaration;
+    if (auto *function = dyn_cast<Function>(declaration); function && reference.isDefined)
+      forgetClaims(*function);
+    return ConstantExpr::getPointerBitCastOrAddrSpaceCast(declaration, original.getType());
+  }
+
+  GlobalValue *declareVariable(const GlobalValue &original, const PieceSymbol &reference) {
+    const VariableFacts &facts = reference.variable;
+    Type *type = original.getValueType();
+    if (!type->isSized() || piece.getDataLayout().getTypeAllocSize(type) != facts.bytes)
+      type = ArrayType::get(Type::getInt8Ty(source.context), facts.bytes);
+    auto *variable = new GlobalVariable(piece, type, facts.readOnly, GlobalValue::ExternalLinkage,
+                                        nullptr, recipe.renaming.apply(reference.name), nullptr,
+                                        original.getThreadLocalMode(), facts.addressSpace);
+    variable->setAlignment(Align(facts.alignment));
+    return variable;
   }
 
   void define(const GlobalValue &original, GlobalValue &copy, const PieceSymbol &member) {
@@ -256,24 +195,20 @@ private:
     copy.setUnnamedAddr(original.getUnnamedAddr());
     if (member.name.empty()) {
       copy.setLinkage(original.getLinkage());
-      copy.setName(recipe.renaming.apply(recipe.wholeInput ? original.getName()
-                                                           : withoutNumber(original.getName())));
+      copy.setName(recipe.renaming.apply(withoutNumber(original.getName())));
       return;
     }
-    // This is the final link, so only a variable needs to stay weak: that keeps it from folding.
     auto linkage = GlobalValue::ExternalLinkage;
-    const auto *function = dyn_cast<Function>(&original);
-    bool isPlainFunction = function && function->getCallingConv() != CallingConv::AMDGPU_KERNEL;
     if (member.role == Role::Show)
       linkage = GlobalValue::AvailableExternallyLinkage;
-    else if (member.role == Role::Define && original.isWeakForLinker() && !isPlainFunction)
-      linkage = GlobalValue::getWeakLinkage(!original.isInterposable());
+    else if (member.role == Role::Define && original.isWeakForLinker())
+      linkage = finalLinkageOfWeak(original);
     copy.setLinkage(linkage);
     copy.setVisibility(static_cast<GlobalValue::VisibilityTypes>(member.visibility));
   }
 
   void listDebugUnits() {
-    for (DICompileUnit *unit : source.module->debug_compile_units()) {
+    for (DICompileUnit *unit : source.units) {
       auto variables = variablesOfUnit.find(unit);
       if (variables == variablesOfUnit.end() && !map.getMappedMD(unit))
         continue;

@@ -11,6 +11,17 @@
 
 namespace offlink::device {
 
+/// What a declaration of a variable takes from the definition in another input.
+struct VariableFacts {
+  uint64_t bytes = 0, alignment = 1;
+  uint32_t addressSpace = 0;
+  bool readOnly = false;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.bytes, self.alignment, self.addressSpace, self.readOnly);
+  }
+};
+
 struct PieceSymbol {
   /// Its index in the input's summary.
   uint32_t number;
@@ -22,9 +33,13 @@ struct PieceSymbol {
   uint64_t commonAlignment = 0;
   /// For a reference: it may stay undefined.
   bool weak = false;
+  /// For a reference: bitcode defines it, and this input's own view of it does not count.
+  bool isDefined = false;
+  VariableFacts variable;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.number, self.name, self.visibility, self.role, self.commonAlignment, self.weak);
+    visit(self.number, self.name, self.visibility, self.role, self.commonAlignment, self.weak,
+          self.isDefined, self.variable);
   }
 };
 
@@ -37,12 +52,9 @@ struct PieceRecipe {
   std::vector<KnownValues> knownValues;
   /// The execution mode of all the kernels that run it, if that is one SPMD mode; otherwise 0.
   uint8_t spmdMode = 0;
-  /// Keep local names and module-level assembly, as the image is one slice.
-  bool wholeInput = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.members, self.references, self.renaming, self.knownValues, self.spmdMode,
-          self.wholeInput);
+    visit(self.members, self.references, self.renaming, self.knownValues, self.spmdMode);
   }
 };
 

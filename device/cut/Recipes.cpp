@@ -1,7 +1,9 @@
 #include "device/cut/Recipes.h"
 
+#include "common/abi/KernelName.h"
 #include "common/abi/OpenMP.h"
 #include "device/cut/RuntimeFacts.h"
+#include "device/plan/LdsLayout.h"
 #include "device/support/Serial.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -36,10 +38,10 @@ Renaming choosePlaceholder(const Program &program, const Slice &slice) {
       slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Kernel; });
   if (!hasSingleElement(kernels))
     return {};
-  const std::string &name = program.symbol(*kernels.begin()).name;
-  if (!StringRef(name).starts_with(openmp::regionPrefix))
+  const Symbol &kernel = program.symbol(*kernels.begin());
+  if (!kernel.isTargetRegion || !KernelName(kernel.name).isTargetRegion())
     return {};
-  return {name, (openmp::regionPrefix + "0_0_kernel_l0").str()};
+  return {kernel.name, (openmp::regionPrefix + "0_0_kernel_l0").str()};
 }
 
 class Describer {
@@ -49,6 +51,12 @@ public:
 
   std::vector<PieceOrder> describePieces() const {
     std::vector<PieceOrder> pieces;
+    if (plan.wholeImage) {
+      for (uint32_t input : program.linkedInputs)
+        if (!program.inputs[input].summary.native)
+          pieces.push_back({input});
+      return pieces;
+    }
     for (ArrayRef<Member> rest = slice.members; !rest.empty();) {
       uint32_t input = program.nodes[rest.front().node].input;
       ArrayRef<Member> members =
@@ -56,10 +64,7 @@ public:
       pieces.push_back({input, describePiece(input, members)});
       rest = rest.drop_front(members.size());
     }
-    if (plan.wholeImage)
-      addBareAssembly(pieces);
-    else
-      sortPieces(pieces);
+    sortPieces(pieces);
     return pieces;
   }
 
@@ -73,6 +78,7 @@ public:
       directives.defined.push_back(nameOf(id));
       if (program.symbol(id).kind == Kind::Kernel)
         directives.kernels.push_back(nameOf(id));
+      directives.splitsRegisters |= plan.options.splitRegisters.contains(id);
       if (sharing[id].escaped)
         directives.escaped.push_back(nameOf(id));
       if (sharing[id].shared && !plan.wholeImage)
@@ -85,12 +91,15 @@ public:
                               return sharing[member.node].usesPrintf;
                             });
     for (NodeId id : slice.fixedLds)
-      directives.fixedLds.push_back({nameOf(id), plan.ldsAddresses.lookup(id)});
+      directives.fixedLds.push_back({nameOf(id), plan.ldsAddresses.lookup(id),
+                                     static_cast<uint32_t>(fixedAlignmentOf(program.symbol(id)))});
     sort(directives.fixedLds, [](const auto &a, const auto &b) { return a.name < b.name; });
     if (any_of(slice.members, [&](Member member) { return program.nodes[member.node].inRuntime; }))
       for (NodeId id : program.implicitRuntimeFunctions)
         directives.implicitRuntime.push_back(nameOf(id));
-    if (slice.startup)
+    if (plan.wholeImage)
+      addWholeImageDirectives(directives);
+    else if (slice.startup)
       for (const ResolvedStructor &entry : program.structors)
         directives.structors.push_back(
             {entry.isDestructor, entry.priority, nameOf(entry.function)});
@@ -101,16 +110,25 @@ private:
   std::string nameOf(NodeId id) const { return renaming.apply(plan.linkName(id)); }
 
   PieceSymbol describeSymbol(uint32_t number, NodeId meaning) const {
+    const Symbol &symbol = program.symbol(meaning);
     bool promoted = plan.promotedNames.contains(meaning);
     return {.number = number,
             .name = plan.linkName(meaning).str(),
-            .visibility = promoted ? uint8_t{GlobalValue::HiddenVisibility}
-                                   : program.symbol(meaning).visibility,
+            .visibility = promoted ? uint8_t{GlobalValue::HiddenVisibility} : symbol.visibility,
             .weak = program.nodes[meaning].weakUndefined};
   }
 
+  void addDefinition(PieceSymbol &reference, const Symbol &declared, NodeId meaning) const {
+    const Symbol &symbol = program.symbol(meaning);
+    // A variable that is declared as a function, or the reverse, keeps its declaration.
+    reference.isDefined = program.nodes[meaning].live &&
+                          (declared.kind == Kind::Alias || declared.isCode() == symbol.isCode());
+    if (!symbol.isCode())
+      reference.variable = {symbol.weight, symbol.alignment, symbol.addressSpace, symbol.readOnly};
+  }
+
   PieceRecipe describePiece(uint32_t input, ArrayRef<Member> members) const {
-    PieceRecipe piece{.wholeInput = plan.wholeImage};
+    PieceRecipe piece;
     NodeId first = program.firstNode[input];
     std::vector<uint32_t> referenced;
     bool mentionsKernel = false;
@@ -126,6 +144,8 @@ private:
       if (node.symbol->kind != Kind::Alias)
         for (Edge edge : node.symbol->edges)
           referenced.push_back(edge.target);
+      for (const Handover &handover : node.symbol->handovers)
+        referenced.push_back(handover.edge.target);
     }
     sort(referenced);
     referenced.erase(llvm::unique(referenced), referenced.end());
@@ -134,13 +154,14 @@ private:
       bool isMember = binary_search(members, Member{meaning},
                                     [](Member a, Member b) { return a.node < b.node; });
       if (meaning != first + number || !isMember)
-        add(piece.references, number, meaning);
+        addDefinition(*add(piece.references, number, meaning), program.symbol(first + number),
+                      meaning);
     }
     // A piece that never names the kernel, such as the runtime's, then serves many slices.
     if (mentionsKernel)
       piece.renaming = renaming;
     // A defined function may be called from other slices, with other arguments.
-    if (program.nodes[first].inRuntime && !plan.wholeImage &&
+    if (program.runtimeInput == input && program.knowsRuntime &&
         none_of(members, [](Member member) { return member.role == Role::Define; }))
       addRuntimeFacts(program, plan, slice, input, referenced, piece);
     return piece;
@@ -154,12 +175,12 @@ private:
     sort(pieces, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
   }
 
-  /// An input may hold assembly and nothing else that is live.
-  void addBareAssembly(std::vector<PieceOrder> &pieces) const {
-    for (uint32_t input : program.linkedInputs)
-      if (!program.inputs[input].summary.wholeImageReason.empty() &&
-          none_of(pieces, [&](const PieceOrder &piece) { return piece.input == input; }))
-        pieces.push_back({input, {.wholeInput = true}});
+  void addWholeImageDirectives(Directives &directives) const {
+    for (const Node &node : program.nodes)
+      if (node.prevails && node.symbol->isDefined() && program.inputs[node.input].summary.native)
+        directives.definedNatively.push_back(node.symbol->name);
+    for (NodeId kernel : plan.options.emptied)
+      directives.emptied.push_back(program.symbol(kernel).name);
   }
 
   const Program &program;
@@ -199,6 +220,8 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
       auto [found, isNew] = pieceByKey.try_emplace(order.key, image.pieces.size());
       if (isNew)
         image.pieces.push_back(std::move(order));
+      if (program.runtimeInput == image.pieces[found->second].input)
+        recipe.directives.runtimePiece = recipe.pieces.size();
       recipe.pieces.push_back(found->second);
     }
   }

@@ -19,13 +19,13 @@ public:
     for (Member member : slice.members) {
       const Node &node = program.nodes[member.node];
       for (const Selector &selector : node.symbol->selectors)
-        arguments[{resolve(node.input, selector.callee), selector.parameter}].insert(
+        arguments[{program.resolve(node.input, selector.callee), selector.parameter}].insert(
             selector.isConstant ? std::optional(selector.value) : std::nullopt);
     }
   }
 
   bool keepsItsStateToItself() const {
-    return allUsesOfRuntime([](const Symbol &used) { return used.kind != Kind::Lds; });
+    return allUsesOfRuntime([&](NodeId used) { return program.symbol(used).kind != Kind::Lds; });
   }
 
   uint8_t commonSpmdMode() const {
@@ -41,7 +41,7 @@ public:
   void addConstants(ArrayRef<uint32_t> referenced, std::vector<KnownValues> &known) const {
     bool isFlat = hasOnlyFlatParallelism();
     for (uint32_t number : referenced) {
-      const Symbol &symbol = program.symbol(resolve(runtime, number));
+      const Symbol &symbol = program.symbol(program.resolve(runtime, number));
       bool proven = isFlat && (symbol.name == openmp::noNestedParallelism ||
                                (symbol.name == openmp::noThreadState && needsNoThreadState()));
       if (!symbol.integer.empty())
@@ -53,7 +53,8 @@ public:
     for (const auto &[place, values] : arguments) {
       auto [callee, parameter] = place;
       if (values.contains(std::nullopt) || program.nodes[callee].input != runtime ||
-          !program.nodes[callee].live || plan.sharing[callee].addressTaken)
+          !program.nodes[callee].live || plan.sharing[callee].addressTaken ||
+          program.nodes[callee].hasMismatchedCall)
         continue;
       KnownValues &entry = known.emplace_back(KnownValues{program.nodes[callee].number, parameter});
       for (std::optional<uint64_t> value : values)
@@ -62,11 +63,12 @@ public:
   }
 
 private:
-  NodeId resolve(uint32_t input, uint32_t number) const {
-    return program.nodes[program.firstNode[input] + number].resolution;
+  bool hasProperty(NodeId id, openmp::EntryPoint::Property property) const {
+    const openmp::EntryPoint *entry = program.entryPoint(id);
+    return entry && entry->is(property);
   }
 
-  bool isFork(NodeId id) const { return openmp::isFork(program.symbol(id).name); }
+  bool isFork(NodeId id) const { return hasProperty(id, openmp::EntryPoint::Forks); }
 
   /// Whether only the slice's own kernels run its code, and no parallel region reaches another.
   bool hasOnlyFlatParallelism() const {
@@ -99,16 +101,17 @@ private:
       if (isFork(place.first) && place.second == openmp::forkIfClause &&
           (values.contains(std::nullopt) || values.contains(0)))
         return false;
-    return allUsesOfRuntime([](const Symbol &used) {
-      return !used.isCode() || openmp::leavesThreadStateAlone(used.name);
+    return allUsesOfRuntime([&](NodeId used) {
+      return !program.symbol(used).isCode() ||
+             hasProperty(used, openmp::EntryPoint::KeepsThreadState);
     });
   }
 
-  bool allUsesOfRuntime(function_ref<bool(const Symbol &)> accept) const {
+  bool allUsesOfRuntime(function_ref<bool(NodeId)> accept) const {
     return all_of(slice.members, [&](Member member) {
       const Node &node = program.nodes[member.node];
       return node.inRuntime || all_of(node.edges, [&](Edge edge) {
-               return !program.nodes[edge.target].inRuntime || accept(program.symbol(edge.target));
+               return !program.nodes[edge.target].inRuntime || accept(edge.target);
              });
     });
   }

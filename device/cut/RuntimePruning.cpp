@@ -1,6 +1,7 @@
 #include "device/cut/RuntimePruning.h"
 
 #include "device/index/OpenMPKernel.h"
+#include "device/support/Accesses.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -8,7 +9,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Operator.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
@@ -45,31 +45,6 @@ void restrictParameter(Argument &parameter, ArrayRef<uint64_t> values) {
   }
 }
 
-struct Access {
-  Instruction *instruction;
-  int64_t begin, end;
-};
-
-/// Fails if the address goes anywhere but into plain loads and stores at constant offsets.
-bool collectAccesses(Value &address, const DataLayout &layout, std::vector<Access> &accesses) {
-  for (User *user : address.users()) {
-    if (isa<GEPOperator, AddrSpaceCastOperator>(user)) {
-      if (!collectAccesses(*user, layout, accesses))
-        return false;
-      continue;
-    }
-    auto *instruction = dyn_cast<Instruction>(user);
-    int64_t offset = 0;
-    if (!isa<LoadInst, StoreInst>(user) || instruction->isAtomic() || instruction->isVolatile() ||
-        (isa<StoreInst>(user) && user->getOperand(0) == &address) ||
-        !isa<GlobalVariable>(GetPointerBaseWithConstantOffset(&address, offset, layout)))
-      return false;
-    int64_t bytes = layout.getTypeStoreSize(getLoadStoreType(instruction));
-    accesses.push_back({instruction, offset, offset + bytes});
-  }
-  return true;
-}
-
 /// The one constant that is stored where `load` reads, if there is one.
 Constant *soleStoredValue(const Access &load, ArrayRef<Access> accesses) {
   Constant *value = nullptr;
@@ -90,13 +65,11 @@ Constant *soleStoredValue(const Access &load, ArrayRef<Access> accesses) {
 bool foldUnchangingState(Module &piece) {
   bool changed = false;
   for (GlobalVariable &variable : piece.globals()) {
-    std::vector<Access> accesses;
-    variable.removeDeadConstantUsers();
     if (variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS || !variable.hasInitializer() ||
         !isa<UndefValue>(variable.getInitializer()) ||
-        !(variable.hasLocalLinkage() || variable.hasHiddenVisibility()) ||
-        !collectAccesses(variable, piece.getDataLayout(), accesses))
+        !(variable.hasLocalLinkage() || variable.hasHiddenVisibility()))
       continue;
+    std::vector<Access> accesses = findAccesses(variable).value_or(std::vector<Access>());
     for (const Access &access : accesses)
       if (isa<LoadInst>(access.instruction) && !access.instruction->use_empty())
         if (Constant *value = soleStoredValue(access, accesses)) {

@@ -74,24 +74,78 @@ std::string explainLdsOverflow(const Plan &plan, NodeId kernel, StringRef proble
 
 } // namespace
 
-Error explainFailures(ArrayRef<CompiledImage> images) {
-  Error errors = Error::success();
-  for (const CompiledImage &image : images) {
-    const Plan &plan = *image.plan;
-    DenseSet<NodeId> overflowed;
-    for (const SliceFailure &failure : image.failures) {
-      const Slice &slice = plan.slices[failure.slice];
-      auto kernel =
-          find_if(slice.defined, [&](NodeId id) { return plan.linkName(id) == failure.function; });
-      if (failure.kind != SliceFailure::Kind::LdsOverflow || kernel == slice.defined.end())
-        addFailure(errors,
-                   "cannot compile " + nameSlice(plan, slice) + " for " +
-                       plan.request().target.name() + ": " + failure.cause +
-                       (failure.reproducer ? "\n>>> " + saveReproducer(*failure.reproducer) : ""));
-      else if (overflowed.insert(*kernel).second)
-        addFailure(errors, explainLdsOverflow(plan, *kernel, failure.cause));
-    }
+std::vector<Fault> explainFailures(const CompiledImage &image) {
+  const Plan &plan = *image.plan;
+  std::vector<Fault> faults;
+  DenseSet<NodeId> overflowed;
+  for (const SliceFailure &failure : image.failures) {
+    const Slice &slice = plan.slices[failure.slice];
+    auto kernel =
+        find_if(slice.defined, [&](NodeId id) { return plan.linkName(id) == failure.function; });
+    if (failure.kind != SliceFailure::Kind::LdsOverflow || kernel == slice.defined.end())
+      faults.push_back({failure.kind == SliceFailure::Kind::Environment ? Fault::Kind::Environment
+                                                                        : Fault::Kind::Other,
+                        "cannot compile " + nameSlice(plan, slice) + " for " +
+                            plan.request().target.name() + ": " + failure.cause,
+                        slice.defined, failure.reproducer});
+    else if (overflowed.insert(*kernel).second)
+      faults.push_back(
+          {Fault::Kind::Other, explainLdsOverflow(plan, *kernel, failure.cause), {*kernel}});
   }
+  return faults;
+}
+
+std::vector<Fault> explainLinkError(Error error) {
+  std::vector<Fault> faults;
+  handleAllErrors(
+      std::move(error),
+      [&](const LinkError &traced) {
+        faults.push_back({Fault::Kind::Other, traced.text, traced.symbols});
+      },
+      [&](const CrashError &crash) {
+        faults.push_back(
+            {crash.isOwnFault ? Fault::Kind::Other : Fault::Kind::Environment, crash.cause});
+      },
+      [&](const ErrorInfoBase &other) {
+        // An error with a code is the file system's.
+        bool isTheMachines = other.convertToErrorCode() != inconvertibleErrorCode();
+        faults.push_back(
+            {isTheMachines ? Fault::Kind::Environment : Fault::Kind::Other, other.message()});
+      });
+  return faults;
+}
+
+std::string explainFinding(const Plan &plan, const Finding &finding) {
+  const Program &program = plan.program();
+  std::string subject = "the image";
+  if (!finding.kernel.empty())
+    subject = "kernel " + demangled(finding.kernel);
+  if (auto kernel = program.byName.find(finding.kernel); kernel != program.byName.end())
+    subject += " in " + program.originOf(kernel->second);
+  return subject + " for " + plan.request().target.name() + ": " + finding.text + " [" +
+         finding.rule + "]";
+}
+
+std::vector<Fault> explainUnsound(const Plan &plan, ArrayRef<Finding> findings) {
+  std::vector<Fault> faults;
+  for (const Finding &finding : findings) {
+    if (finding.severity != Finding::Severity::Unsound)
+      continue;
+    Fault &fault = faults.emplace_back(Fault{
+        finding.rule == workGroupFitRule ? Fault::Kind::RegistersDoNotFit : Fault::Kind::Other,
+        explainFinding(plan, finding)});
+    if (auto kernel = plan.program().byName.find(finding.kernel);
+        kernel != plan.program().byName.end())
+      fault.symbols.push_back(kernel->second);
+  }
+  return faults;
+}
+
+Error report(ArrayRef<Fault> faults) {
+  Error errors = Error::success();
+  for (const Fault &fault : faults)
+    addFailure(errors, fault.message +
+                           (fault.reproducer ? "\n>>> " + saveReproducer(*fault.reproducer) : ""));
   return errors;
 }
 

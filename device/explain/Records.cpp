@@ -75,8 +75,10 @@ Image recordImage(const CompiledImage &compiled) {
   return image;
 }
 
-void printSlices(const Plan &plan, ArrayRef<SliceRecord> records, const Services &services) {
-  for (auto [index, slice, record] : enumerate(plan.slices, records))
+void printSlices(const Plan &plan, const Image &image, const Services &services) {
+  for (const Replan &replan : image.replans)
+    services.print(plan.request().target.name() + " replanned: " + replan.describe());
+  for (auto [index, slice, record] : enumerate(plan.slices, image.slices))
     services.print(plan.request().target.name() + " slice " + utostr(index) +
                    (record.cached        ? " cached: "
                     : record.distributed ? " distributed: "
@@ -101,6 +103,24 @@ void printDiagnostics(const CompiledImage &compiled, const FinalResources &resou
       else if (isNew)
         services.warn(text);
     }
+}
+
+void printFindings(const Plan &plan, ArrayRef<Finding> findings, const Tools &tools) {
+  for (const Finding &finding : findings) {
+    if (finding.severity == Finding::Severity::RuntimeLimit)
+      tools.services.warn(explainFinding(plan, finding));
+    else if (tools.options.verbose)
+      tools.services.print("unproven: " + explainFinding(plan, finding));
+  }
+}
+
+std::string Replan::describe() const {
+  std::string change = "the whole image went through plain LTO";
+  if (!kernels.empty())
+    change = "kernel " + demangled(kernels.front()) +
+             (kernels.size() > 1 ? " and " + utostr(kernels.size() - 1) + " more" : "") +
+             " became self-contained";
+  return change + ", because of: " + cause;
 }
 
 } // namespace offlink::device

@@ -10,11 +10,20 @@ namespace offlink::device {
 
 using openmp::KernelSetting;
 
+/// Null unless the function is a target region's kernel, and its environment is defined here.
+inline llvm::GlobalVariable *environmentOf(const llvm::Function &kernel) {
+  if (!kernel.hasFnAttribute(openmp::kernelAttribute))
+    return nullptr;
+  auto *environment =
+      llvm::dyn_cast_or_null<llvm::GlobalVariable>(kernel.getParent()->getNamedValue(
+          (kernel.getName() + openmp::kernelEnvironmentSuffix).str()));
+  return environment && environment->hasInitializer() ? environment : nullptr;
+}
+
 /// 0 if the kernel has no environment.
 inline uint8_t settingOf(const llvm::Function &kernel, KernelSetting setting) {
-  const llvm::GlobalVariable *environment = kernel.getParent()->getNamedGlobal(
-      (kernel.getName() + openmp::kernelEnvironmentSuffix).str());
-  if (!environment || !environment->hasInitializer())
+  const llvm::GlobalVariable *environment = environmentOf(kernel);
+  if (!environment)
     return 0;
   const llvm::Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
   const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(

@@ -1,11 +1,13 @@
 // The device program of one target, as a graph of resolved symbols.
 #pragma once
 
+#include "common/abi/OpenMP.h"
 #include "device/Request.h"
 #include "device/Result.h"
 #include "device/index/Summary.h"
 #include "device/support/Digest.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace offlink::device {
@@ -36,6 +38,12 @@ struct Node {
   bool live = false;
   /// Part of the OpenMP device runtime.
   bool inRuntime = false;
+  /// Some input declares or calls it with another type than it has.
+  bool hasMismatchedCall = false;
+  /// As in Symbol, with what resolution and the OpenMP runtime add.
+  bool callsUnknown = false;
+  /// An OpenMP kernel's environment. OpenMPOpt rewrites it together with the kernel.
+  bool isEnvironment = false;
   /// Undefined, and every reference to it allows that.
   bool weakUndefined = false;
 };
@@ -60,9 +68,23 @@ struct Program {
   std::vector<ResolvedStructor> structors;
   /// What OpenMPOpt may add calls to.
   std::vector<NodeId> implicitRuntimeFunctions;
+  /// The input that is the OpenMP runtime, and nothing else.
+  std::optional<uint32_t> runtimeInput;
+  /// Whether offlink knows this build of the runtime well enough to prune it.
+  bool knowsRuntime = false;
+  /// By OpenMP kernel.
+  llvm::DenseMap<NodeId, std::vector<NodeId>> environments{};
   uint32_t codeObjectVersion = 0;
 
   const Symbol &symbol(NodeId node) const { return *nodes[node].symbol; }
+  /// What an input means by its symbol of that number.
+  NodeId resolve(uint32_t input, uint32_t number) const {
+    return nodes[firstNode[input] + number].resolution;
+  }
+  /// Null unless the OpenMP runtime defines the node, and offlink knows it.
+  const openmp::EntryPoint *entryPoint(NodeId node) const {
+    return nodes[node].inRuntime ? openmp::EntryPoint::find(symbol(node).name) : nullptr;
+  }
   const Summary &summaryOf(NodeId node) const { return inputs[nodes[node].input].summary; }
   /// The inputs that are machine code already.
   std::vector<const Input *> nativeInputs() const;

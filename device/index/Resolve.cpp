@@ -1,4 +1,4 @@
-#include "common/abi/OpenMP.h"
+#include "device/index/OpenMPRuntime.h"
 #include "device/index/Program.h"
 
 #include "common/Errors.h"
@@ -114,37 +114,25 @@ void connectNodes(Program &program) {
   }
   for (auto [id, node] : enumerate(program.nodes)) {
     if (node.symbol->kind == Kind::Alias) {
+      program.nodes[aliasee(program, id)].hasMismatchedCall |= node.symbol->hasMismatchedCall;
       node.edges = {{aliasee(program, id), Use::Read}};
       continue;
     }
     node.edges = node.symbol->edges;
-    for (Edge &edge : node.edges)
-      edge.target = program.nodes[program.firstNode[node.input] + edge.target].resolution;
-  }
-}
-
-void connectOpenMPRuntime(Program &program) {
-  auto entry = program.byName.find(openmp::initializeKernel);
-  if (entry == program.byName.end() || !program.symbol(entry->second).isDefined())
-    return;
-  Node &init = program.nodes[entry->second];
-  for (StringRef name : openmp::calledByOpenMPOpt)
-    if (auto found = program.byName.find(name); found != program.byName.end()) {
-      program.implicitRuntimeFunctions.push_back(found->second);
-      init.edges.push_back({found->second, Use::Call});
+    node.callsUnknown = node.symbol->callsUnknown;
+    for (Edge &edge : node.edges) {
+      NodeId declared = program.firstNode[node.input] + edge.target;
+      edge.target = program.nodes[declared].resolution;
+      // The use was judged by a declaration, which took a function for a variable or the reverse.
+      if (program.symbol(declared).kind != Kind::Alias &&
+          program.symbol(declared).isCode() != program.symbol(edge.target).isCode()) {
+        node.callsUnknown |= edge.use != Use::Address && edge.use != Use::Read;
+        edge.use = Use::Address;
+      }
     }
-
-  // Where the runtime was merged with a user's code, nothing tells the two apart.
-  const std::vector<Symbol> &symbols = program.inputs[init.input].summary.symbols;
-  if (any_of(symbols, [](const Symbol &symbol) { return symbol.kind == Kind::Kernel; }))
-    return;
-  for (Node &node :
-       MutableArrayRef(program.nodes).slice(program.firstNode[init.input], symbols.size())) {
-    node.inRuntime = true;
-    // The runtime keeps no function's address beyond the kernel that runs it.
-    for (Edge &edge : node.edges)
-      if (node.symbol->isCode() && edge.use == Use::Address && program.symbol(edge.target).isCode())
-        edge.use = Use::Callback;
+    Node &definition = program.nodes[node.resolution];
+    definition.hasMismatchedCall |=
+        node.symbol->hasMismatchedCall || node.symbol->signature != definition.symbol->signature;
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "common/Errors.h"
 #include "common/abi/Amdgpu.h"
+#include "device/index/Functions.h"
+#include "device/index/Linkage.h"
 #include "device/index/OpenMPKernel.h"
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
@@ -37,20 +39,10 @@ bool isCIdentifier(StringRef name) {
   return !name.empty() && all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
 }
 
-void describeFunction(const Function &function, Symbol &symbol) {
-  StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  symbol.waveSize = features.contains("+wavefrontsize32")   ? 32
-                    : features.contains("+wavefrontsize64") ? 64
-                                                            : 0;
-  for (const Instruction &instruction : instructions(function))
-    symbol.weight += !instruction.isDebugOrPseudoInst();
-  symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
-  symbol.needsCallers = function.isVarArg() || function.hasFnAttribute(Attribute::AlwaysInline);
-}
-
 void describeKernel(const Function &kernel, Symbol &symbol) {
   symbol.kind = Kind::Kernel;
   symbol.exported |= !kernel.isDeclaration() && !kernel.hasLocalLinkage();
+  symbol.isTargetRegion = kernel.hasFnAttribute(openmp::kernelAttribute);
   symbol.executionMode = settingOf(kernel, KernelSetting::ExecutionMode);
   StringRef range = kernel.getFnAttribute(amdgpu::workGroupSizeAttribute).getValueAsString();
   if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
@@ -66,6 +58,8 @@ void describeVariable(const GlobalVariable &variable, bool onGpu, Symbol &symbol
     symbol.alignment =
         layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()).value();
   }
+  symbol.readOnly = variable.isConstant();
+  symbol.addressSpace = variable.getAddressSpace();
   // The host may overwrite a weak constant that it can see, as it does any exported variable.
   symbol.constant = variable.isConstant() && variable.hasInitializer() &&
                     !variable.isExternallyInitialized() &&
@@ -138,9 +132,11 @@ std::string findWholeImageReason(const Module &module, ArrayRef<GlobalValue *> u
       if (!call || !call->isInlineAsm())
         continue;
       StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-      if (any_of(used, [&](const GlobalValue *global) {
-            return global->hasName() && text.contains(global->getName());
-          }))
+      if (any_of(used,
+                 [&](const GlobalValue *global) {
+                   return global->hasName() && text.contains(global->getName());
+                 }) ||
+          text.contains("@rel32") || text.contains("@gotpcrel") || text.contains("@abs32"))
         return "assembly that names a symbol";
     }
   }
@@ -155,7 +151,9 @@ void addAssemblySymbols(const Module &module, Summary &summary) {
   });
 }
 
-Summary summarizeModule(Module &module, bool onGpu) {
+Summary summarizeModule(Module &module, const TargetId &target) {
+  bool onGpu = target.triple.isAMDGPU() || target.triple.isNVPTX();
+  FunctionDescriber functions(target);
   demoteConstructorKernels(module);
   std::vector<GlobalValue *> globals = indexedGlobals(module);
   SymbolNumbers numbers;
@@ -175,11 +173,10 @@ Summary summarizeModule(Module &module, bool onGpu) {
     symbol.binding = bindingOf(*global);
     symbol.visibility = global->getVisibility();
     symbol.comdat = global->hasComdat() ? global->getComdat()->getName() : "";
-    symbol.exported = !global->isDeclarationForLinker() && !global->hasLocalLinkage() &&
-                      !global->hasHiddenVisibility() && !global->canBeOmittedFromSymbolTable();
+    symbol.exported = isExported(*global);
     symbol.retained = isUsed.contains(global) || isCIdentifier(global->getSection());
     if (const auto *function = dyn_cast<Function>(global)) {
-      describeFunction(*function, symbol);
+      functions.describe(*function, symbol);
       if (kernels.contains(function))
         describeKernel(*function, symbol);
     } else if (const auto *variable = dyn_cast<GlobalVariable>(global)) {
@@ -188,11 +185,15 @@ Summary summarizeModule(Module &module, bool onGpu) {
       symbol.kind = Kind::Alias;
       symbol.hasOffset = hasOffset(*cast<GlobalAlias>(global));
     }
+    symbol.hasMismatchedCall = isCalledWithAnotherType(*global);
     recordUses(*global, numbers, symbol);
   }
   addStructors(module, numbers, summary);
   addAssemblySymbols(module, summary);
 
+  if (const NamedMDNode *producers = module.getNamedMetadata("llvm.ident"))
+    for (const MDNode *producer : producers->operands())
+      summary.producer += cast<MDString>(producer->getOperand(0))->getString();
   if (const NamedMDNode *formats = module.getNamedMetadata(amdgpu::printfFormatList))
     for (const MDNode *format : formats->operands())
       if (format->getNumOperands())
@@ -203,7 +204,7 @@ Summary summarizeModule(Module &module, bool onGpu) {
   return summary;
 }
 
-Expected<Summary> summarizeBitcode(MemoryBufferRef input, const Triple &target) {
+Expected<Summary> summarizeBitcode(MemoryBufferRef input, const TargetId &target) {
   LLVMContext context;
   context.setDiscardValueNames(true);
   context.setDiagnosticHandlerCallBack([](auto, void *) {});
@@ -215,11 +216,11 @@ Expected<Summary> summarizeBitcode(MemoryBufferRef input, const Triple &target) 
   if (verifyModule(**module, &out))
     return failure(StringRef(complaint).split('\n').first);
   Triple triple((*module)->getTargetTriple());
-  if (triple.getArch() != target.getArch())
-    return failure("it is for '" + triple.str() + "', not for '" + target.str() + "'");
+  if (triple.getArch() != target.triple.getArch())
+    return failure("it is for '" + triple.str() + "', not for '" + target.triple.str() + "'");
   if (!(*module)->ifunc_empty())
     return failure("ifuncs are not supported in device code");
-  return summarizeModule(**module, target.isAMDGPU() || target.isNVPTX());
+  return summarizeModule(**module, target);
 }
 
 Expected<Summary> summarizeNative(MemoryBufferRef input) {
@@ -263,11 +264,11 @@ Expected<Summary> summarizeNative(MemoryBufferRef input) {
 
 } // namespace
 
-Expected<Summary> summarize(MemoryBufferRef input, const Triple &target) {
+Expected<Summary> summarize(MemoryBufferRef input, const TargetId &target) {
   StringRef bytes = input.getBuffer();
   if (identify_magic(bytes) == file_magic::bitcode)
     return summarizeBitcode(input, target);
-  if (!bytes.starts_with(ELF::ElfMagic) && !target.isNVPTX())
+  if (!bytes.starts_with(ELF::ElfMagic) && !target.triple.isNVPTX())
     return failure("it is neither bitcode nor an ELF object");
   return summarizeNative(input);
 }

@@ -1,6 +1,8 @@
 // What planning needs to know of one input. It is cached, so a warm link reads no IR.
 #pragma once
 
+#include "common/abi/TargetId.h"
+
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -10,7 +12,6 @@
 namespace llvm {
 class GlobalValue;
 class Module;
-class Triple;
 } // namespace llvm
 
 namespace offlink::device {
@@ -29,6 +30,7 @@ enum class Binding : uint8_t {
   Local,
 };
 
+/// Every use but the last keeps the address private. Uses.cpp gives the reasons.
 enum class Use : uint8_t {
   Call,
   /// A function's address that is only called, here or by the OpenMP runtime.
@@ -37,8 +39,12 @@ enum class Use : uint8_t {
   Region,
   /// An indirect call of a pointer loaded from this variable.
   CallThrough,
-  /// A load that lets no address escape, neither the variable's nor one stored in it.
+  /// A load of a pointer that is only called.
+  ReadCallee,
+  /// Any other read. The variable's own address stays private, but those stored in it escape.
   Read,
+  /// A source location that is passed to the OpenMP runtime.
+  Location,
   /// Anything else: the address may be stored or compared.
   Address,
 };
@@ -50,6 +56,15 @@ struct Edge {
 
   auto operator<=>(const Edge &) const = default;
   static void fields(auto &self, auto &visit) { visit(self.target, self.use); }
+};
+
+/// An address passed to a function with the name of an OpenMP entry point. The use is as stated
+/// only if the runtime turns out to define that function.
+struct Handover {
+  Edge edge;
+  uint32_t callee;
+
+  static void fields(auto &self, auto &visit) { visit(self.edge, self.callee); }
 };
 
 /// An argument by which a call into the OpenMP runtime selects much of the code that it runs.
@@ -88,6 +103,17 @@ struct Symbol {
   bool noInline = false;
   /// It is always inlined, or the back end rewrites it together with its callers.
   bool needsCallers = false;
+  /// This input calls it with another type than it declares.
+  bool hasMismatchedCall = false;
+  /// It may compile only once its arguments are known, or once its call has been optimised away.
+  bool needsKernel = false;
+  /// A kernel that clang made from a target region.
+  bool isTargetRegion = false;
+  /// For a variable: whether its definition may stand in read-only memory, and its address space.
+  bool readOnly = false;
+  uint32_t addressSpace = 0;
+  /// For a function, a hash of how its arguments and result are passed.
+  uint64_t signature = 0;
   /// It calls a pointer whose targets the edges do not list.
   bool callsUnknown = false;
   /// The llvm::omp::OMPTgtExecModeFlags of an OpenMP kernel.
@@ -97,6 +123,7 @@ struct Symbol {
   /// For a constant 32-bit integer, its value.
   std::vector<uint64_t> integer;
   std::vector<Edge> edges;
+  std::vector<Handover> handovers;
   std::vector<Selector> selectors;
 
   bool isDefined() const { return binding >= Binding::Fallback; }
@@ -106,7 +133,9 @@ struct Symbol {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
           self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
-          self.executionMode, self.hasOffset, self.integer, self.edges, self.selectors);
+          self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
+          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.integer,
+          self.edges, self.handovers, self.selectors);
   }
 };
 
@@ -128,6 +157,8 @@ struct Summary {
   std::vector<Structor> structors;
   std::vector<std::string> printfFormats;
   std::string sourceName;
+  /// The compiler that wrote it, from llvm.ident.
+  std::string producer;
   /// Why a program with this input cannot be sliced. Usually empty.
   std::string wholeImageReason;
   /// As in the module flag, such as 500. 0 if the input suits all versions.
@@ -136,13 +167,13 @@ struct Summary {
   bool native = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.wholeImageReason,
-          self.codeObjectVersion, self.native);
+    visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.producer,
+          self.wholeImageReason, self.codeObjectVersion, self.native);
   }
 };
 
 /// Reads and verifies device bitcode, or lists the symbols of a native object.
-llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const llvm::Triple &target);
+llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const TargetId &target);
 
 /// HIP constructs objects in a local kernel, which the loader cannot find and no code may call.
 /// This makes it an ordinary constructor, and must precede any other use of an input's module.

@@ -1,5 +1,14 @@
-// An address is harmless while all that happens to it is in sight: it is called, or loaded from,
-// or handed to the OpenMP runtime. Any other use lets it escape.
+// An address escapes unless each use of it is one of these:
+//
+//   offset, cast, select or phi   They only pass it on, and each use of their result is judged too.
+//   call                          The callee never learns the address by which it was called.
+//   test against null             Every copy gives the same answer.
+//   load or memcpy from it        It shows what a variable holds, but not where.
+//   callback for OpenMP           The runtime only calls it, and only within the same kernel.
+//   source location for OpenMP    The runtime only prints it.
+//
+// A function whose address stands in a variable escapes, unless every read of that variable loads
+// a pointer that is only called or tested against null.
 
 #include "device/index/Uses.h"
 
@@ -44,55 +53,31 @@ bool isCallOrNullTest(const llvm::Use &use) {
 
 bool isOnlyCalled(const llvm::Use &use) { return allFinalUses(use, isCallOrNullTest); }
 
-/// The name of the OpenMP runtime function that `use` is an argument of, if any.
-StringRef runtimeCallee(const llvm::Use &use) {
-  const auto *call = dyn_cast<CallBase>(use.getUser());
-  const Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
-  return callee && callee->isDeclaration() &&
-                 callee->getName().starts_with(openmp::entryPointPrefix)
-             ? callee->getName()
-             : "";
+const openmp::EntryPoint *entryPointCalledBy(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee ? openmp::EntryPoint::find(callee->getName()) : nullptr;
 }
 
-SmallVector<unsigned, 2> selectingParameters(StringRef callee) {
-  if (openmp::isFork(callee))
-    return {openmp::forkIfClause, openmp::forkCapturedCount};
-  if (openmp::startsStaticLoop(callee))
-    return {openmp::loopSchedule};
-  return {};
+/// What the OpenMP runtime would do with the argument.
+Use classifyArgument(const CallBase &call, const llvm::Use &use, bool isVariable) {
+  using enum openmp::EntryPoint::Property;
+  const openmp::EntryPoint *entry = call.isArgOperand(&use) ? entryPointCalledBy(call) : nullptr;
+  if (!entry)
+    return Use::Address;
+  unsigned parameter = call.getArgOperandNo(&use);
+  if (isVariable)
+    return parameter == 0 && entry->is(TakesLocation) ? Use::Location : Use::Address;
+  if (!entry->takesCallback(parameter))
+    return Use::Address;
+  return entry->is(Forks) ? Use::Region : Use::Callback;
 }
 
-bool isSourceLocation(const GlobalVariable &variable) {
-  const auto *type = dyn_cast<StructType>(variable.getValueType());
-  return type && type->hasName() && type->getName().starts_with("struct.ident_t");
-}
-
-bool leaksNoAddress(const llvm::Use &use, const GlobalVariable &variable) {
-  bool mayHoldAddresses =
-      !variable.hasDefinitiveInitializer() || variable.getInitializer()->needsRelocation();
-  if (const auto *load = dyn_cast<LoadInst>(use.getUser())) {
-    Type *type = load->getType();
-    bool holdsNoAddress =
-        type->isFPOrFPVectorTy() || (type->isIntegerTy() && type->getIntegerBitWidth() < 64);
-    return !mayHoldAddresses || holdsNoAddress || all_of(load->uses(), isOnlyCalled);
-  }
-  if (const auto *copy = dyn_cast<MemTransferInst>(use.getUser()))
-    return !mayHoldAddresses && &use == &copy->getRawSourceUse();
-  return isSourceLocation(variable) && !runtimeCallee(use).empty();
-}
-
-Use classify(const llvm::Use &use, const GlobalValue &target) {
-  const GlobalObject *object = target.getAliaseeObject();
-  if (const auto *variable = dyn_cast_or_null<GlobalVariable>(object)) {
-    auto harmless = [&](const llvm::Use &last) { return leaksNoAddress(last, *variable); };
-    return allFinalUses(use, harmless) ? Use::Read : Use::Address;
-  }
-  const auto *call = dyn_cast<CallBase>(use.getUser());
-  if (call && call->isCallee(&use))
-    return Use::Call;
-  if (StringRef callee = runtimeCallee(use); !callee.empty())
-    return openmp::isFork(callee) ? Use::Region : Use::Callback;
-  return isOnlyCalled(use) ? Use::Callback : Use::Address;
+Use classifyAccess(const llvm::Use &use) {
+  if (const auto *load = dyn_cast<LoadInst>(use.getUser()))
+    return load->getType()->isPointerTy() && all_of(load->uses(), isOnlyCalled) ? Use::ReadCallee
+                                                                                : Use::Read;
+  const auto *copy = dyn_cast<MemTransferInst>(use.getUser());
+  return copy && &use == &copy->getRawSourceUse() ? Use::Read : Use::Address;
 }
 
 class UseRecorder {
@@ -129,7 +114,7 @@ public:
              (isa<GEPOperator>(base) && cast<GEPOperator>(base)->hasAllConstantIndices()))
         base = cast<User>(base)->getOperand(0);
       if (const auto *global = dyn_cast<GlobalValue>(base))
-        add(global, classify(use, *global));
+        addUses(use, *global);
       else
         addAddressesIn(constant);
     }
@@ -138,24 +123,57 @@ public:
   }
 
 private:
-  void addSelectors(const CallBase &call) {
-    const auto *callee = cast<Function>(call.getCalledOperand());
-    // The runtime's call of a region counts as this function's.
-    if (openmp::isFork(callee->getName()) && call.arg_size() > openmp::forkRegion)
-      symbol.callsUnknown |=
-          !isa<Function>(call.getArgOperand(openmp::forkRegion)->stripPointerCasts());
-    for (unsigned parameter : selectingParameters(callee->getName())) {
-      const auto *value = parameter < call.arg_size()
-                              ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
-                              : nullptr;
-      symbol.selectors.push_back({numbers.lookup(callee), parameter, value != nullptr,
-                                  value ? value->getLimitedValue() : 0});
+  void addUses(const llvm::Use &first, const GlobalValue &target) {
+    bool isVariable = isa_and_nonnull<GlobalVariable>(target.getAliaseeObject());
+    auto addPrivateUse = [&](const llvm::Use &last) {
+      const auto *call = dyn_cast<CallBase>(last.getUser());
+      if (Use use = call ? classifyArgument(*call, last, isVariable) : Use::Address;
+          use != Use::Address && numbers.contains(&target)) {
+        symbol.handovers.push_back(
+            {{numbers.lookup(&target), use}, numbers.lookup(call->getCalledFunction())});
+        return true;
+      }
+      Use use = isVariable                ? classifyAccess(last)
+                : !isCallOrNullTest(last) ? Use::Address
+                : call && &last == &first ? Use::Call
+                                          : Use::Callback;
+      add(&target, use);
+      return use != Use::Address;
+    };
+    if (!allFinalUses(first, addPrivateUse))
+      add(&target, Use::Address);
+  }
+
+  void addRuntimeCall(const CallBase &call, const openmp::EntryPoint &entry) {
+    // The runtime's call of a callback counts as this function's.
+    for (const llvm::Use &argument : call.args())
+      if (entry.takesCallback(argument.getOperandNo())) {
+        SmallVector<const Value *> sources;
+        getUnderlyingObjects(argument, sources);
+        for (const Value *source : sources)
+          symbol.callsUnknown |= !isa<Function, ConstantPointerNull>(source);
+      }
+    if (entry.is(openmp::EntryPoint::Forks)) {
+      addSelector(call, openmp::forkIfClause);
+      addSelector(call, openmp::forkCapturedCount);
+    } else if (entry.is(openmp::EntryPoint::StartsStaticLoop)) {
+      addSelector(call, openmp::loopSchedule);
     }
   }
 
+  void addSelector(const CallBase &call, unsigned parameter) {
+    const auto *value = parameter < call.arg_size()
+                            ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
+                            : nullptr;
+    symbol.selectors.push_back({numbers.lookup(call.getCalledFunction()), parameter,
+                                value != nullptr, value ? value->getLimitedValue() : 0});
+  }
+
   void addCallTargets(const CallBase &call) {
+    if (const openmp::EntryPoint *entry = entryPointCalledBy(call))
+      return addRuntimeCall(call, *entry);
     if (isa<Function>(call.getCalledOperand()))
-      return addSelectors(call);
+      return;
     SmallVector<const Value *> sources, tables;
     getUnderlyingObjects(call.getCalledOperand(), sources);
     for (const Value *source : sources) {
@@ -190,13 +208,6 @@ void recordUses(const GlobalValue &user, const SymbolNumbers &numbers, Symbol &s
   if (const auto *function = dyn_cast<Function>(&user))
     for (const Instruction &instruction : instructions(*function))
       recorder.addInstruction(instruction);
-
-  // The runtime only ever prints the text of a source location.
-  if (const auto *variable = dyn_cast<GlobalVariable>(&user);
-      variable &&
-      (isSourceLocation(*variable) || user.getName().ends_with(openmp::kernelEnvironmentSuffix)))
-    for (Edge &edge : symbol.edges)
-      edge.use = Use::Read;
 
   sort(symbol.edges);
   symbol.edges.erase(llvm::unique(symbol.edges), symbol.edges.end());

@@ -9,7 +9,7 @@ namespace offlink::device {
 
 using SymbolNumbers = llvm::DenseMap<const llvm::GlobalValue *, uint32_t>;
 
-/// Sets the symbol's `edges`, `selectors` and `callsUnknown`.
+/// Sets the symbol's `edges`, `handovers`, `selectors` and `callsUnknown`.
 void recordUses(const llvm::GlobalValue &user, const SymbolNumbers &numbers, Symbol &symbol);
 
 } // namespace offlink::device

@@ -6,11 +6,16 @@
 //   function with an indirect call -> the "pointers" vertex of its object
 //   "pointers" -> functions whose address the object takes, and "escaped" if the slice may call
 //   those "escaped" -> every escaped function, and every native one
+//
+// A pointer may also come from another image, so a kernel that reaches "escaped" gets a dynamic
+// stack.
 
 #include "device/link/Budgets.h"
 
 #include "common/Errors.h"
+#include "common/abi/Hip.h"
 #include "common/abi/KernelName.h"
+#include "device/link/LinkImage.h"
 
 using namespace llvm;
 
@@ -21,10 +26,11 @@ class MachineCallGraph {
 public:
   MachineCallGraph(const CompiledImage &image, ArrayRef<FunctionUsage> native)
       : plan(*image.plan), slices(image.slices), hasNative(!native.empty()),
-        escaped(addVertex({.guessed = true})) {
+        escaped(addVertex({.dynamicStack = true, .guessed = true})) {
     for (const FunctionUsage &function : native) {
       uint32_t vertex = byLinkName[function.name] = addFunction(function);
       own[vertex].guessed = own[vertex].reachesNative = true;
+      kernels.push_back(function.name);
       successors[vertex].push_back(escaped);
       successors[escaped].push_back(vertex);
     }
@@ -63,12 +69,38 @@ public:
       total.stackBytes += frames;
     }
     StringMap<Budget> budgets;
-    for (const auto &[name, vertex] : byLinkName)
-      budgets[name] = totals[components.of[vertex]];
+    for (StringRef kernel : kernels) {
+      uint32_t vertex = byLinkName.lookup(kernel);
+      Budget &budget = budgets[kernel] = totals[components.of[vertex]];
+      // Going round every recursion once is generous, and must not cost more than a runtime gives.
+      if (budget.dynamicStack && budget.stackBytes > hip::largestDynamicStack)
+        budget.stackBytes = std::max(hip::largestDynamicStack, deepestPathFrom(vertex));
+    }
     return budgets;
   }
 
 private:
+  /// The stack of the deepest path that a depth-first walk finds, ignoring calls back into a path.
+  uint64_t deepestPathFrom(uint32_t start) const {
+    DenseMap<uint32_t, uint64_t> depth = {{start, 0}};
+    std::vector<std::pair<uint32_t, size_t>> path = {{start, 0}};
+    while (!path.empty()) {
+      auto [vertex, next] = path.back();
+      if (next < successors[vertex].size()) {
+        ++path.back().second;
+        if (uint32_t callee = successors[vertex][next]; depth.try_emplace(callee, 0).second)
+          path.emplace_back(callee, 0);
+        continue;
+      }
+      uint64_t below = 0;
+      for (uint32_t callee : successors[vertex])
+        below = std::max(below, depth.lookup(callee));
+      depth[vertex] = own[vertex].stackBytes + below;
+      path.pop_back();
+    }
+    return depth.lookup(start);
+  }
+
   static void include(Budget &total, const Budget &part) {
     total.registers.include(part.registers);
     total.dynamicStack |= part.dynamicStack;
@@ -100,9 +132,15 @@ private:
     };
     for (NodeId id : slice.defined)
       publish(nameOf(id));
-    if (slice.startup)
-      for (StringRef name : amdgpu::startupKernels)
-        publish(name);
+    for (const FunctionUsage &function : result.functions) {
+      if (function.isKernel) {
+        publish(function.name);
+        kernels.push_back(function.name);
+      }
+      // A whole image gives its escaped functions no names.
+      if (plan.wholeImage && function.addressTaken)
+        successors[escaped].push_back(local.lookup(function.name));
+    }
   }
 
   Error addCalls(const Slice &slice, const JobResult &result, const StringMap<uint32_t> &local) {
@@ -152,9 +190,9 @@ private:
       return Error::success();
     if (!slice.hasKernels || (slice.callsEscaped && !plan.sharing[found->second].kernelBound))
       return Error::success();
-    return failure("internal error: " + nameSlice(plan, slice) + " calls " +
-                   demangled(nameOf(found->second)) +
-                   ", which was not planned; link with -Wl,--offlink-split=none and report this");
+    return make_error<LinkError>(nameSlice(plan, slice) + " calls " +
+                                     demangled(nameOf(found->second)) + ", which was not planned",
+                                 slice.defined);
   }
 
   const Plan &plan;
@@ -164,6 +202,8 @@ private:
   std::vector<Budget> own;
   Graph successors;
   uint32_t escaped;
+  /// Any native function may be one.
+  std::vector<StringRef> kernels;
   StringMap<uint32_t> byLinkName;
   std::vector<StringMap<uint32_t>> locals;
   DenseMap<uint32_t, NodeId> escapedNodes;

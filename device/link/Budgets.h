@@ -7,7 +7,7 @@ namespace offlink::device {
 
 struct Budget {
   RegisterCounts registers;
-  /// Along the deepest path of calls, going round each recursion once.
+  /// Along the deepest path of calls, going round each recursion once if a runtime can give that.
   uint64_t stackBytes = 0;
   bool dynamicStack = false;
   /// The back end guessed at a callee, so the kernel's descriptor and metadata are wrong.
@@ -16,7 +16,7 @@ struct Budget {
   bool reachesNative = false;
 };
 
-/// Returns the budget of every function that has a name in the image. `native` lists the functions
+/// Returns the budget of every kernel. `native` lists the functions
 /// of the native objects.
 llvm::Expected<llvm::StringMap<Budget>> computeBudgets(const CompiledImage &image,
                                                        llvm::ArrayRef<FunctionUsage> native);

@@ -1,5 +1,5 @@
-// Makes an AMDGPU code object: corrects and joins what each object says of its kernels, runs lld,
-// and checks the result.
+// Makes an AMDGPU code object: corrects and joins what each object says of its kernels, and runs
+// lld.
 
 #include "common/Errors.h"
 #include "common/Files.h"
@@ -65,7 +65,7 @@ std::vector<Object> copyObjects(const CompiledImage &image) {
 class ObjectFinisher {
 public:
   ObjectFinisher(const Plan &plan, const StringMap<Budget> &budgets, FinalResources &rewritten)
-      : budgets(budgets), rewritten(rewritten),
+      : program(plan.program()), budgets(budgets), rewritten(rewritten),
         processor(plan.request().target.budgetedProcessor()) {
     for (uint32_t input : plan.program().linkedInputs)
       metadata.addPrintfFormats(plan.program().inputs[input].summary.printfFormats);
@@ -84,6 +84,10 @@ public:
     }
     std::string merged = isLast ? metadata.write() : "";
     editor->replaceMetadata(isLast ? std::optional<StringRef>(merged) : std::nullopt);
+    editor->hideUndefinedWeakSymbols([&](StringRef name) {
+      auto found = program.byName.find(name);
+      return found == program.byName.end() || !program.symbol(found->second).isDefined();
+    });
     editor->renameSymbols(object.restoreNames);
     if (!isLast && !object.isNative)
       editor->trimCodePadding();
@@ -109,6 +113,7 @@ private:
       rewritten[name] = readResources(kernel);
   }
 
+  const Program &program;
   const StringMap<Budget> &budgets;
   FinalResources &rewritten;
   const Processor *processor;
@@ -120,25 +125,6 @@ Error saveObjects(StringRef prefix, const Plan &plan, ArrayRef<Object> objects) 
     if (Error error = writeFile(sliceTempsPrefix(prefix, plan, index) + ".o", object.bytes))
       return error;
   return Error::success();
-}
-
-/// A budget that is too small corrupts other waves silently, so the image itself is checked.
-Error checkBudgets(const Plan &plan, const StringMap<Budget> &budgets, StringRef image) {
-  const Processor *processor = plan.request().target.budgetedProcessor();
-  if (!processor)
-    return Error::success();
-  std::string bytes = image.str();
-  Expected<ElfEditor> reader = ElfEditor::open(bytes);
-  if (!reader)
-    return reader.takeError();
-  Error errors = Error::success();
-  for (const auto &[name, descriptor] : reader->kernels())
-    if (std::string shortfall = findShortfall(budgets.lookup(name), *processor, *descriptor);
-        !shortfall.empty())
-      addFailure(errors, "kernel " + demangled(name) + " for " + plan.request().target.name() +
-                             " " + shortfall +
-                             "; inline assembly must list the registers that it uses");
-  return errors;
 }
 
 } // namespace
@@ -166,8 +152,6 @@ Expected<LinkedImage> linkCodeObject(const CompiledImage &image, const Tools &to
       return error;
 
   if (Error error = runLld(plan, finished, tools).moveInto(linked.contents))
-    return error;
-  if (Error error = checkBudgets(plan, *budgets, linked.contents->getBuffer()))
     return error;
   return linked;
 }

@@ -122,6 +122,13 @@ void ElfEditor::renameSymbols(const Renaming &renaming) {
   moveToEnd(*nameSection, table);
 }
 
+void ElfEditor::hideUndefinedWeakSymbols(function_ref<bool(StringRef)> undefined) {
+  for (Elf::Sym &symbol : symbols)
+    if (symbol.isUndefined() && symbol.getBinding() == ELF::STB_WEAK &&
+        undefined(cantFail(symbol.getName(names))))
+      symbol.setVisibility(ELF::STV_HIDDEN);
+}
+
 void ElfEditor::trimCodePadding() {
   if (!codeSection)
     return;

@@ -25,6 +25,9 @@ public:
   }
 
   void renameSymbols(const Renaming &renaming);
+  /// Makes lld resolve the weak symbols that are `undefined` in all objects to null. It would leave
+  /// that to AMD's loader, which refuses.
+  void hideUndefinedWeakSymbols(llvm::function_ref<bool(llvm::StringRef)> undefined);
   /// Cuts off what follows the last function. The prefetcher needs that padding once per image.
   void trimCodePadding();
   void finish();

@@ -168,35 +168,4 @@ Resources readResources(msgpack::MapDocNode metadata) {
           .dynamicStack = dynamic != metadata.end() && dynamic->second.getBool()};
 }
 
-std::string findShortfall(const Budget &budget, const Processor &processor,
-                          const kernel_descriptor_t &descriptor) {
-  const RegisterCounts &used = budget.registers;
-  uint32_t vector = (vectorBlocks(descriptor) + 1) * vectorBlock(processor, descriptor);
-  uint32_t vgprs = vector, agprs = vector;
-  if (processor.hasUnifiedRegisters()) {
-    vgprs =
-        (AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1) *
-        accumulationBlock;
-    agprs = vector - std::min(vector, vgprs);
-  }
-  uint32_t sgprs =
-      processor.countsSgprs() ? (scalarBlocks(descriptor) + 1) * scalarBlock : used.sgprs;
-  bool hasScratch = descriptor.compute_pgm_rsrc2 & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT;
-  uint64_t stack = hasScratch ? descriptor.private_segment_fixed_size : 0;
-  // The back end leaves the callees of pointers and of recursion to the dynamic stack.
-  if (hasScratch && !budget.guessed &&
-      (budget.dynamicStack ||
-       (descriptor.kernel_code_properties & KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK)))
-    stack = budget.stackBytes;
-
-  for (auto [what, needed, given] :
-       {std::tuple<const char *, uint64_t, uint64_t>("VGPRs", used.vgprs, std::min(vgprs, vector)),
-        {"AGPRs", used.agprs, agprs},
-        {"SGPRs", used.sgprs, sgprs},
-        {"bytes of stack", budget.stackBytes, stack}})
-    if (needed > given)
-      return ("uses " + Twine(needed) + " " + what + " but is given " + Twine(given)).str();
-  return "";
-}
-
 } // namespace offlink::device

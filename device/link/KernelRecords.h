@@ -32,8 +32,4 @@ void writeBudget(const Budget &budget, const Processor &processor,
 /// Its registers and stack.
 Resources readResources(llvm::msgpack::MapDocNode metadata);
 
-/// Says what the kernel's code needs and its descriptor lacks, or returns "".
-std::string findShortfall(const Budget &budget, const Processor &processor,
-                          const llvm::amdhsa::kernel_descriptor_t &descriptor);
-
 } // namespace offlink::device

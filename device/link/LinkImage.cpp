@@ -1,12 +1,24 @@
 #include "device/link/LinkImage.h"
 
 #include "common/Errors.h"
+#include "device/index/SourceLines.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
 namespace offlink::device {
+
+Error undefinedSymbol(const Plan &plan, StringRef name) {
+  const Program &program = plan.program();
+  std::vector<NodeId> symbols;
+  if (auto named = program.byName.find(name); named != program.byName.end())
+    symbols.push_back(named->second);
+  for (const auto &[id, promoted] : plan.promotedNames)
+    if (promoted == name)
+      symbols.push_back(id);
+  return make_error<LinkError>(explainUndefined(program, name), symbols);
+}
 
 Expected<LinkedImage> linkImage(const CompiledImage &image, const Tools &tools) {
   const ImageRequest &request = image.plan->request();

@@ -2,7 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/Files.h"
-#include "device/index/SourceLines.h"
+#include "device/link/LinkImage.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringExtras.h"
@@ -44,7 +44,10 @@ std::vector<std::string> lldArguments(const Plan &plan, StringRef archive, Strin
       if (node.root && node.symbol->isDefined() && !node.symbol->exported)
         arguments.push_back(("--undefined=" + plan.linkName(id)).str());
   }
-  append_range(arguments, plan.request().linkerArguments);
+  // AMD's loader finds kernels and variables in the table that --strip-all would remove.
+  for (StringRef argument : plan.request().linkerArguments)
+    arguments.emplace_back(
+        is_contained({"-s", "-strip-all", "--strip-all"}, argument) ? "--strip-debug" : argument);
   return arguments;
 }
 
@@ -54,10 +57,10 @@ Error explainLldFailure(const Plan &plan, StringRef messages) {
   Error errors = Error::success();
   for (StringRef message : drop_begin(split(messages, "ld.lld: error: "))) {
     SmallVector<StringRef, 3> parts;
-    addFailure(errors, undefined.match(message, &parts)
-                           ? explainUndefined(plan.program(), parts[2])
-                           : "cannot link the device code for " + plan.request().target.name() +
-                                 ": " + message.trim().str());
+    addError(errors, undefined.match(message, &parts)
+                         ? undefinedSymbol(plan, parts[2])
+                         : failure("cannot link the device code for " +
+                                   plan.request().target.name() + ": " + message.trim()));
   }
   if (errors)
     return errors;
@@ -90,6 +93,8 @@ Expected<std::unique_ptr<MemoryBuffer>> runLld(const Plan &plan, ArrayRef<Memory
   if (tools.options.verbose)
     tools.services.print(join(arguments, " "));
   Reply messages = tools.workers.runOne([&] { return linkInWorker(arguments); });
+  if (messages.errorIsA<CrashError>())
+    return messages.takeError();
   if (!messages)
     return explainLldFailure(plan, toString(messages.takeError()));
   if (!messages->empty())

@@ -2,7 +2,6 @@
 
 #include "common/Errors.h"
 #include "common/Files.h"
-#include "device/index/SourceLines.h"
 #include "device/link/LinkImage.h"
 #include "device/support/Serial.h"
 
@@ -145,7 +144,6 @@ Error assemblePtx(const Tools &tools, const Plan &plan, MutableArrayRef<ToolInpu
     return static_cast<bool>(replies[task].emplace(std::move(reply)));
   };
   tools.workers.run(tasks, {begin, perform, finish});
-  tools.cache.finishLink(0, 0);
 
   Error errors = Error::success();
   for (auto [source, reply] : zip(sources, replies)) {
@@ -169,7 +167,7 @@ Error addUndefinedSymbols(const Plan &plan, Error errors) {
     if (node.prevails && node.symbol->binding == Binding::Undefined &&
         node.symbol->kind != Kind::Lds && !node.inRuntime && plan.request().explainUndefined &&
         !plan.request().explainUndefined(node.symbol->name).empty())
-      addFailure(errors, explainUndefined(program, node.symbol->name));
+      addError(errors, undefinedSymbol(plan, node.symbol->name));
   return errors;
 }
 

@@ -17,19 +17,11 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// A gap this small rarely costs a kernel another granule of LDS.
-constexpr uint64_t tolerableWaste = 256;
-
 /// The variables that some kernels reach through other slices.
 struct Block {
   std::vector<NodeId> variables;
   uint64_t end = 0;
 };
-
-/// The back end raises a variable's alignment to suit the widest access that fits in it.
-uint64_t alignmentOf(const Symbol &variable) {
-  return std::max(variable.alignment, std::min<uint64_t>(PowerOf2Ceil(variable.weight), 16));
-}
 
 std::vector<NodeId> findLds(const Program &program, const Sharing &sharing,
                             std::vector<NodeId> pending) {
@@ -107,7 +99,7 @@ private:
         users[variable].push_back(&block);
     auto rank = [&](NodeId id) {
       const Symbol &symbol = program.symbol(id);
-      return std::tuple(~users[id].size(), ~alignmentOf(symbol), StringRef(symbol.name),
+      return std::tuple(~users[id].size(), ~fixedAlignmentOf(symbol), StringRef(symbol.name),
                         StringRef(program.summaryOf(id).sourceName), id);
     };
     auto order = to_vector(make_first_range(users));
@@ -117,7 +109,7 @@ private:
       uint64_t address = 0;
       for (const Block *block : users[variable])
         address = std::max(address, block->end);
-      address = alignTo(address, alignmentOf(program.symbol(variable)));
+      address = alignTo(address, fixedAlignmentOf(program.symbol(variable)));
       plan.ldsAddresses[variable] = address;
       for (Block *block : users[variable])
         block->end = address + program.symbol(variable).weight;
@@ -129,9 +121,10 @@ private:
   bool isWasteful(const Block &block, uint64_t privateBytes) const {
     uint64_t needed = 0;
     for (NodeId variable : block.variables)
-      needed += alignTo(program.symbol(variable).weight, alignmentOf(program.symbol(variable)));
+      needed +=
+          alignTo(program.symbol(variable).weight, fixedAlignmentOf(program.symbol(variable)));
     const Processor *processor = program.request->target.budgetedProcessor();
-    return block.end > needed + std::max(needed / 16, tolerableWaste) ||
+    return block.end > needed + std::max(needed / 16, plan.options.thresholds.tolerableLdsWaste) ||
            (processor && block.end + privateBytes > processor->ldsBytes);
   }
 
@@ -142,6 +135,11 @@ private:
 };
 
 } // namespace
+
+uint64_t fixedAlignmentOf(const Symbol &variable) {
+  return std::max(variable.alignment,
+                  std::min(PowerOf2Ceil(variable.weight), amdgpu::widestLdsAccess));
+}
 
 std::vector<NodeId> layOutSharedLds(const Program &program, Plan &plan) {
   return Layout(program, plan).run();

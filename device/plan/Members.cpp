@@ -1,7 +1,5 @@
 #include "device/plan/Members.h"
 
-#include "common/abi/OpenMP.h"
-
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
@@ -10,16 +8,11 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// Limits on the constants and functions that a slice is shown, to fold or inline them.
-constexpr uint64_t largestShownConstant = 64 << 10;
-constexpr uint64_t shownBytesPerSlice = 256 << 10;
-constexpr uint64_t largestShownFunction = 600;
-constexpr uint64_t shownInstructionsPerSlice = 10000;
-
 class Collector {
 public:
-  Collector(const Program &program, const Sharing &sharing, Slice &slice)
-      : program(program), sharing(sharing), slice(slice) {}
+  Collector(const Plan &plan, Slice &slice)
+      : program(plan.program()), sharing(plan.sharing), thresholds(plan.options.thresholds),
+        slice(slice) {}
 
   void run() {
     for (NodeId id : slice.defined)
@@ -53,7 +46,7 @@ private:
   void call(NodeId id, bool whole) {
     if (!program.nodes[id].live)
       return;
-    if (sharing[id].shared && !whole && roles.lookup(id) != Role::Define)
+    if (sharing[id].shared && !whole && !slice.selfContained && roles.lookup(id) != Role::Define)
       calledShared.insert(id);
     else
       add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
@@ -61,8 +54,9 @@ private:
 
   void showConstant(NodeId id) {
     const Symbol &symbol = program.symbol(id);
-    if (!symbol.constant || symbol.weight > largestShownConstant || roles.contains(id) ||
-        shownBytes + symbol.weight > shownBytesPerSlice || belongsToKernel(program, id))
+    if (!symbol.constant || symbol.weight > thresholds.largestShownConstant || roles.contains(id) ||
+        shownBytes + symbol.weight > thresholds.shownBytesPerSlice ||
+        program.nodes[id].isEnvironment)
       return;
     shownBytes += symbol.weight;
     add(id, Role::Show, false);
@@ -107,8 +101,8 @@ private:
     for (size_t next = 0; next < addressed.size(); ++next) {
       NodeId id = addressed[next];
       uint64_t weight = sharing[id].wholeWeight;
-      if (roles.contains(id) || sharing[id].shared || weight > largestShownFunction ||
-          shown + weight > shownInstructionsPerSlice)
+      if (roles.contains(id) || sharing[id].shared || weight > thresholds.largestShownFunction ||
+          shown + weight > thresholds.shownInstructionsPerSlice)
         continue;
       shown += weight;
       add(id, Role::Show, /*whole=*/true);
@@ -134,6 +128,7 @@ private:
 
   const Program &program;
   const Sharing &sharing;
+  const Thresholds &thresholds;
   Slice &slice;
   DenseMap<NodeId, Role> roles;
   DenseSet<std::pair<NodeId, unsigned>> visited;
@@ -144,18 +139,6 @@ private:
 
 } // namespace
 
-void collectMembers(const Program &program, const Sharing &sharing, Slice &slice) {
-  Collector(program, sharing, slice).run();
-}
-
-bool belongsToKernel(const Program &program, NodeId variable) {
-  StringRef name = program.symbol(variable).name;
-  if (!name.consume_back(openmp::kernelEnvironmentSuffix) &&
-      !name.consume_back(openmp::dynamicEnvironmentSuffix))
-    return false;
-  auto kernel = program.byName.find(name);
-  return kernel != program.byName.end() && program.nodes[kernel->second].live &&
-         program.symbol(kernel->second).kind == Kind::Kernel;
-}
+void collectMembers(const Plan &plan, Slice &slice) { Collector(plan, slice).run(); }
 
 } // namespace offlink::device

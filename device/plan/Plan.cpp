@@ -29,24 +29,15 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// A function that is defined once gets a slice of its own from this weight. Lighter ones of one
-/// input are grouped into slices of about lightSliceWeight.
-constexpr uint64_t ownSliceWeight = 200;
-constexpr uint64_t lightSliceWeight = 4000;
-/// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So they merge only
-/// over code that outweighs a kernel's fixed cost, and only when there are many copies of it.
-constexpr uint64_t smallestMergingWeight = 2000;
-constexpr uint64_t affordableRepeatedWeight = 10000;
-
 class Planner {
 public:
   Planner(const Program &program, Plan &plan)
-      : program(program), sharing(plan.sharing), plan(plan) {}
+      : program(program), sharing(plan.sharing), thresholds(plan.options.thresholds), plan(plan) {}
 
   void run() {
     seedSlices();
     for (Slice &slice : slices)
-      collectMembers(program, sharing, slice);
+      collectMembers(plan, slice);
     mergeSlices();
     addSharedSlices();
     for (Slice &slice : make_second_range(sharedSlices))
@@ -67,10 +58,10 @@ private:
       const Traits &traits = sharing[id];
       Kind kind = node.symbol->kind;
       if (kind == Kind::Kernel)
-        slices.push_back({.defined = withEnvironment(id)});
+        slices.push_back(seedKernel(id));
       else if (kind == Kind::Alias)
         aliases[node.edges[0].target].push_back(id);
-      else if (kind == Kind::Variable && !traits.copied && !belongsToKernel(program, id))
+      else if (kind == Kind::Variable && !traits.copied && !node.isEnvironment)
         variables[node.input].push_back(id);
       else if (kind != Kind::Function || !traits.definedOnce)
         continue;
@@ -78,7 +69,7 @@ private:
         wantedShared.push_back(id);
       else if (traits.escaped && traits.kernelBound)
         indirect.defined.push_back(id);
-      else if (traits.copyWeight >= ownSliceWeight && !traits.kernelBound)
+      else if (traits.copyWeight >= thresholds.ownSlice && !traits.kernelBound)
         slices.push_back({.defined = {static_cast<NodeId>(id)}});
       else
         lightFunctions[node.input].push_back(id);
@@ -95,23 +86,19 @@ private:
       addAliases(slice);
   }
 
-  std::vector<NodeId> withEnvironment(NodeId kernel) const {
-    std::vector<NodeId> defined{kernel};
-    for (StringRef suffix : {openmp::kernelEnvironmentSuffix, openmp::dynamicEnvironmentSuffix}) {
-      auto found = program.byName.find((program.symbol(kernel).name + suffix).str());
-      if (found != program.byName.end() && program.nodes[found->second].live &&
-          belongsToKernel(program, found->second))
-        defined.push_back(found->second);
-    }
-    return defined;
+  Slice seedKernel(NodeId kernel) const {
+    Slice slice{.defined = {kernel}, .selfContained = plan.options.selfContained.contains(kernel)};
+    copy_if(program.environments.lookup(kernel), std::back_inserter(slice.defined),
+            [&](NodeId id) { return program.nodes[id].live; });
+    return slice;
   }
 
   /// Grouping by a hash of the name keeps an added function from moving the others.
   void seedLightFunctions(ArrayRef<NodeId> functions) {
     uint64_t weight = 0;
     for (NodeId id : functions)
-      weight += std::min(sharing[id].copyWeight, lightSliceWeight);
-    uint64_t count = PowerOf2Ceil(weight / lightSliceWeight + 1);
+      weight += std::min(sharing[id].copyWeight, thresholds.lightSlice);
+    uint64_t count = PowerOf2Ceil(weight / thresholds.lightSlice + 1);
     std::map<std::pair<bool, uint64_t>, Slice> groups;
     for (NodeId id : functions) {
       uint64_t group = sharing[id].kernelBound ? 0 : xxh3_64bits(program.symbol(id).name) % count;
@@ -133,14 +120,18 @@ private:
       // The slice with the kernel-bound escaped functions is the first.
       if (sharing.escapedIsKernelBound && slice.callsEscaped && slice.hasKernels)
         classes.join(0, index);
+      // Other slices' kernels run such a function with the fixed LDS, not with this slice's layout.
+      if (any_of(slice.defined,
+                 [&](NodeId id) { return sharing[id].escaped && !sharing[id].kernelBound; }))
+        continue;
       for (Member member : slice.members)
         if (sharing[member.node].heavy)
           copiesOfHeavy[member.node].push_back(index);
     }
     for (const auto &[id, users] : copiesOfHeavy) {
       uint64_t weight = sharing[id].shared ? sharing[id].wholeWeight : sharing[id].copyWeight;
-      if (weight < smallestMergingWeight ||
-          SaturatingMultiply<uint64_t>(weight, users.size() - 1) < affordableRepeatedWeight)
+      if (weight < thresholds.smallestMerging ||
+          SaturatingMultiply<uint64_t>(weight, users.size() - 1) < thresholds.affordableRepeats)
         continue;
       for (unsigned user : users) {
         classes.join(users[0], user);
@@ -160,9 +151,10 @@ private:
       for (const Slice &other : drop_begin(group)) {
         append_range(merged.defined, other.defined);
         merged.startup |= other.startup;
+        merged.selfContained |= other.selfContained;
       }
       if (group.size() > 1)
-        collectMembers(program, sharing, merged);
+        collectMembers(plan, merged);
     }
   }
 
@@ -179,13 +171,14 @@ private:
       copy_if(sharing.components.bottomUp[component], std::back_inserter(slice.defined),
               [&](NodeId id) { return sharing[id].shared; });
       addAliases(slice);
-      collectMembers(program, sharing, slice);
+      collectMembers(plan, slice);
       append_range(wantedShared, slice.sharedCallees);
     }
   }
 
   const Program &program;
   const Sharing &sharing;
+  const Thresholds &thresholds;
   Plan &plan;
   std::vector<Slice> slices;
   /// By component of the call graph, and so bottom-up.
@@ -195,10 +188,11 @@ private:
 };
 
 /// Returns why the image is one slice, if it is.
-std::optional<std::string> findWholeImageReason(const Program &program, bool split) {
+std::optional<std::string> findWholeImageReason(const Program &program,
+                                                const PlanOptions &options) {
   const ImageRequest &request = *program.request;
-  if (!split)
-    return "slicing is turned off";
+  if (!options.wholeImageReason.empty())
+    return options.wholeImageReason;
   if (request.emitBitcode)
     return "the image is bitcode";
   if (!request.target.triple.isAMDGPU() && !request.target.triple.isNVPTX())
@@ -212,10 +206,11 @@ std::optional<std::string> findWholeImageReason(const Program &program, bool spl
   return std::nullopt;
 }
 
-Plan planWholeImage(const Program &program, std::string reason) {
+Plan planWholeImage(const Program &program, const PlanOptions &options, std::string reason) {
   Plan plan;
   plan.planned = &program;
-  plan.sharing = analyzeSharing(program, DenseSet<NodeId>());
+  plan.options = options;
+  plan.sharing = analyzeSharing(program, options.thresholds, {});
   plan.wholeImage = true;
   Slice slice{.startup = !program.structors.empty(), .reason = std::move(reason)};
   slice.hasKernels = slice.callsEscaped = true;
@@ -224,24 +219,30 @@ Plan planWholeImage(const Program &program, std::string reason) {
       continue;
     slice.members.push_back({static_cast<NodeId>(id), node.root ? Role::Define : Role::Copy});
     slice.weight += node.symbol->isCode() ? node.symbol->weight : 1;
-    if (node.root)
+    if (node.root && node.prevails && node.symbol->binding != Binding::Local)
       slice.defined.push_back(id);
   }
   plan.slices.push_back(std::move(slice));
   return plan;
 }
 
-Plan planSplitImage(const Program &program) {
-  DenseSet<NodeId> movableLds;
+Plan planSplitImage(const Program &program, const PlanOptions &options) {
+  Constraints constraints;
   while (true) {
     Plan plan;
     plan.planned = &program;
-    plan.sharing = analyzeSharing(program, movableLds);
+    plan.options = options;
+    plan.sharing = analyzeSharing(program, options.thresholds, constraints);
+    if (!constraints.bindsEscaped &&
+        any_of(options.selfContained, [&](NodeId id) { return plan.sharing[id].callsEscaped; })) {
+      constraints.bindsEscaped = true;
+      continue;
+    }
     Planner(program, plan).run();
     std::vector<NodeId> wasteful = layOutSharedLds(program, plan);
     if (wasteful.empty())
       return plan;
-    movableLds.insert(wasteful.begin(), wasteful.end());
+    constraints.movableLds.insert(wasteful.begin(), wasteful.end());
   }
 }
 
@@ -269,8 +270,7 @@ void promoteLocals(const Program &program, Plan &plan) {
     bool isPtx = program.request->target.triple.isNVPTX();
     std::replace_if(stem.begin(), stem.end(), [&](char c) { return isPtx && !isAlnum(c); }, '_');
     stem += (isPtx ? "_$" : ".llvm.") + utostr(xxh3_64bits(program.summaryOf(id).sourceName));
-    // Assembly may name a local symbol, and is only ever found in a whole image.
-    std::string name = plan.wholeImage && node.root && !symbol.name.empty() ? symbol.name : stem;
+    std::string name = stem;
     for (unsigned copy = 1; program.byName.contains(name) || !taken.insert(name).second; ++copy)
       name = stem + "_" + utostr(copy);
     plan.promotedNames[id] = name;
@@ -286,22 +286,24 @@ StringRef Plan::linkName(NodeId node) const {
   return symbol.binding == Binding::Local ? StringRef() : symbol.name;
 }
 
-Plan planSlices(const Program &program, bool split) {
+Plan planSlices(const Program &program, const PlanOptions &options) {
   TimeTraceScope scope("Plan slices");
-  std::optional<std::string> reason = findWholeImageReason(program, split);
-  Plan plan = reason ? planWholeImage(program, *reason) : planSplitImage(program);
+  std::optional<std::string> reason = findWholeImageReason(program, options);
+  Plan plan = reason ? planWholeImage(program, options, *reason) : planSplitImage(program, options);
   // Even an image with nothing in it needs an object that says what it is for.
   if (plan.slices.empty())
     plan.slices.emplace_back();
   for (auto [index, slice] : enumerate(plan.slices))
     for (NodeId id : slice.defined)
       plan.definingSlice[id] = index;
-  promoteLocals(program, plan);
+  if (!plan.wholeImage)
+    promoteLocals(program, plan);
   // A slice's job must not depend on the order of the link line.
   for (Slice &slice : plan.slices)
     sort(slice.defined, [&](NodeId a, NodeId b) {
       return std::pair(plan.linkName(a), a) < std::pair(plan.linkName(b), b);
     });
+  assert(keepsInvariants(plan) && "the plan breaks a rule of slicing");
   return plan;
 }
 

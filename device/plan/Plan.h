@@ -26,6 +26,8 @@ struct Slice {
   std::vector<NodeId> defined;
   /// It defines the kernels that run constructors and destructors.
   bool startup = false;
+  /// It calls no shared function, but copies them all.
+  bool selfContained = false;
   /// Why several kernels share it.
   std::string reason;
 
@@ -48,6 +50,7 @@ struct Slice {
 
 struct Plan {
   const Program *planned;
+  PlanOptions options;
   Sharing sharing;
   /// Callees before callers, and slices with kernels last.
   std::vector<Slice> slices;
@@ -70,6 +73,9 @@ std::string nameSlice(const Plan &plan, const Slice &slice);
 /// The start of the names of a slice's files under --save-temps.
 std::string sliceTempsPrefix(llvm::StringRef prefix, const Plan &plan, size_t slice);
 
-Plan planSlices(const Program &program, bool split);
+Plan planSlices(const Program &program, const PlanOptions &options);
+
+/// For assertions. Prints each rule of slicing that the plan breaks.
+bool keepsInvariants(const Plan &plan);
 
 } // namespace offlink::device

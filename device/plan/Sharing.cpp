@@ -5,8 +5,8 @@
 //
 // Can it run in another object than its kernel? Registers and stack are budgeted after compiling,
 // and static LDS gets fixed addresses before, so usually yes. It is kernel-bound if it reaches the
-// OpenMP runtime, whose state OpenMPOpt rewrites per kernel, or dynamic LDS, whose address depends
-// on the kernel.
+// OpenMP runtime, whose state OpenMPOpt rewrites per kernel; or dynamic LDS, whose address depends
+// on the kernel; or code that may be legal only after its callers' arguments are folded into it.
 
 #include "device/plan/Sharing.h"
 
@@ -17,18 +17,10 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// Below this, a job of its own costs more than compiling a `noinline` function again.
-constexpr uint64_t smallestNoInlineWeight = 100;
-/// About where the AMDGPU inliner stops inlining a function that has several callers.
-constexpr uint64_t smallestUninlinedWeight = 600;
-/// Instructions that may be compiled repeatedly so that each kernel can inline its own copy.
-constexpr uint64_t affordableCopyWeight = 6000;
-constexpr uint64_t largestCopiedConstant = 4096;
-
 class Analysis {
 public:
-  Analysis(const Program &program, const DenseSet<NodeId> &movableLds)
-      : program(program), movableLds(movableLds), traits(result.traits) {
+  Analysis(const Program &program, const Thresholds &thresholds, const Constraints &constraints)
+      : program(program), thresholds(thresholds), constraints(constraints), traits(result.traits) {
     traits.resize(program.nodes.size());
     for (auto [id, node] : enumerate(program.nodes))
       if (node.live)
@@ -39,6 +31,7 @@ public:
     findDefinedOnce();
     findCopiedConstants();
     findEscapes();
+    findLdsPointers();
     buildCallGraph();
     propagateUpwards();
     findHeavyFunctions();
@@ -61,28 +54,31 @@ private:
   }
 
   void findCopiedConstants() {
-    std::vector<bool> observed(program.nodes.size());
+    std::vector<bool> observed(program.nodes.size()), leaksContents(program.nodes.size());
     std::vector<uint64_t> users(program.nodes.size());
     for (NodeId id : live)
       for (Edge edge : program.nodes[id].edges) {
         observed[edge.target] = observed[edge.target] || edge.use == Use::Address;
+        if (edge.use != Use::ReadCallee && edge.use != Use::CallThrough)
+          leaksContents[edge.target] = true;
         traits[edge.target].addressTaken |= edge.use != Use::Call;
         users[edge.target] += edge.use == Use::CallThrough;
       }
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
       if (symbol.kind != Kind::Variable || !symbol.constant || observed[id] ||
-          traits[id].definedOnce)
+          traits[id].definedOnce || program.nodes[id].isEnvironment)
         continue;
       uint64_t entryWeight = 0;
       for (Edge edge : program.nodes[id].edges)
         entryWeight += isFunction(edge.target) ? program.symbol(edge.target).weight : 0;
       // A large table that many functions call through is better compiled once.
       traits[id].privateTable =
-          entryWeight && (users[id] < 2 || entryWeight * (users[id] - 1) < affordableCopyWeight);
+          entryWeight && !leaksContents[id] &&
+          (users[id] < 2 || entryWeight * (users[id] - 1) < thresholds.affordableCopies);
       traits[id].copied =
           traits[id].privateTable || (!entryWeight && symbol.binding == Binding::Local &&
-                                      symbol.weight <= largestCopiedConstant);
+                                      symbol.weight <= thresholds.largestCopiedConstant);
     }
   }
 
@@ -119,6 +115,26 @@ private:
             [&](NodeId id) { return traits[id].escaped; });
   }
 
+  /// An LDS address differs from kernel to kernel, so no constant that holds one can be defined for
+  /// the image. Each slice gets a copy, which the optimiser has to fold away.
+  void findLdsPointers() {
+    Graph holders(program.nodes.size());
+    std::vector<NodeId> pending;
+    for (NodeId id : live) {
+      if (program.symbol(id).kind == Kind::Lds)
+        pending.push_back(id);
+      else if (program.symbol(id).constant && !traits[id].definedOnce)
+        for (Edge edge : program.nodes[id].edges)
+          holders[edge.target].push_back(id);
+    }
+    for (size_t next = 0; next < pending.size(); ++next)
+      for (NodeId holder : holders[pending[next]])
+        if (!std::exchange(traits[holder].kernelBound, true)) {
+          traits[holder].copied = true;
+          pending.push_back(holder);
+        }
+  }
+
   void buildCallGraph() {
     bool canShare = program.request->target.budgetedProcessor() != nullptr;
     result.callees.resize(program.nodes.size());
@@ -126,13 +142,12 @@ private:
       const Node &node = program.nodes[id];
       if (!node.symbol->isCode() && !traits[id].privateTable)
         continue;
-      traits[id].callsEscaped = node.symbol->callsUnknown;
-      traits[id].kernelBound = node.inRuntime || !canShare;
+      traits[id].callsEscaped = node.callsUnknown;
+      traits[id].kernelBound |= node.inRuntime || !canShare || node.symbol->needsKernel ||
+                                (constraints.bindsEscaped && traits[id].escaped);
       traits[id].usesPrintf = !program.summaryOf(id).printfFormats.empty();
       for (Edge edge : node.edges)
         addEdge(id, edge);
-      // The runtime calls only what its kernel hands it, and that is among the kernel's callees.
-      traits[id].callsEscaped &= !node.inRuntime;
       sort(result.callees[id]);
       result.callees[id].erase(llvm::unique(result.callees[id]), result.callees[id].end());
     }
@@ -146,8 +161,11 @@ private:
       traits[id].usesLds = true;
       traits[id].kernelBound |= !target.isDefined() || !target.weight ||
                                 program.nodes[edge.target].inRuntime ||
-                                movableLds.contains(edge.target);
+                                constraints.movableLds.contains(edge.target);
     }
+    // A reference to what nothing defines must be optimised away, and only a caller may allow that.
+    traits[id].kernelBound |= target.binding == Binding::Undefined ||
+                              (target.kind == Kind::Variable && traits[edge.target].kernelBound);
     bool isTable = traits[edge.target].privateTable;
     if (!isTable && (edge.use == Use::CallThrough || (byPointer && traits[edge.target].escaped)))
       traits[id].callsEscaped = true;
@@ -179,7 +197,8 @@ private:
   }
 
   bool canBeShared(NodeId id) const {
-    return isFunction(id) && !traits[id].kernelBound && !program.symbol(id).needsCallers;
+    return isFunction(id) && !traits[id].kernelBound && !program.symbol(id).needsCallers &&
+           !program.nodes[id].hasMismatchedCall;
   }
 
   /// By component: how many copies there would be if each caller had one. A caller that cannot be
@@ -219,8 +238,9 @@ private:
       }
       uint64_t repeated =
           SaturatingMultiply(copyWeight, std::max<uint64_t>(copies[component], 1) - 1);
-      bool heavy = (noInline && copyWeight >= smallestNoInlineWeight) ||
-                   (copyWeight >= smallestUninlinedWeight && repeated >= affordableCopyWeight);
+      bool heavy =
+          (noInline && copyWeight >= thresholds.smallestHeavyNoInline) ||
+          (copyWeight >= thresholds.smallestHeavy && repeated >= thresholds.affordableCopies);
       for (NodeId id : members) {
         traits[id].copyWeight = copyWeight;
         traits[id].wholeWeight = wholeWeight;
@@ -243,8 +263,11 @@ private:
         traits[id].workGroupSize = amdgpu::largestWorkGroup;
       }
     }
+    // A kernel of another image may be handed an escaped function.
     for (NodeId id : result.escapedFunctions)
-      traits[id].workGroupSize = std::max(traits[id].workGroupSize, ofEscapedCallers);
+      traits[id].workGroupSize = ofEscapedCallers
+                                     ? std::max(traits[id].workGroupSize, ofEscapedCallers)
+                                     : amdgpu::largestWorkGroup;
     for (const std::vector<NodeId> &members : reverse(result.components.bottomUp)) {
       uint32_t size = 0;
       for (NodeId id : members)
@@ -258,7 +281,8 @@ private:
   }
 
   const Program &program;
-  const DenseSet<NodeId> &movableLds;
+  const Thresholds &thresholds;
+  const Constraints &constraints;
   Sharing result;
   std::vector<Traits> &traits;
   std::vector<NodeId> live;
@@ -266,8 +290,9 @@ private:
 
 } // namespace
 
-Sharing analyzeSharing(const Program &program, const DenseSet<NodeId> &movableLds) {
-  return Analysis(program, movableLds).run();
+Sharing analyzeSharing(const Program &program, const Thresholds &thresholds,
+                       const Constraints &constraints) {
+  return Analysis(program, thresholds, constraints).run();
 }
 
 } // namespace offlink::device

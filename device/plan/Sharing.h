@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/abi/Amdgpu.h"
-#include "device/index/Program.h"
+#include "device/plan/PlanOptions.h"
 #include "device/support/Components.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -50,7 +50,15 @@ struct Sharing {
   const Traits &operator[](NodeId node) const { return traits[node]; }
 };
 
-/// `movableLds` lists LDS variables that must not be given a fixed address.
-Sharing analyzeSharing(const Program &program, const llvm::DenseSet<NodeId> &movableLds);
+/// What earlier tries at a plan have shown.
+struct Constraints {
+  /// LDS variables that must not be given a fixed address.
+  llvm::DenseSet<NodeId> movableLds{};
+  /// Every escaped function counts as kernel-bound.
+  bool bindsEscaped = false;
+};
+
+Sharing analyzeSharing(const Program &program, const Thresholds &thresholds,
+                       const Constraints &constraints);
 
 } // namespace offlink::device

@@ -186,13 +186,13 @@ void Cache::put(StringRef key, StringRef contents) {
     bytesWritten += alignTo(contents.size() + sizeof(XXH128_hash_t), blockSize);
 }
 
-void Cache::finishLink(uint64_t hits, uint64_t misses) {
+Cache::~Cache() {
   if (folder.empty())
     return;
   updateCounters(folder, [&](Counters &counters) {
     counters.hits += hits;
     counters.misses += misses;
-    counters.bytes += std::exchange(bytesWritten, 0);
+    counters.bytes += bytesWritten;
     // Freeing a tenth at a time keeps scans of the folder rare.
     if (uint64_t limit = readLimit(folder); counters.bytes > limit)
       counters.bytes = evictDownTo(folder, limit - limit / 10);

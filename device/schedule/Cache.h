@@ -22,11 +22,14 @@ class Cache {
 public:
   /// A cache that is disabled, or has no usable folder, holds nothing.
   explicit Cache(bool enabled);
+  Cache(const Cache &) = delete;
+  Cache &operator=(const Cache &) = delete;
+  /// Adds the link to the statistics, and evicts old entries if the size limit is near.
+  ~Cache();
 
   std::optional<std::string> get(llvm::StringRef key) const;
   void put(llvm::StringRef key, llvm::StringRef contents);
-  /// Adds a link to the statistics, and evicts old entries if the size limit is near.
-  void finishLink(uint64_t hits, uint64_t misses);
+  void countSlices(uint64_t found, uint64_t compiled) { hits += found, misses += compiled; }
 
   static llvm::Expected<CacheStatistics> statistics();
   static llvm::Error setLimit(uint64_t bytes);
@@ -37,7 +40,7 @@ private:
 
   std::string folder;
   Digest build;
-  uint64_t bytesWritten = 0;
+  uint64_t bytesWritten = 0, hits = 0, misses = 0;
 };
 
 } // namespace offlink::device

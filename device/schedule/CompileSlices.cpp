@@ -75,6 +75,13 @@ void restoreNames(const Renaming &renaming, JobResult &result) {
   restore(result.optimizationRecords);
 }
 
+SliceFailure::Kind kindOf(Diagnostic::Severity severity) {
+  if (severity == Diagnostic::Severity::Crash)
+    return SliceFailure::Kind::Crash;
+  return severity == Diagnostic::Severity::LdsOverflow ? SliceFailure::Kind::LdsOverflow
+                                                       : SliceFailure::Kind::Error;
+}
+
 class Scheduler {
 public:
   Scheduler(CompileJob compile, const Tools &tools)
@@ -99,7 +106,7 @@ public:
       runInWaves();
     else
       runLocally(tasks, to_vector(seq(tasks.size())));
-    tools.cache.finishLink(hits, done - hits);
+    tools.cache.countSlices(hits, done - hits);
     publishFailures();
   }
 
@@ -108,7 +115,7 @@ private:
   void runLocally(ArrayRef<Task> batch, ArrayRef<size_t> numbers) {
     auto begin = [&](size_t task, unsigned worker) -> std::optional<std::string> {
       PendingSlice &entry = pending[numbers[task]];
-      if (takeFromCache(entry, worker))
+      if (cannotStart(numbers[task]) || takeFromCache(entry, worker))
         return std::nullopt;
       return serialize(entry.calleeInterfaces());
     };
@@ -117,7 +124,7 @@ private:
     };
     auto finish = [&](size_t task, Reply reply) {
       PendingSlice &entry = pending[numbers[task]];
-      return reply ? accept(entry, *reply) : reject(entry, reply.takeError());
+      return reply ? accept(entry, *reply) : reject(entry, classify(reply.takeError()));
     };
     tools.workers.run(batch, {begin, perform, finish});
   }
@@ -125,10 +132,8 @@ private:
   /// A distributor takes jobs that are all ready to run, so callees go out before their callers.
   void runInWaves() {
     for (std::vector<size_t> &wave : groupIntoWaves(tasks)) {
-      erase_if(wave, [&](size_t task) {
-        return any_of(tasks[task].prerequisites, [&](size_t t) { return !pending[t].succeeded; }) ||
-               takeFromCache(pending[task], 0);
-      });
+      erase_if(wave,
+               [&](size_t task) { return cannotStart(task) || takeFromCache(pending[task], 0); });
       if (distributes && repaysQueue(tasksOf(wave), tools))
         wave = runRemotely(wave);
       runLocally(tasksOf(wave), wave);
@@ -162,6 +167,21 @@ private:
     return left;
   }
 
+  /// Whether it lacks a piece, which is its own failure, or the interface of a callee.
+  bool cannotStart(size_t task) {
+    PendingSlice &entry = pending[task];
+    for (size_t piece : entry.recipe().pieces)
+      if (const std::optional<TaskFailure> &problem = entry.pieces[piece].problem) {
+        entry.failures.push_back(
+            {entry.index,
+             problem->isOwnFault ? SliceFailure::Kind::Error : SliceFailure::Kind::Environment,
+             problem->cause});
+        return true;
+      }
+    return any_of(tasks[task].prerequisites,
+                  [&](size_t callee) { return !pending[callee].succeeded; });
+  }
+
   std::vector<Task> tasksOf(ArrayRef<size_t> wave) const {
     std::vector<Task> independent;
     for (size_t task : wave)
@@ -183,7 +203,9 @@ private:
         keyOfJob(entry.settingsDigest, entry.recipe().directives, entry.calleeInterfaces(), pieces);
     std::optional<std::string> record = tempsPrefix ? std::nullopt : tools.cache.get(entry.key);
     timing.cached = record.has_value();
-    return record && accept(entry, *record);
+    if (record)
+      accept(entry, *record);
+    return record.has_value();
   }
 
   Reply compileInWorker(const PendingSlice &entry, std::vector<Interface> callees) const {
@@ -201,24 +223,25 @@ private:
     restoreNames(compiled.restoreNames, compiled.result);
     for (const Diagnostic &diagnostic : compiled.result.diagnostics)
       if (diagnostic.isError())
-        entry.failures.push_back({entry.index,
-                                  diagnostic.severity == Diagnostic::Severity::LdsOverflow
-                                      ? SliceFailure::Kind::LdsOverflow
-                                      : SliceFailure::Kind::Error,
-                                  diagnostic.text, diagnostic.function});
+        entry.failures.push_back(
+            {entry.index, kindOf(diagnostic.severity), diagnostic.text, diagnostic.function});
     entry.succeeded = entry.failures.empty();
     if (entry.succeeded && !compiled.timing.cached)
       tools.cache.put(entry.key, record);
+    else if (!compiled.timing.cached)
+      entry.results.failureEntries.emplace_back(entry.key, record);
     compiled.timing.duration = now() - compiled.timing.start;
     hits += compiled.timing.cached;
     tools.services.progress(++done, pending.size());
     return entry.succeeded;
   }
 
-  static bool reject(PendingSlice &entry, Error error) {
-    auto kind = error.isA<CrashError>() ? SliceFailure::Kind::Crash : SliceFailure::Kind::Error;
-    entry.failures.push_back(
-        {entry.index, kind, entry.recipe().renaming.inverse().apply(toString(std::move(error)))});
+  /// A failure that follows from the job is a result like any other.
+  bool reject(PendingSlice &entry, const TaskFailure &failure) {
+    auto severity = failure.crashed ? Diagnostic::Severity::Crash : Diagnostic::Severity::Error;
+    if (failure.isOwnFault)
+      return accept(entry, serialize(JobResult{.diagnostics = {{severity, failure.cause}}}));
+    entry.failures.push_back({entry.index, SliceFailure::Kind::Environment, failure.cause});
     return false;
   }
 
@@ -244,7 +267,7 @@ private:
 
 } // namespace
 
-std::vector<CompiledImage> compileSlices(ArrayRef<ImageRecipe> images, const Pieces &pieces,
+std::vector<CompiledImage> compileSlices(ArrayRef<ImageRecipe> images, ArrayRef<CutImage> pieces,
                                          CompileJob compile, const Tools &tools) {
   TimeTraceScope scope("Compile slices");
   std::vector<CompiledImage> compiled(images.size());

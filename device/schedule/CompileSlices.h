@@ -15,7 +15,13 @@ struct CompiledSlice {
 };
 
 struct SliceFailure {
-  enum class Kind : uint8_t { Error, LdsOverflow, Crash };
+  enum class Kind : uint8_t {
+    Error,
+    LdsOverflow,
+    Crash,
+    /// The machine failed, not the job. Every other kind follows from the job alone.
+    Environment,
+  };
   size_t slice;
   Kind kind;
   std::string cause;
@@ -32,13 +38,17 @@ struct CompiledImage {
   std::vector<CompiledSlice> slices;
   /// In the order of the slices.
   std::vector<SliceFailure> failures;
+  /// The cache entries, as keys and contents, that would spare a later link these failures. They
+  /// are worth storing only if another plan succeeds.
+  std::vector<std::pair<Digest, std::string>> failureEntries;
 };
 
 /// Called only in workers. With a `tempsPrefix`, it also saves intermediate files.
 using CompileJob =
     llvm::function_ref<llvm::Expected<JobResult>(const Job &job, llvm::StringRef tempsPrefix)>;
 
-std::vector<CompiledImage> compileSlices(llvm::ArrayRef<ImageRecipe> images, const Pieces &pieces,
-                                         CompileJob compile, const Tools &tools);
+std::vector<CompiledImage> compileSlices(llvm::ArrayRef<ImageRecipe> images,
+                                         llvm::ArrayRef<CutImage> pieces, CompileJob compile,
+                                         const Tools &tools);
 
 } // namespace offlink::device

@@ -1,7 +1,5 @@
 #include "device/schedule/CutPieces.h"
 
-#include "common/Errors.h"
-
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -18,7 +16,6 @@ Piece makePiece(std::string bitcode) {
 /// The pieces of one input that the cache lacks. One task cuts them all, to parse the input once.
 struct Misses {
   std::vector<std::pair<const PieceOrder *, Piece *>> pieces;
-  std::optional<std::string> problem;
 
   Reply cutInWorker(const Input &input) const {
     TimeTraceScope scope("Cut", input.origin);
@@ -28,9 +25,12 @@ struct Misses {
     return toReply(cutInput(input.contents, recipes));
   }
 
-  bool accept(Reply reply, Cache &cache) {
+  bool accept(const Input &input, Reply reply, Cache &cache) const {
     if (!reply) {
-      problem = toString(reply.takeError());
+      TaskFailure problem = classify(reply.takeError());
+      problem.cause = "cannot slice the device code of " + input.origin + ": " + problem.cause;
+      for (Piece *piece : make_second_range(pieces))
+        piece->problem = problem;
       return false;
     }
     std::vector<std::string> bitcodes = *deserialize<std::vector<std::string>>(*reply);
@@ -44,18 +44,21 @@ struct Misses {
 
 } // namespace
 
-Expected<Pieces> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools) {
+std::vector<CutImage> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools) {
   TimeTraceScope scope("Cut pieces");
-  Pieces pieces(images.size());
+  std::vector<CutImage> pieces(images.size());
   MapVector<const Input *, Misses> missesByInput;
   for (auto [image, found] : zip(images, pieces)) {
     found.resize(image.pieces.size());
     for (auto [order, piece] : zip(image.pieces, found)) {
-      if (std::optional<std::string> cached = tools.cache.get(order.key))
+      const Input &input = image.plan->request().inputs[order.input];
+      if (image.settings.wholeImage)
+        piece = {input.contents.getBuffer().str(),
+                 image.plan->program().inputs[order.input].digest};
+      else if (std::optional<std::string> cached = tools.cache.get(order.key))
         piece = makePiece(std::move(*cached));
       else
-        missesByInput[&image.plan->request().inputs[order.input]].pieces.emplace_back(&order,
-                                                                                      &piece);
+        missesByInput[&input].pieces.emplace_back(&order, &piece);
     }
   }
 
@@ -63,21 +66,15 @@ Expected<Pieces> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools) {
   std::vector<Task> tasks;
   for (const auto &[input, missing] : misses)
     tasks.push_back({.cost = input->contents.getBufferSize() * missing.pieces.size()});
-  tools.workers.run(tasks, {.perform =
-                                [&](size_t task, StringRef) {
-                                  return misses[task].second.cutInWorker(*misses[task].first);
-                                },
-                            .finish =
-                                [&](size_t task, Reply reply) {
-                                  return misses[task].second.accept(std::move(reply), tools.cache);
-                                }});
+  tools.workers.run(
+      tasks,
+      {.perform = [&](size_t task,
+                      StringRef) { return misses[task].second.cutInWorker(*misses[task].first); },
+       .finish =
+           [&](size_t task, Reply reply) {
+             return misses[task].second.accept(*misses[task].first, std::move(reply), tools.cache);
+           }});
 
-  Error errors = Error::success();
-  for (const auto &[input, missing] : misses)
-    if (missing.problem)
-      addFailure(errors, input->origin + ": cannot slice its device code: " + *missing.problem);
-  if (errors)
-    return errors;
   return pieces;
 }
 

@@ -9,11 +9,13 @@ namespace offlink::device {
 struct Piece {
   std::string bitcode;
   Digest digest;
+  /// Why it could not be cut, if so.
+  std::optional<TaskFailure> problem;
 };
 
-/// By image, in the order of its recipe's pieces.
-using Pieces = std::vector<std::vector<Piece>>;
+/// An image's pieces, in the order of its recipe.
+using CutImage = std::vector<Piece>;
 
-llvm::Expected<Pieces> cutPieces(llvm::ArrayRef<ImageRecipe> images, const Tools &tools);
+std::vector<CutImage> cutPieces(llvm::ArrayRef<ImageRecipe> images, const Tools &tools);
 
 } // namespace offlink::device

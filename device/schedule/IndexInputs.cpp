@@ -16,7 +16,7 @@ struct Subject {
   std::optional<std::string> problem;
 
   std::string key() const {
-    return serialize(std::string("summary"), indexed.digest, target.triple.str());
+    return serialize(std::string("summary"), indexed.digest, target.triple.str(), target.processor);
   }
 
   bool lookUp(const Cache &cache) {
@@ -26,7 +26,7 @@ struct Subject {
 
   Reply summarizeInWorker() const {
     TimeTraceScope scope("Index", input.origin);
-    return toReply(summarize(input.contents, target.triple));
+    return toReply(summarize(input.contents, target));
   }
 
   bool accept(Reply reply, Cache &cache) {

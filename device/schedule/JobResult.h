@@ -12,20 +12,21 @@ struct FunctionUsage {
   std::string name;
   /// Counted in the back end's final instructions, which also list implied operands such as VCC.
   RegisterCounts allocated;
-  /// Counted by disassembling the object, which also finds the registers of inline assembly.
+  /// Counted by disassembling the object, if it is native or has inline assembly.
   RegisterCounts decoded;
   uint64_t frameBytes = 0;
   bool dynamicFrame = false, callsIndirectly = false, addressTaken = false;
   std::vector<std::string> callees;
+  bool isKernel = false;
 
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.allocated, self.decoded, self.frameBytes, self.dynamicFrame,
-          self.callsIndirectly, self.addressTaken, self.callees);
+          self.callsIndirectly, self.addressTaken, self.callees, self.isKernel);
   }
 };
 
 struct Diagnostic {
-  enum class Severity : uint8_t { Remark, Warning, Error, LdsOverflow };
+  enum class Severity : uint8_t { Remark, Warning, Error, LdsOverflow, Crash };
   Severity severity;
   std::string text;
   /// The symbol of the function that it is about, if known.

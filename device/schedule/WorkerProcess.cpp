@@ -22,7 +22,7 @@ namespace offlink::device {
 namespace {
 
 /// A request's tag is its task, and a reply's is one of these.
-enum ReplyTag : uint8_t { Succeeded, Failed, FatalError };
+enum ReplyTag : uint8_t { Succeeded, Failed, FatalError, OutOfMemory };
 
 struct Message {
   uint64_t tag;
@@ -71,8 +71,8 @@ std::optional<Message> receiveMessage(int socket) {
   return message;
 }
 
-void reportFatalError(void *socket, const char *reason, bool) {
-  sendMessage(*static_cast<int *>(socket), FatalError, reason);
+template <ReplyTag Tag> void reportAndExit(void *socket, const char *reason, bool) {
+  sendMessage(*static_cast<int *>(socket), Tag, reason);
   _exit(1);
 }
 
@@ -103,8 +103,8 @@ void serveRequests(int socket, WorkerProcess::Serve serve,
   sys::unregisterHandlers();
   constexpr rlimit noCoreFile{};
   setrlimit(RLIMIT_CORE, &noCoreFile);
-  install_fatal_error_handler(reportFatalError, &socket);
-  install_bad_alloc_error_handler(reportFatalError, &socket);
+  install_fatal_error_handler(reportAndExit<FatalError>, &socket);
+  install_bad_alloc_error_handler(reportAndExit<OutOfMemory>, &socket);
   runOnLargeStack([&] { serveRequests(socket, serve, traceGranularity); });
   // This prints what -time-passes and -stats have gathered.
   llvm_shutdown();
@@ -116,7 +116,10 @@ void serveRequests(int socket, WorkerProcess::Serve serve,
 
 Expected<std::unique_ptr<WorkerProcess>>
 WorkerProcess::start(Serve serve, std::optional<unsigned> traceGranularity) {
-  auto refusal = [] { return failure(Twine("cannot start a worker process: ") + strerror(errno)); };
+  auto refusal = [] {
+    return make_error<CrashError>(std::string("cannot start a worker process: ") + strerror(errno),
+                                  /*isOwnFault=*/false);
+  };
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()))
     return refusal();
@@ -152,13 +155,25 @@ Reply WorkerProcess::receive() {
       return std::move(message->bytes);
     if (message->tag == Failed)
       return failure(message->bytes);
-    return make_error<CrashError>("LLVM stopped: " + message->bytes);
+    return make_error<CrashError>("LLVM stopped: " + message->bytes, message->tag == FatalError);
   }
   int status = 0;
   sys::RetryAfterSignal(-1, waitpid, std::exchange(child, 0), &status, 0);
+  if (!WIFSIGNALED(status))
+    return make_error<CrashError>("LLVM exited with status " + std::to_string(WEXITSTATUS(status)),
+                                  /*isOwnFault=*/true);
   return make_error<CrashError>(
-      WIFSIGNALED(status) ? std::string("LLVM crashed: ") + strsignal(WTERMSIG(status))
-                          : "LLVM exited with status " + std::to_string(WEXITSTATUS(status)));
+      std::string("LLVM crashed: ") + strsignal(WTERMSIG(status)),
+      is_contained({SIGSEGV, SIGABRT, SIGILL, SIGFPE, SIGTRAP}, WTERMSIG(status)));
+}
+
+TaskFailure classify(Error error) {
+  TaskFailure found;
+  handleAllErrors(
+      std::move(error),
+      [&](const CrashError &crash) { found = {crash.cause, true, crash.isOwnFault}; },
+      [&](const ErrorInfoBase &other) { found.cause = other.message(); });
+  return found;
 }
 
 void WorkerProcess::retire() const { shutdown(socket, SHUT_WR); }

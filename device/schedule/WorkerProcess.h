@@ -13,19 +13,30 @@
 
 namespace offlink::device {
 
-/// A worker died, by a signal or by one of LLVM's fatal errors.
+/// A worker could not be started, or died by a signal or by one of LLVM's fatal errors.
 class CrashError : public llvm::ErrorInfo<CrashError> {
 public:
   // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
   static inline char ID = 0;
 
-  explicit CrashError(std::string cause) : cause(std::move(cause)) {}
+  CrashError(std::string cause, bool isOwnFault)
+      : cause(std::move(cause)), isOwnFault(isOwnFault) {}
   void log(llvm::raw_ostream &out) const override { out << cause; }
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 
-private:
   std::string cause;
+  /// False if the machine ran out of memory or processes, or something killed the worker. The same
+  /// task may then succeed another time.
+  bool isOwnFault;
 };
+
+/// Why a worker gave no reply.
+struct TaskFailure {
+  std::string cause;
+  bool crashed = false, isOwnFault = true;
+};
+
+TaskFailure classify(llvm::Error error);
 
 using Reply = llvm::Expected<std::string>;
 

@@ -21,7 +21,8 @@ struct Task {
 
 /// The three parts of a task. Only `perform` runs in a worker.
 struct TaskSteps {
-  /// Returns the request for the worker, or nothing if the task has succeeded without one.
+  /// Returns the request for the worker, or nothing if the task needs none. Its dependants
+  /// then begin too.
   std::function<std::optional<std::string>(size_t task, unsigned worker)> begin =
       [](size_t, unsigned) { return ""; };
   /// It sees this process's memory as it was at some time since `run` was called.

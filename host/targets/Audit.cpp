@@ -1,11 +1,13 @@
 #include "host/targets/Audit.h"
 
 #include "common/abi/TargetId.h"
+#include "common/format/Bitcode.h"
 #include "common/format/Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -60,6 +62,40 @@ std::string describeMissing(const HostObject &object, StringRef where,
   return text + "\n>>> " + describeCause(object);
 }
 
+/// The names that the object's own device code defines, and whether any of them is global.
+StringMap<bool> ownDefinitions(const HostObject &object) {
+  StringMap<bool> isGlobal;
+  for (const DeviceImage &image : object.offload.images) {
+    for (const Symbol &symbol : readSymbols(image.contents))
+      if (symbol.defined)
+        isGlobal[symbol.name] = true;
+    consumeError(visitModule(image.contents, [&](Module &module) {
+      for (const GlobalValue &global : module.global_values())
+        if (global.hasLocalLinkage())
+          isGlobal.try_emplace(global.getName(), false);
+      return Error::success();
+    }));
+  }
+  return isGlobal;
+}
+
+/// The link cannot lose what it was never given. Such a program is valid if it does not use the
+/// entry, as when a kernel stands under `#ifndef __HIP_DEVICE_COMPILE__`.
+void auditAbsentEntries(const HostObject &object, std::vector<const OffloadEntry *> absent,
+                        std::vector<AuditFinding> &findings) {
+  StringMap<bool> isGlobal = ownDefinitions(object);
+  // Clang registers a `used` static variable without exporting it, and the host never asks for it.
+  erase_if(absent, [&](const OffloadEntry *entry) {
+    return entry->size != 0 && isGlobal.contains(entry->deviceName()) &&
+           !isGlobal.lookup(entry->deviceName());
+  });
+  bool isLost = object.offload.images.empty() || any_of(absent, [&](const OffloadEntry *entry) {
+                  return isGlobal.lookup(entry->deviceName());
+                });
+  if (!absent.empty())
+    findings.push_back({describeMissing(object, "every device image", absent), isLost});
+}
+
 void auditObject(const HostObject &object, ArrayRef<IndexedImage> images,
                  std::vector<AuditFinding> &findings) {
   std::vector<OffloadEntry> entries = entriesOf(object);
@@ -83,8 +119,10 @@ void auditObject(const HostObject &object, ArrayRef<IndexedImage> images,
       missing[isAnywhere ? join(lacking, ", ") : ""].push_back(&entry);
   }
   for (const auto &[targets, lost] : missing) {
-    std::string where = targets.empty() ? "every device image" : "the device image for " + targets;
-    findings.push_back({describeMissing(object, where, lost), targets.empty()});
+    if (targets.empty())
+      auditAbsentEntries(object, lost, findings);
+    else
+      findings.push_back({describeMissing(object, "the device image for " + targets, lost), false});
   }
 }
 

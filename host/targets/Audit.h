@@ -7,8 +7,8 @@ namespace offlink::host {
 
 struct AuditFinding {
   std::string message;
-  /// Absent from every image, as opposed to those of some targets.
-  bool missingEverywhere;
+  /// The object's device code is in no image at all. Other findings may be harmless.
+  bool isLost;
 };
 
 /// `images` has one element for each runtime and target.

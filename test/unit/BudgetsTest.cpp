@@ -26,7 +26,8 @@ Budget budgetOfKernel(const std::vector<FunctionUsage> &functions) {
   for (const FunctionUsage &function : functions)
     if (auto slice = plan.definingSlice.find(builder.node(function.name));
         slice != plan.definingSlice.end())
-      image.slices[slice->second].result.functions.push_back(function);
+      image.slices[slice->second].result.functions.emplace_back(function).isKernel =
+          &function == functions.data();
   return cantFail(computeBudgets(image, {})).lookup(functions[0].name);
 }
 

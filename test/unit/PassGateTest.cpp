@@ -17,10 +17,10 @@ std::string complaintAbout(StringRef pass, const Directives &directives = {}) {
   SMDiagnostic problem;
   auto slice = parseAssemblyString("define internal void @f() { ret void }", problem, context);
   Transcript transcript;
-  PassGate gate(context, transcript);
+  PassGate gate(*slice, transcript);
   gate.shouldRunPass(pass, "");
   Job job{{.triple = amdgpu::triple.str(), .options = {.optLevel = 0}}, directives};
-  return toString(gate.checkHooks(job, *slice));
+  return toString(gate.checkHooks(job));
 }
 
 TEST(PassGate, NoticesARenamedPass) {

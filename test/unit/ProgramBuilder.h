@@ -45,13 +45,13 @@ public:
   }
 
   /// The plan lives until the next call.
-  const Plan &plan(bool reversed = false) {
+  const Plan &plan(bool reversed = false, const PlanOptions &options = {}) {
     ordered = inputs;
     if (reversed)
       std::ranges::reverse(ordered);
     request.inputs.resize(ordered.size());
     program = llvm::cantFail(resolveSymbols(request, ordered));
-    return planned.emplace(planSlices(program, /*split=*/true));
+    return planned.emplace(planSlices(program, options));
   }
 
   NodeId node(llvm::StringRef name) const { return program.byName.lookup(name); }

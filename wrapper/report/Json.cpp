@@ -63,6 +63,11 @@ private:
     text("format", target.description.format);
     json.attribute("bytes", target.image.contents->getBufferSize());
     writeMembers(target.members);
+    list("replans", target.image.replans, [&](const device::Replan &replan) {
+      json.attribute("kernels", json::Array(map_range(replan.kernels, jsonText)));
+      text("cause", replan.cause);
+      text("text", replan.describe());
+    });
     list("slices", target.image.slices, [&](const auto &slice) { writeSlice(slice); });
     list("kernels", zip(target.description.kernels, target.facts), [&](const auto &pair) {
       const auto &[kernel, facts] = pair;

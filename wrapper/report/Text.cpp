@@ -60,6 +60,8 @@ private:
         << count_if(slices, [](const auto &slice) { return slice.cached; }) << " from the cache; "
         << target.image.contents->getBufferSize() << " bytes\n\n";
     printKernelTable(out, target.description.kernels, /*showSymbols=*/false);
+    for (const device::Replan &replan : target.image.replans)
+      out << "\nReplanned: " << printable(replan.describe()) << '\n';
     printMembers("Members taken for device symbols", target.members);
     for (auto [kernel, facts] : zip(target.description.kernels, target.facts)) {
       out << '\n' << printable(KernelName(kernel.name).readable()) << '\n';

@@ -133,6 +133,13 @@ function drawTimeline() {
     ...report.phases.map((phase, index) => legendItem(phaseColour(index), phaseText(phase))));
 }
 
+function drawReplans() {
+  const items = report.targets.flatMap(({ target, replans }) =>
+    replans.map(({ text }) => element("li", {}, `${target}: ${text}`)));
+  byId("replans").append(...items);
+  byId("replan-section").hidden = !items.length;
+}
+
 function drawMembers() {
   const body = byId("members").tBodies[0];
   for (const { target = "host", members } of [report, ...report.targets]) {
@@ -342,6 +349,7 @@ function setUpTable() {
 drawSummary();
 drawOccupancy();
 drawTimeline();
+drawReplans();
 drawMembers();
 setUpTable();
 drawKernels();

@@ -1,0 +1,183 @@
+// OpenMPOpt's Attributor replaces loads by the values that it believes were stored, and deletes the
+// stores. It needs that for the runtime's state. For users' data it has often been wrong: about
+// offsets that a select chooses, pointers that functions return, and stores by other threads. The
+// ordinary passes do the same work soundly, so while OpenMPOpt runs:
+//
+// - The address of each load of a number passes through a screen, a call that it cannot see into.
+// - Variables that hold pointers seem writable and exported. Local variables that hold pointers
+// stay
+//   in sight: SPMDization must know which stores go to a thread's own stack, or it would let only
+//   one thread make them.
+// - The size of a recursive function's globalized variable passes through a screen. Otherwise the
+//   variable would get one place in LDS for all depths.
+
+#include "device/compile/Confinement.h"
+
+#include "common/LlvmRelease.h"
+#include "common/abi/OpenMP.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Support/ModRef.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+constexpr StringLiteral runtimeMark = "offlink-openmp-runtime";
+
+bool holdsPointers(const Type &type) {
+  return type.isPointerTy() ||
+         any_of(type.subtypes(), [](const Type *part) { return holdsPointers(*part); });
+}
+
+/// A function that stands for its argument. It claims to read what a pointer points to, so that the
+/// stores there stay, and not to keep the pointer, so that the object may still move to the stack.
+Function *declareScreen(Module &slice, Type *type) {
+  Function *screen = Function::Create(FunctionType::get(type, {type}, /*isVarArg=*/false),
+                                      GlobalValue::ExternalLinkage, "offlink.screen", slice);
+  for (Attribute::AttrKind kind : {Attribute::NoCallback, Attribute::NoFree, Attribute::NoRecurse,
+                                   Attribute::NoSync, Attribute::NoUnwind, Attribute::WillReturn})
+    screen->addFnAttr(kind);
+  if (type->isPointerTy()) {
+    screen->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Ref));
+    screen->addParamAttr(0, Attribute::ReadOnly);
+    screen->addParamAttr(0, Attribute::NoFree);
+    screen->addParamAttr(0, release::notCaptured<Attribute>(slice.getContext()));
+  } else {
+    screen->setDoesNotAccessMemory();
+  }
+  return screen;
+}
+
+} // namespace
+
+void markAsRuntime(Module &runtime) {
+  for (Function &function : runtime)
+    if (!function.isDeclaration())
+      function.addFnAttr(runtimeMark);
+  for (GlobalVariable &variable : runtime.globals())
+    variable.addAttribute(runtimeMark);
+}
+
+bool usesOpenMPRuntime(const Module &slice) {
+  return any_of(slice, [](const Function &function) {
+    return function.hasFnAttribute(runtimeMark) ||
+           function.hasFnAttribute(openmp::kernelAttribute) ||
+           function.getName().starts_with(openmp::entryPointPrefix);
+  });
+}
+
+Confinement::Confinement(Module &slice)
+    : slice(slice), isRuntimeMarked(any_of(slice.globals(), [](const GlobalVariable &variable) {
+        return variable.hasAttribute(runtimeMark);
+      })) {
+  hideRecursiveAllocations();
+  for (Function &function : slice)
+    if (!function.hasFnAttribute(runtimeMark) && !openmp::EntryPoint::find(function.getName()))
+      hideLoads(function);
+  hideVariables();
+}
+
+Confinement::~Confinement() {
+  for (auto &[handle, linkage, isConstant] : variables)
+    if (auto *variable = cast_or_null<GlobalVariable>(handle)) {
+      variable->setLinkage(linkage);
+      variable->setConstant(isConstant);
+    }
+  for (Function *screen : make_second_range(screens)) {
+    for (User *user : make_early_inc_range(screen->users())) {
+      auto *call = cast<CallInst>(user);
+      SmallVector<User *> users(call->users());
+      call->replaceAllUsesWith(call->getArgOperand(0));
+      call->eraseFromParent();
+      // A globalized variable that went to the stack has a constant size again.
+      for (User *former : users)
+        if (auto *local = dyn_cast<AllocaInst>(former);
+            local && isa<Constant>(local->getArraySize())) {
+          BasicBlock &entry = local->getFunction()->getEntryBlock();
+          local->moveBefore(entry, entry.begin());
+        }
+    }
+    screen->eraseFromParent();
+  }
+}
+
+bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
+  // Where clang has merged the runtime into the user's file, all LDS may be its state.
+  if (!isRuntimeMarked && variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS)
+    return true;
+  StringRef kernel = variable.getName();
+  if (kernel.consume_back(openmp::kernelEnvironmentSuffix) && slice.getFunction(kernel))
+    return slice.getFunction(kernel)->hasFnAttribute(openmp::kernelAttribute);
+  return variable.hasAttribute(runtimeMark);
+}
+
+/// The runtime's functions are inlined into the user's, so its loads are told by their addresses.
+bool Confinement::readsRuntimeState(const Value *address, unsigned loadsToFollow) const {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(address, objects);
+  return any_of(objects, [&](const Value *object) {
+    if (const auto *load = dyn_cast<LoadInst>(object))
+      return loadsToFollow > 0 && readsRuntimeState(load->getPointerOperand(), loadsToFollow - 1);
+    const auto *variable = dyn_cast<GlobalVariable>(object);
+    // The runtime's settings are single constants, which no analysis can misread.
+    return variable && (isRuntimeState(*variable) ||
+                        (variable->isConstant() && variable->getValueType()->isIntegerTy()));
+  });
+}
+
+void Confinement::hideLoads(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *load = dyn_cast<LoadInst>(&instruction);
+        load && !load->getType()->isPointerTy() &&
+        !readsRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/1))
+      hideOperand(load->getOperandUse(LoadInst::getPointerOperandIndex()));
+}
+
+void Confinement::hideVariables() {
+  for (GlobalVariable &variable : slice.globals()) {
+    if (variable.isDeclaration() || variable.hasAppendingLinkage() ||
+        !holdsPointers(*variable.getValueType()) || isRuntimeState(variable))
+      continue;
+    variables.push_back({&variable, variable.getLinkage(), variable.isConstant()});
+    variable.setConstant(false);
+    if (variable.hasLocalLinkage())
+      variable.setLinkage(GlobalValue::ExternalLinkage);
+  }
+}
+
+void Confinement::hideRecursiveAllocations() {
+  const Function *allocate = slice.getFunction(openmp::allocateShared);
+  if (!allocate || allocate->use_empty())
+    return;
+  SmallVector<CallBase *> allocations;
+  {
+    CallGraph graph(slice);
+    for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+      if (component.hasCycle())
+        for (const CallGraphNode *caller : *component)
+          for (const auto &[call, callee] : *caller)
+            if (call && callee->getFunction() == allocate)
+              allocations.push_back(cast<CallBase>(*call));
+  }
+  for (CallBase *allocation : allocations)
+    hideOperand(allocation->getArgOperandUse(0));
+}
+
+void Confinement::hideOperand(llvm::Use &operand) {
+  Function *&screen = screens[operand->getType()];
+  if (!screen)
+    screen = declareScreen(slice, operand->getType());
+  auto *user = cast<Instruction>(operand.getUser());
+  CallInst *call = CallInst::Create(screen, {operand.get()}, "", user->getIterator());
+  call->setDebugLoc(user->getDebugLoc());
+  operand.set(call);
+}
+
+} // namespace offlink::device

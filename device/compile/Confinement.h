@@ -1,0 +1,44 @@
+// Keeps OpenMPOpt to the runtime's business, by hiding the user's values while it runs.
+#pragma once
+
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace offlink::device {
+
+/// Marks what the module defines as the OpenMP runtime's, which stays in sight.
+void markAsRuntime(llvm::Module &runtime);
+
+/// Whether the module uses the OpenMP runtime. If not, OpenMPOpt has no business in it.
+bool usesOpenMPRuntime(const llvm::Module &slice);
+
+/// The values are hidden while this lives.
+class Confinement {
+public:
+  explicit Confinement(llvm::Module &slice);
+  Confinement(const Confinement &) = delete;
+  Confinement &operator=(const Confinement &) = delete;
+  ~Confinement();
+
+private:
+  struct HiddenVariable {
+    llvm::WeakVH variable;
+    llvm::GlobalValue::LinkageTypes linkage;
+    bool isConstant;
+  };
+
+  bool isRuntimeState(const llvm::GlobalVariable &variable) const;
+  bool readsRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
+  void hideLoads(llvm::Function &function);
+  void hideVariables();
+  void hideRecursiveAllocations();
+  void hideOperand(llvm::Use &operand);
+
+  llvm::Module &slice;
+  bool isRuntimeMarked;
+  /// By the type that each passes on.
+  llvm::SmallDenseMap<llvm::Type *, llvm::Function *> screens;
+  std::vector<HiddenVariable> variables;
+};
+
+} // namespace offlink::device

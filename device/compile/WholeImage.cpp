@@ -1,0 +1,84 @@
+#include "device/compile/WholeImage.h"
+
+#include "common/Errors.h"
+#include "device/compile/LoadPiece.h"
+#include "device/index/Linkage.h"
+#include "device/index/Summary.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Linker/Linker.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+void makeDeclaration(GlobalObject &definition) {
+  if (auto *function = dyn_cast<Function>(&definition))
+    function->deleteBody();
+  else
+    cast<GlobalVariable>(definition).setInitializer(nullptr);
+  definition.setLinkage(GlobalValue::ExternalLinkage);
+  definition.setComdat(nullptr);
+}
+
+void prepareInput(Module &input, const StringSet<> &definedNatively, StringSet<> &visible) {
+  demoteConstructorKernels(input);
+  for (GlobalValue &global : input.global_values()) {
+    if (global.hasLocalLinkage() || global.hasAppendingLinkage())
+      continue;
+    if (auto *object = dyn_cast<GlobalObject>(&global);
+        object && definedNatively.contains(global.getName()))
+      makeDeclaration(*object);
+    if (isExported(global))
+      visible.insert(global.getName());
+    // The linker would drop a definition that only a later input uses.
+    if (global.hasLinkOnceLinkage())
+      global.setLinkage(GlobalValue::getWeakLinkage(global.hasLinkOnceODRLinkage()));
+  }
+}
+
+void settleLinkage(GlobalValue &global, const StringSet<> &visible) {
+  if (auto *object = dyn_cast<GlobalObject>(&global))
+    object->setComdat(nullptr);
+  if (global.isDeclarationForLinker() || global.hasLocalLinkage() || global.hasAppendingLinkage())
+    return;
+  if (!visible.contains(global.getName()))
+    global.setLinkage(GlobalValue::InternalLinkage);
+  else if (global.isWeakForLinker())
+    global.setLinkage(finalLinkageOfWeak(global));
+}
+
+void emptyBody(Function &kernel) {
+  GlobalValue::LinkageTypes linkage = kernel.getLinkage();
+  kernel.deleteBody();
+  kernel.setLinkage(linkage);
+  ReturnInst::Create(kernel.getContext(), BasicBlock::Create(kernel.getContext(), "", &kernel));
+}
+
+} // namespace
+
+Error linkWholeImage(const Job &job, Module &image) {
+  StringSet<> visible, definedNatively;
+  visible.insert(job.directives.defined.begin(), job.directives.defined.end());
+  definedNatively.insert(job.directives.definedNatively.begin(),
+                         job.directives.definedNatively.end());
+  Linker linker(image);
+  for (size_t number = 0; number < job.pieces.size(); ++number) {
+    auto input = loadPiece(job, number, image);
+    if (!input)
+      return input.takeError();
+    prepareInput(**input, definedNatively, visible);
+    if (linker.linkInModule(std::move(*input)))
+      return failure("the inputs cannot be linked");
+  }
+  for (GlobalValue &global : image.global_values())
+    settleLinkage(global, visible);
+  for (StringRef name : job.directives.emptied)
+    if (Function *kernel = image.getFunction(name))
+      emptyBody(*kernel);
+  return Error::success();
+}
+
+} // namespace offlink::device

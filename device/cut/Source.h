@@ -1,0 +1,29 @@
+// An input, loaded and stripped of all that ties its symbols to each other.
+#pragma once
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace offlink::device {
+
+struct Source {
+  static llvm::Expected<std::unique_ptr<Source>> load(llvm::MemoryBufferRef input);
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  /// In the order of the input's summary.
+  std::vector<llvm::GlobalValue *> globals;
+  /// Also those that hold only the locations for remarks.
+  std::vector<llvm::DICompileUnit *> units;
+  llvm::DenseMap<const llvm::GlobalValue *, std::vector<llvm::MDNode *>> annotations;
+  llvm::DenseMap<const llvm::DIGlobalVariableExpression *, llvm::DICompileUnit *> unitOfVariable;
+
+private:
+  void forgetTypeNames() const;
+  void forgetScopeNames();
+  void detachDebugLists();
+  void indexAnnotations();
+};
+
+} // namespace offlink::device
