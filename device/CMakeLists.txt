@@ -54,7 +54,27 @@ add_library(offlink-device STATIC
   schedule/Workers.cpp
   support/Components.cpp
   support/Digest.cpp
-  support/RunPasses.cpp)
+  support/RunPasses.cpp
+  verify/AddressSites.cpp
+  verify/CallGraph.cpp
+  verify/CodeRules.cpp
+  verify/ControlFlow.cpp
+  verify/DataMap.cpp
+  verify/Decoder.cpp
+  verify/DescriptorRules.cpp
+  verify/Follow.cpp
+  verify/Image.cpp
+  verify/KernelInputs.cpp
+  verify/LoaderRules.cpp
+  verify/Machine.cpp
+  verify/MachineAccesses.cpp
+  verify/MachineCalls.cpp
+  verify/Opcodes.cpp
+  verify/Reach.cpp
+  verify/State.cpp
+  verify/Summaries.cpp
+  verify/Values.cpp
+  verify/Verify.cpp)
 target_link_libraries(offlink-device
   PRIVATE "${OFFLINK_LLD_ELF}" "${OFFLINK_LLD_COMMON}" ZLIB::ZLIB "${OFFLINK_ZSTD}"
   PUBLIC offlink-common)

@@ -36,6 +36,7 @@ constexpr Command commands[] = {
     {"pack", "Make a bundle or offload binary from code objects", packCommand},
     {"prune", "Copy a file without the code for other architectures", pruneCommand},
     {"diff", "Compare two builds kernel by kernel", diffCommand},
+    {"verify", "Check that each kernel has what its code needs", verifyCommand},
     {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
     {"help", "Show this list", helpCommand},
     {"version", "Show the version, and the LLVM release that it serves", versionCommand},

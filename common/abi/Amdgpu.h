@@ -15,6 +15,21 @@ constexpr llvm::StringLiteral startupKernels[] = {"amdgcn.device.init", "amdgcn.
 /// In work-items.
 constexpr uint32_t largestWorkGroup = 1024;
 
+/// The first code object version that can leave a stack's size to the launch.
+constexpr unsigned dynamicStackVersion = 5;
+/// A kernel's code starts at a multiple of the first. Firmware that preloads its arguments skips
+/// the second.
+constexpr uint32_t entryAlignment = 256, preloadHeaderBytes = 256;
+
+/// From COMPUTE_PGM_RSRC2, whose field LLVM's releases name differently.
+constexpr uint32_t userSgprCount(uint32_t rsrc2) { return rsrc2 >> 1 & 31; }
+
+/// The SGPRs in which a function receives its implicit inputs. The IDs are x, y and z in turn.
+constexpr uint8_t dispatchPointer = 4, queuePointer = 6, implicitArguments = 8, dispatchId = 10,
+                  workGroupIds = 12, ldsKernelId = 15, returnAddress = 30, stackPointer = 32;
+/// The VGPR that holds a function's three work-item IDs. Those before it are for arguments.
+constexpr uint8_t workItemIdsVgpr = 31, workItemIdBits = 10;
+
 /// The owner of the ELF note that holds the metadata.
 constexpr llvm::StringLiteral noteOwner = "AMDGPU";
 

@@ -13,6 +13,9 @@ namespace hip {
 constexpr llvm::StringLiteral fatBinaryPrefix = "__hip_fatbin",
                               handlePrefix = "__hip_gpubin_handle";
 
+/// The most that HIP 6 gives a work-item whose kernel has a dynamic stack.
+constexpr uint32_t mostDynamicStackBytes = 16 * 1024;
+
 } // namespace hip
 
 namespace rocm {

@@ -12,6 +12,23 @@ namespace {
 
 constexpr unsigned barriersPerUnit = 16;
 
+unsigned wavesByVgprs(const Processor &processor, uint32_t wavefrontSize, uint32_t rsrc1) {
+  unsigned widening = 64 / wavefrontSize;
+  unsigned vgprs =
+      (AMDHSA_BITS_GET(rsrc1, amdhsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1) *
+      processor.vectorBlock(wavefrontSize == 32);
+  return processor.vgprs * widening / alignTo(vgprs, processor.vgprGranule * widening);
+}
+
+unsigned unitsOfGroup(const Processor &processor, uint32_t rsrc1) {
+  bool pairsUnits = processor.family == Processor::Family::Rdna;
+  return pairsUnits && (rsrc1 & amdhsa::COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) ? 2 : 1;
+}
+
+unsigned simdsOfGroup(const Processor &processor, uint32_t rsrc1) {
+  return processor.family == Processor::Family::Rdna ? 2 * unitsOfGroup(processor, rsrc1) : 4;
+}
+
 } // namespace
 
 SmallVector<StringRef, 4> Occupancy::limitedBy() const {
@@ -33,18 +50,12 @@ std::optional<Occupancy> computeOccupancy(StringRef processor, const Resources &
     occupancy.waves = std::min(occupancy.waves, occupancy.limits.back().waves);
   };
 
-  unsigned widening = 64 / resources.wavefrontSize;
-  unsigned vgprs =
-      (AMDHSA_BITS_GET(rsrc1, amdhsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1) *
-      hardware->vectorBlock(resources.wavefrontSize == 32);
-  limit("VGPRs", hardware->vgprs * widening / alignTo(vgprs, hardware->vgprGranule * widening));
+  limit("VGPRs", wavesByVgprs(*hardware, resources.wavefrontSize, rsrc1));
   bool sharesSgprs = hardware->sgprs != 0 && resources.sgprs != 0;
   limit("SGPRs", sharesSgprs ? hardware->sgprs / resources.sgprs : hardware->maxWaves);
 
   // The other limits are on whole workgroups, whose waves spread over the SIMDs that share LDS.
-  bool pairsUnits = hardware->family == Processor::Family::Rdna;
-  unsigned units = pairsUnits && (rsrc1 & amdhsa::COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) ? 2 : 1;
-  unsigned simds = pairsUnits ? 2 * units : 4;
+  unsigned units = unitsOfGroup(*hardware, rsrc1), simds = simdsOfGroup(*hardware, rsrc1);
   uint64_t groupWaves =
       divideCeil(std::max(resources.maxWorkgroupSize, 1U), resources.wavefrontSize);
   auto wavesOf = [&](uint64_t groups) { return divideCeil(groups * groupWaves, simds); };
@@ -55,6 +66,11 @@ std::optional<Occupancy> computeOccupancy(StringRef processor, const Resources &
     groups = std::min<uint64_t>(groups, barriersPerUnit * units);
   limit("workgroup size", wavesOf(groups));
   return occupancy;
+}
+
+uint32_t mostWorkItems(const Processor &processor, uint32_t wavefrontSize, uint32_t rsrc1) {
+  return wavesByVgprs(processor, wavefrontSize, rsrc1) * simdsOfGroup(processor, rsrc1) *
+         wavefrontSize;
 }
 
 } // namespace offlink

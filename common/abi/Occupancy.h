@@ -8,6 +8,8 @@
 
 namespace offlink {
 
+struct Processor;
+
 /// As the metadata states them. Where AGPRs and VGPRs share a file, `vgprs` includes both.
 struct Resources {
   uint32_t vgprs = 0, agprs = 0, sgprs = 0;
@@ -41,5 +43,8 @@ struct Occupancy {
 /// Returns nothing for an unknown processor.
 std::optional<Occupancy> computeOccupancy(llvm::StringRef processor, const Resources &resources,
                                           uint32_t rsrc1);
+
+/// The largest work-group for which one compute unit has the vector registers.
+uint32_t mostWorkItems(const Processor &processor, uint32_t wavefrontSize, uint32_t rsrc1);
 
 } // namespace offlink

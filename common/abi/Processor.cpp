@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 
@@ -51,6 +52,21 @@ uint32_t Processor::vectorRegisters(const RegisterCounts &counts) const {
   return hasUnifiedRegisters() && counts.agprs
              ? alignTo(counts.vgprs, accumulationBlock) + counts.agprs
              : std::max(counts.vgprs, counts.agprs);
+}
+
+unsigned generationOf(StringRef name) { return AMDGPU::getIsaVersion(name).Major; }
+
+/// The width and the unit of WAVESIZE in COMPUTE_TMPRING_SIZE.
+uint32_t mostScratchOfWave(StringRef name) {
+  unsigned generation = generationOf(name);
+  if (generation < 11)
+    return maxUIntN(13) * kib;
+  return maxUIntN(generation == 11 ? 15 : 18) * 256;
+}
+
+bool setsUpFlatScratch(StringRef name) {
+  AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(name);
+  return version.Major >= 11 || (version.Major == 9 && version.Minor >= 4);
 }
 
 bool isGenericProcessor(StringRef name) { return name.ends_with("-generic"); }

@@ -18,6 +18,10 @@ struct RegisterCounts {
   static void fields(auto &self, auto &visit) { visit(self.vgprs, self.agprs, self.sgprs); }
 };
 
+/// The SGPRs that a kernel needs beyond those that it numbers: for VCC alone, and for VCC,
+/// XNACK_MASK and FLAT_SCRATCH.
+constexpr uint32_t sgprsOfVcc = 2, sgprsWithFlatScratch = 6;
+
 struct Processor {
   enum class Family : uint8_t {
     /// Before gfx9. offlink describes its kernels, but does not rewrite their descriptors.
@@ -51,7 +55,7 @@ struct Processor {
   /// Whether the descriptor counts SGPRs.
   bool countsSgprs() const { return sgprs != 0; }
   /// VCC and, where they are SGPRs, FLAT_SCRATCH and XNACK_MASK.
-  uint32_t reservedSgprs() const { return countsSgprs() ? 6 : 2; }
+  uint32_t reservedSgprs() const { return countsSgprs() ? sgprsWithFlatScratch : sgprsOfVcc; }
   /// The unit in which the descriptor counts vector registers.
   uint32_t vectorBlock(bool wave32) const { return hasUnifiedRegisters() || wave32 ? 8 : 4; }
   /// The vector registers that a kernel must ask for in order to use these.
@@ -60,6 +64,13 @@ struct Processor {
 
 /// The units in which a descriptor counts SGPRs and states the first AGPR.
 constexpr uint32_t scalarBlock = 8, accumulationBlock = 4;
+
+/// 9 for gfx90a; 0 for a name that this LLVM does not know.
+unsigned generationOf(llvm::StringRef name);
+/// In bytes, for all of a wave's work-items together.
+uint32_t mostScratchOfWave(llvm::StringRef name);
+/// Whether the hardware sets FLAT_SCRATCH, rather than the kernel.
+bool setsUpFlatScratch(llvm::StringRef name);
 
 bool isGenericProcessor(llvm::StringRef name);
 /// Whether code for the generic processor runs on the specific one.

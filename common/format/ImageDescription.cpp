@@ -80,17 +80,10 @@ private:
   }
 
   Error readNotes(const Elf::Shdr &section) {
-    // The note iterator's own bounds check can overflow.
-    if (Error error = file.getSectionContents(section).takeError())
-      return error;
-    Error walk = Error::success();
-    std::vector<StringRef> documents;
-    for (const Elf::Note &note : file.notes(section, walk))
-      if (note.getName() == amdgpu::noteOwner && note.getType() == ELF::NT_AMDGPU_METADATA)
-        documents.push_back(note.getDescAsStringRef(std::max<size_t>(section.sh_addralign, 4)));
-    if (walk)
-      return walk;
-    for (StringRef document : documents)
+    Expected<std::vector<StringRef>> documents = findMetadataNotes(file, section);
+    if (!documents)
+      return documents.takeError();
+    for (StringRef document : *documents)
       if (Error error = readMetadata(document, metadata))
         return error;
     return Error::success();

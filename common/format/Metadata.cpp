@@ -95,12 +95,32 @@ KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
       kernel.descriptor = stream.text(value);
     if (key == amdgpu::key::dynamicStack)
       kernel.resources.dynamicStack = value.Kind == msgpack::Type::Boolean && value.Bool;
-    stream.skip(value);
+    if (key != ".reqd_workgroup_size")
+      return stream.skip(value);
+    size_t dimension = 0;
+    stream.forEachElement(value, [&](const msgpack::Object &size) {
+      kernel.requiredSize[dimension++ % kernel.requiredSize.size()] = stream.number(size);
+    });
   });
   return kernel;
 }
 
 } // namespace
+
+Expected<std::vector<StringRef>> findMetadataNotes(const ElfFile &file,
+                                                   const ElfFile::Elf_Shdr &section) {
+  // The note iterator's own bounds check can overflow.
+  if (Error error = file.getSectionContents(section).takeError())
+    return error;
+  Error walk = Error::success();
+  std::vector<StringRef> documents;
+  for (const ElfFile::Elf_Note &note : file.notes(section, walk))
+    if (note.getName() == amdgpu::noteOwner && note.getType() == ELF::NT_AMDGPU_METADATA)
+      documents.push_back(note.getDescAsStringRef(std::max<size_t>(section.sh_addralign, 4)));
+  if (walk)
+    return walk;
+  return documents;
+}
 
 Error readMetadata(StringRef document, Metadata &metadata) {
   Stream stream(document);

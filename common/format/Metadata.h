@@ -2,9 +2,11 @@
 #pragma once
 
 #include "common/abi/Occupancy.h"
+#include "common/format/Elf.h"
 
 #include "llvm/Support/Error.h"
 
+#include <array>
 #include <vector>
 
 namespace offlink {
@@ -13,6 +15,8 @@ struct KernelMetadata {
   /// The symbol of the kernel's descriptor: its own, followed by ".kd".
   llvm::StringRef descriptor;
   Resources resources;
+  /// The work-group's size in each dimension; zeros unless the kernel fixes it.
+  std::array<uint32_t, 3> requiredSize = {};
 };
 
 struct Metadata {
@@ -20,6 +24,10 @@ struct Metadata {
   llvm::StringRef target;
   std::vector<KernelMetadata> kernels;
 };
+
+/// The documents in a section of notes.
+llvm::Expected<std::vector<llvm::StringRef>> findMetadataNotes(const ElfFile &file,
+                                                               const ElfFile::Elf_Shdr &section);
 
 /// Adds to `metadata`, which then points into `document`.
 llvm::Error readMetadata(llvm::StringRef document, Metadata &metadata);

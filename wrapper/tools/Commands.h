@@ -11,5 +11,6 @@ llvm::Error extractCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error packCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error pruneCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error diffCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error verifyCommand(llvm::ArrayRef<const char *> arguments);
 
 } // namespace offlink::wrapper

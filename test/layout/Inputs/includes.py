@@ -20,7 +20,7 @@ ORDER = {
     "common": ["Errors.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format", "*"],
     "host": ["*", "inputs", "targets", "output"],
     "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile", "link",
-               "explain", "*"],
+               "verify", "explain", "*"],
 }
 
 
