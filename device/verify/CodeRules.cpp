@@ -74,7 +74,11 @@ private:
       hasCandidates |= reach.pointees[holder][Need::Sgprs].amount != 0;
     };
     widen(kernel.function, Severity::Unsound, ", whose address it takes,");
-    widen(graph.escaped, Severity::Unsound, ", which it can call through a pointer,");
+    // A kernel that takes addresses itself may only ever call those, as the OpenMP runtime does
+    // with parallel regions and tasks, unless it is seen to fetch a target from global memory.
+    bool maybeOwnOnly = hasCandidates && !followed[Need::GlobalCall];
+    widen(graph.escaped, maybeOwnOnly ? Severity::Unproven : Severity::Unsound,
+          ", which it can call through a pointer,");
     widen(graph.lost, Severity::Unproven, ", whose address may reach it,");
     return circles;
   }

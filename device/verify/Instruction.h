@@ -44,6 +44,7 @@ struct Step {
     /// Adds a scaled index or a carry.
     Index,
     And,
+    Or,
     /// The sources are the value and the distance.
     ShiftRight,
     BitField,

@@ -141,6 +141,11 @@ Value Machine::evaluate(const Step &step, unsigned word) {
   case And:
     // Realignment rounds down, so the offset before it remains an upper bound.
     return stack && constant && *constant < 0 ? a : mix(step);
+  case Or:
+    // This is how an offset is added to a frame's address whose low bits are known to be zero.
+    if ((constant && isInFrame(a)) || (values.constant(a) && isInFrame(b)))
+      return sum(a, b);
+    return mix(step);
   case ShiftRight:
     if (stack && constant == int32_t(Log2_32(code.stackScale)))
       return values.make(Frame, stack->offset == Origin::anyOffset
@@ -156,6 +161,10 @@ Value Machine::evaluate(const Step &step, unsigned word) {
   }
 }
 
+bool Machine::isInFrame(Value value) const {
+  return values.only(value, Stack) || values.only(value, Frame);
+}
+
 Value Machine::sum(Value a, Value b) {
   if (std::optional<int32_t> amount = values.constant(b))
     return values.add(a, *amount);
@@ -163,7 +172,7 @@ Value Machine::sum(Value a, Value b) {
     return values.add(b, *amount);
   if (values.mayBeAddress(a) && values.mayBeAddress(b))
     return values.join(values.scramble(a), values.scramble(b));
-  bool firstIsBase = values.mayBeAddress(a) || values.only(a, Stack) || values.only(a, Frame);
+  bool firstIsBase = values.mayBeAddress(a) || isInFrame(a);
   return values.add(firstIsBase ? a : b, Origin::anyOffset);
 }
 
@@ -171,22 +180,27 @@ Value Machine::sum(Value a, Value b) {
 /// byte by byte is still seen to escape.
 Value Machine::mix(const Step &step) {
   std::optional<Value> addresses;
-  bool hasOthers = false, hasStack = false;
+  bool hasOthers = false;
+  // A pointer into the stack or LDS stays one when an index or a carry is added.
+  Value local = unknownValue;
   for (const Operand &source : step.sources) {
     for (unsigned word = 0; word < source.words && source.kind != Operand::Kind::Constant; ++word) {
       Value value = read(source, word);
       if (value != unknownValue && values.mayBeAddress(value)) {
         value = values.scramble(value);
         addresses = values.join(addresses.value_or(value), value);
-      } else if (step.kind == Step::Kind::Index && values.only(value, Stack)) {
-        hasStack = true;
+      } else if (step.kind == Step::Kind::Index && isInFrame(value)) {
+        local = values.add(value, Origin::anyOffset);
+      } else if (step.kind == Step::Kind::Index && step.result.words == 1 &&
+                 (values.only(value, PrivateBase) || values.only(value, SharedBase))) {
+        local = value;
       } else {
         hasOthers |= !values.constant(value);
       }
     }
   }
   if (!addresses)
-    return hasStack ? values.make(Stack, Origin::anyOffset) : unknownValue;
+    return local;
   bool staysInObject = step.kind == Step::Kind::Index || step.kind == Step::Kind::Add;
   return hasOthers && !staysInObject ? values.join(*addresses, unknownValue) : *addresses;
 }
@@ -195,7 +209,8 @@ Value Machine::mix(const Step &step) {
 /// needed. Only uses that would make no sense for an undefined value count.
 void Machine::noteOperands(const Step &step) {
   using enum Step::Kind;
-  if (step.kind == Logic || step.kind == Copy || step.kind == Select || step.kind == WriteLane)
+  if (step.kind == Logic || step.kind == Or || step.kind == Copy || step.kind == Select ||
+      step.kind == WriteLane)
     return;
   Uses uses = use::computed;
   if (step.kind == And) {

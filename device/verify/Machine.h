@@ -37,6 +37,7 @@ private:
   void blurRegisters();
   void execute(const Step &step);
   Value evaluate(const Step &step, unsigned word);
+  bool isInFrame(Value value) const;
   Value sum(Value a, Value b);
   Value mix(const Step &step);
   void noteOperands(const Step &step);
@@ -47,6 +48,7 @@ private:
   bool isStackAccess(const Access &access);
   std::optional<int64_t> frameOffset(const Access &access);
   void accessStack(const Access &access);
+  void noteFlatStackAccess(const Access &access);
   void noteStored(const Access &access, Uses uses);
 
   // MachineCalls.cpp

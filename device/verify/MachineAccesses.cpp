@@ -88,6 +88,24 @@ void Machine::accessStack(const Access &access) {
   }
 }
 
+/// A cast to a flat pointer may choose between the address and null, which cannot be the one used.
+void Machine::noteFlatStackAccess(const Access &access) {
+  if (!record)
+    return;
+  ArrayRef<Origin> low = values.origins(read(access.base));
+  if (low.size() == 2 && low[0] == Origin{.kind = Constant})
+    low = low.drop_front();
+  bool isOwn =
+      low[0].kind == Frame || (low[0].kind == Stack && code.stackScale == 1) ||
+      (code.isKernel && low[0].kind == Constant && values.only(read(access.base, 1), PrivateBase));
+  if (low.size() != 1 || !isOwn)
+    return;
+  record->summary.usesFlatScratch = true;
+  extend(record->summary.frameBytes,
+         low[0].offset == Origin::anyOffset ? 0 : int64_t(low[0].offset) + access.offset,
+         access.bytes);
+}
+
 void Machine::access(const Access &access) {
   if (isStackAccess(access))
     return accessStack(access);
@@ -99,10 +117,9 @@ void Machine::access(const Access &access) {
       (access.space == Space::Flat && values.mayBe(high, SharedBase))) {
     source = Lds;
     storing = use::storedInLds;
-  } else if (access.space == Space::Flat && values.mayBe(high, PrivateBase)) {
+  } else if (access.space == Space::Flat && (values.mayBe(high, PrivateBase) || isInFrame(base))) {
     storing = use::lost;
-    if (record && values.only(high, PrivateBase))
-      record->summary.usesFlatScratch = true;
+    noteFlatStackAccess(access);
   }
   noteStored(access, storing);
 
