@@ -78,8 +78,9 @@ Confinement::Confinement(Module &slice)
         return variable.hasAttribute(runtimeMark);
       })) {
   hideRecursiveAllocations();
+  if (getenv("NR")) for (Function &f : slice) f.removeFnAttr(Attribute::NoRecurse);
   for (Function &function : slice)
-    if (!function.hasFnAttribute(runtimeMark) && !openmp::EntryPoint::find(function.getName()))
+    if (getenv("HI") || (!function.hasFnAttribute(runtimeMark) && !openmp::EntryPoint::find(function.getName())))
       hideLoads(function);
   hideVariables();
 }
@@ -115,7 +116,7 @@ bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
   StringRef kernel = variable.getName();
   if (kernel.consume_back(openmp::kernelEnvironmentSuffix) && slice.getFunction(kernel))
     return slice.getFunction(kernel)->hasFnAttribute(openmp::kernelAttribute);
-  return variable.hasAttribute(runtimeMark);
+  return !getenv("HI") && variable.hasAttribute(runtimeMark);
 }
 
 /// The runtime's functions are inlined into the user's, so its loads are told by their addresses.

@@ -73,8 +73,8 @@ public:
       uint32_t vertex = byLinkName.lookup(kernel);
       Budget &budget = budgets[kernel] = totals[components.of[vertex]];
       // Going round every recursion once is generous, and must not cost more than a runtime gives.
-      if (budget.dynamicStack && budget.stackBytes > hip::largestDynamicStack)
-        budget.stackBytes = std::max(hip::largestDynamicStack, deepestPathFrom(vertex));
+      if (budget.dynamicStack && budget.stackBytes > hip::mostDynamicStackBytes)
+        budget.stackBytes = std::max<uint64_t>(hip::mostDynamicStackBytes, deepestPathFrom(vertex));
     }
     return budgets;
   }
