@@ -65,10 +65,11 @@ void markAsRuntime(Module &runtime) {
     variable.addAttribute(runtimeMark);
 }
 
+bool isMarkedAsRuntime(const Function &function) { return function.hasFnAttribute(runtimeMark); }
+
 bool usesOpenMPRuntime(const Module &slice) {
   return any_of(slice, [](const Function &function) {
-    return function.hasFnAttribute(runtimeMark) ||
-           function.hasFnAttribute(openmp::kernelAttribute) ||
+    return isMarkedAsRuntime(function) || function.hasFnAttribute(openmp::kernelAttribute) ||
            function.getName().starts_with(openmp::entryPointPrefix);
   });
 }
@@ -78,9 +79,8 @@ Confinement::Confinement(Module &slice)
         return variable.hasAttribute(runtimeMark);
       })) {
   hideRecursiveAllocations();
-  if (getenv("NR")) for (Function &f : slice) f.removeFnAttr(Attribute::NoRecurse);
   for (Function &function : slice)
-    if (getenv("HI") || (!function.hasFnAttribute(runtimeMark) && !openmp::EntryPoint::find(function.getName())))
+    if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName()))
       hideLoads(function);
   hideVariables();
 }
@@ -116,7 +116,7 @@ bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
   StringRef kernel = variable.getName();
   if (kernel.consume_back(openmp::kernelEnvironmentSuffix) && slice.getFunction(kernel))
     return slice.getFunction(kernel)->hasFnAttribute(openmp::kernelAttribute);
-  return !getenv("HI") && variable.hasAttribute(runtimeMark);
+  return variable.hasAttribute(runtimeMark);
 }
 
 /// The runtime's functions are inlined into the user's, so its loads are told by their addresses.

@@ -8,6 +8,7 @@ namespace offlink::device {
 
 /// Marks what the module defines as the OpenMP runtime's, which stays in sight.
 void markAsRuntime(llvm::Module &runtime);
+bool isMarkedAsRuntime(const llvm::Function &function);
 
 /// Whether the module uses the OpenMP runtime. If not, OpenMPOpt has no business in it.
 bool usesOpenMPRuntime(const llvm::Module &slice);

@@ -1,10 +1,16 @@
-// Mends what clang and OpenMPOpt leave wrong or wasteful in an optimised AMDGPU slice.
+// Mends what clang and OpenMPOpt leave wrong or wasteful in a slice.
 #pragma once
 
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace offlink::device {
+
+/// Before optimisation. Clang marks every region and task `norecurse`, from which LLVM concludes
+/// that the runtime function that calls them is never entered twice. Under nesting it is.
+void dropFalseNoRecurse(llvm::Module &slice);
+
+// These two are for an optimised AMDGPU slice.
 
 /// A generic kernel's main thread takes a wave of its own. Launched with less than one, as its
 /// `thread_limit` may ask, the runtime counts a negative number of workers and runs no parallel
