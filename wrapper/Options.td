@@ -60,7 +60,7 @@ def offlink_distributor_arg
 def offlink_distributor_threshold
     : Value<"offlink-distributor-threshold", "seconds", "Distribute only to save this long (2)">;
 def offlink_missing_kernels : Value<"offlink-missing-kernels", "warn|error|ignore",
-                                    "What to do if only some targets have a kernel or variable">;
+                                    "What to do if some target lacks a kernel or variable">;
 def offlink_report
     : Value<"offlink-report", "file", "Explain each kernel and the link: .txt, .json or .html">;
 def offlink_reproduce : Value<"offlink-reproduce", "file.tar", "Pack the inputs and the command">;

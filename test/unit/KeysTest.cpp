@@ -40,6 +40,7 @@ TEST(Keys, CoverEveryMemberOfAJobAndOfAPiecesRecipe) {
   EXPECT_TRUE(listsEveryMember<AttributeFact>());
   EXPECT_TRUE(listsEveryMember<PieceRecipe>());
   EXPECT_TRUE(listsEveryMember<PieceSymbol>());
+  EXPECT_TRUE(listsEveryMember<VariableFacts>());
   EXPECT_TRUE(listsEveryMember<KnownValues>());
   EXPECT_TRUE(listsEveryMember<Symbol>());
   EXPECT_TRUE(listsEveryMember<Summary>());

@@ -87,6 +87,27 @@ TEST(Plan, HoldsEachCalleeOrCompilesItEarlier) {
   }
 }
 
+TEST(Plan, KeepsItsInvariantsUnderAnyThresholds) {
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    ProgramBuilder builder;
+    addRandomProgram(builder, seed);
+    PlanOptions options{Thresholds::vary(seed)};
+    EXPECT_TRUE(keepsInvariants(builder.plan(false, options))) << "seed " << seed;
+    options.selfContained.insert(builder.node("kernel0"));
+    EXPECT_TRUE(keepsInvariants(builder.plan(false, options))) << "seed " << seed;
+    EXPECT_TRUE(builder.sliceOf("kernel0").sharedCallees.empty()) << "seed " << seed;
+  }
+}
+
+TEST(Plan, BreaksAnInvariantWithoutACallee) {
+  ProgramBuilder builder;
+  builder.define(Kind::Function, "small", 10);
+  defineTwoCallers(builder, "small");
+  Plan plan = builder.plan();
+  erase_if(plan.slices[0].members, [](Member member) { return member.role == Role::Copy; });
+  EXPECT_FALSE(keepsInvariants(plan));
+}
+
 std::multiset<std::set<std::string>> membersByName(const Plan &plan) {
   std::multiset<std::set<std::string>> slices;
   for (const Slice &slice : plan.slices) {

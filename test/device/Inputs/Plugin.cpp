@@ -20,6 +20,11 @@ struct Meddle : PassInfoMixin<Meddle> {
       std::raise(SIGSEGV);
     if (module.getFunction("stops"))
       report_fatal_error("the plugin gives up");
+    if (const Function *function = module.getFunction("failsIfShared");
+        function && !function->hasLocalLinkage())
+      report_fatal_error("the plugin dislikes sharing");
+    if (module.getFunction("failsIfSliced") && !module.getFunction("neighbour"))
+      report_fatal_error("the plugin dislikes slices");
     if (Function *function = module.getFunction("shrinks"))
       function->addFnAttr("amdgpu-flat-work-group-size", "1,128");
     return PreservedAnalyses::none();
