@@ -100,7 +100,12 @@ private:
   }
 
   Key keyOf(uint32_t function, const Origin &origin) const {
-    return {code[function].sites[origin.index].target, origin.loads, origin.offset};
+    uint64_t start = code[function].sites[origin.index].target;
+    // All indexed loads from one object share their result.
+    if (const DataObject *object = data.objectAt(start);
+        object && origin.offset == Origin::anyOffset)
+      start = object->range.begin;
+    return {start, origin.loads, origin.offset};
   }
 
   /// The one function among `addresses`, or a node that calls them all, or `none`.

@@ -15,7 +15,7 @@ namespace offlink::device::verify {
 namespace {
 
 /// Bounds the time and memory that any code can take. Compiled code needs a small part of it.
-constexpr uint64_t effortPerInstruction = 4000, leastEffort = 1 << 20;
+constexpr uint64_t effortPerInstruction = 4000, leastEffort = 1 << 18, effortOfRunning = 10;
 
 State entryState(const ControlFlow &flow, Values &values) {
   RegisterCounts used{.vgprs = inputCount - firstVectorInput};
@@ -34,9 +34,7 @@ ArrayRef<Placed> instructionsOf(const ControlFlow &flow, const Block &block) {
   return ArrayRef(flow.instructions).slice(block.begin, block.end - block.begin);
 }
 
-std::optional<std::vector<State>> findStates(const FunctionCode &code, const ControlFlow &flow,
-                                             Values &values) {
-  uint64_t mostEffort = leastEffort + effortPerInstruction * flow.instructions.size();
+std::vector<State> findStates(const FunctionCode &code, const ControlFlow &flow, Values &values) {
   std::vector<State> states(flow.blocks.size());
   BitVector pending(flow.blocks.size());
   for (uint32_t entry : flow.entries) {
@@ -44,16 +42,14 @@ std::optional<std::vector<State>> findStates(const FunctionCode &code, const Con
     pending.set(entry);
   }
   State state;
-  for (int index = pending.find_first(); index >= 0;) {
+  for (int index = pending.find_first(); index >= 0 && !values.isExhausted();) {
     const Block &block = flow.blocks[index];
     pending.reset(index);
     if (!block.successors.empty()) {
       state = states[index];
       Machine(code, values, state, nullptr).run(instructionsOf(flow, block));
-      values.effort += state.size() + 10 * (block.end - block.begin);
+      values.spend(state.size() + effortOfRunning * (block.end - block.begin));
     }
-    if (values.effort > mostEffort)
-      return std::nullopt;
     for (uint32_t successor : block.successors)
       if (states[successor].include(state, values))
         pending.set(successor);
@@ -70,19 +66,19 @@ FunctionSummary followFunction(const FunctionCode &code, Decoder &decoder) {
   Expected<ControlFlow> flow = findControlFlow(code, decoder);
   if (!flow)
     return {.problem = toString(flow.takeError())};
-  Values values;
-  std::optional<std::vector<State>> states = findStates(code, *flow, values);
-  if (!states)
-    return {.problem = "is too intricate to follow"};
+  Values values(leastEffort + effortPerInstruction * flow->instructions.size());
+  std::vector<State> states = findStates(code, *flow, values);
 
   Record record{.summary = {.isKernel = code.isKernel}};
-  for (auto [block, state] : zip(flow->blocks, *states)) {
+  for (auto [block, state] : zip(flow->blocks, states)) {
     if (state.registers.empty())
       continue;
     Machine(code, values, state, &record).run(instructionsOf(*flow, block));
     if (block.strays && record.summary.problem.empty())
       record.summary.problem = "branches out of its own instructions";
   }
+  if (values.isExhausted())
+    return {.problem = "is too intricate to follow"};
   for (auto [origin, uses] : record.addressUses)
     record.summary.addressUses.push_back({origin, uses});
   return std::move(record.summary);

@@ -17,6 +17,8 @@ using enum Origin::Kind;
 void Machine::run(ArrayRef<Placed> block) {
   using Indexing = Instruction::Indexing;
   for (const Placed &placed : block) {
+    if (values.isExhausted())
+      return;
     const Instruction &instruction = *placed.instruction;
     if (record) {
       record->summary.registers.include(instruction.registers);
@@ -92,7 +94,7 @@ void Machine::changeExec(Instruction::Exec change) {
 
 /// After an indexed write, any element of an array in registers may have changed.
 void Machine::blurRegisters() {
-  values.effort += state.registers.size();
+  values.spend(state.registers.size());
   for (auto [reg, value] : enumerate(state.registers))
     if (reg >= firstVgpr && (values.mayBeAddress(value) || values.constant(value)))
       value = values.join(value, unknownValue);
@@ -234,7 +236,7 @@ void Machine::note(Value value, Uses uses) {
   if (!record || value == unknownValue)
     return;
   ArrayRef<Origin> origins = values.origins(value);
-  values.effort += origins.size();
+  values.spendOnOrigins(origins.size());
   // Beside an unrelated origin, this one may be left over from the register's earlier use.
   if (origins.size() > 1 && !values.isAddress(value))
     uses = weaken(uses);

@@ -75,6 +75,7 @@ void Machine::accessStack(const Access &access) {
   }
   if (!isExact || access.stored.empty())
     return;
+  values.spend(state.size() / 32);
   const Operand &data = access.stored[0];
   for (unsigned word = 0; word < data.words; ++word) {
     State::Parts parts = isWhole ? state.parts(data.first + word) : State::Parts();

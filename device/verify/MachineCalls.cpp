@@ -100,7 +100,7 @@ void Machine::noteArguments(Call &call) {
       continue;
     }
     ArrayRef<Origin> origins = values.origins(value);
-    values.effort += origins.size();
+    values.spendOnOrigins(origins.size() - 1);
     bool isCertain = origins.size() == 1 || values.isAddress(value);
     for (const Origin &origin : origins)
       if (origin.kind == Input || (origin.kind == Address && isVector))

@@ -20,7 +20,7 @@ int32_t addOffsets(int32_t a, int32_t b) {
 
 } // namespace
 
-Values::Values() { make(Unknown); }
+Values::Values(uint64_t mostEffort) : mostEffort(mostEffort) { make(Unknown); }
 
 Value Values::make(Origin origin) {
   auto [entry, isNew] = byOrigin.try_emplace({identityOf(origin), origin.offset}, sets.size());
@@ -30,7 +30,7 @@ Value Values::make(Origin origin) {
 }
 
 Value Values::intern(Set &set) {
-  effort += set.size();
+  spendOnOrigins(set.size());
   sort(set);
   Set merged;
   bool isOpen = false;

@@ -17,7 +17,7 @@ constexpr Value unknownValue = 0;
 
 class Values {
 public:
-  Values();
+  explicit Values(uint64_t mostEffort);
 
   Value make(Origin origin);
   Value make(Origin::Kind kind, int32_t offset = 0) {
@@ -47,8 +47,10 @@ public:
   /// What remains of the addresses in a value after arithmetic that is not followed.
   Value scramble(Value value);
 
-  /// The number of origins handled so far.
-  uint64_t effort = 0;
+  /// Effort is counted in words that are copied or compared.
+  void spend(uint64_t amount) { effort += amount; }
+  void spendOnOrigins(size_t count) { spend(count * 8 * sizeof(Origin) / sizeof(Value)); }
+  bool isExhausted() const { return effort > mostEffort; }
 
   /// An address is followed through a GOT entry, a table of tables, and a table of functions.
   static constexpr unsigned mostLoads = 3;
@@ -57,6 +59,7 @@ private:
   using Set = llvm::SmallVector<Origin, 8>;
   Value intern(Set &set);
 
+  uint64_t effort = 0, mostEffort;
   llvm::BumpPtrAllocator storage;
   std::vector<llvm::ArrayRef<Origin>> sets;
   llvm::DenseMap<llvm::ArrayRef<uint64_t>, Value> bySet;

@@ -27,7 +27,7 @@ struct Finding {
 /// Whether the header is that of an AMDGPU shared object, the only input that can be verified.
 bool isLinkedCodeObject(llvm::StringRef image);
 
-/// Findings about the image come first, then each kernel's, in the order of the kernels' symbols.
+/// Findings about the image come first, then each kernel's, sorted by the kernel's symbol.
 /// Fails only if the image is too damaged to read, or a worker cannot be started.
 llvm::Expected<std::vector<Finding>> verifyCodeObject(llvm::StringRef image, Cache &cache,
                                                       Workers &workers);

@@ -51,7 +51,12 @@ DEVICE int aligned(int *p) {
   return leaf(words) + 1;
 }
 DEVICE int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
-DEVICE int launchSized() { return sizedAtLaunch[5] + tile[1]; }
+#ifdef __OPTIMIZE__
+// When optimising, LLVM 19 forgets to pass the LDS kernel ID that a use of sizedAtLaunch needs.
+DEVICE int launchSized() { return tile[1]; }
+#else
+DEVICE int launchSized() { return sizedAtLaunch[5]; }
+#endif
 
 KERNEL direct(int *p) { *p = aligned(p); }
 KERNEL recursive(int *p) { *p = fibonacci(*p); }
