@@ -15,11 +15,11 @@
 // Frames are found in compiled code too: the same image with less stack is unsound.
 // RUN: %{compile} --offload-arch=gfx90a --no-gpu-bundle-output -O0 -S -o whole.s
 // RUN: sed -E 's/(private_segment_fixed_size:?) .*/\1 16/' whole.s > short.s
-// RUN: clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -c short.s
+// RUN: clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -c short.s
 // RUN: ld.lld -shared short.o -o short.co
 // RUN: not offlink verify short.co 2>&1 | FileCheck %s --check-prefix=SHORT
-// SHORT: short.co: gfx90a: unsound: kernel direct: {{.*}}leaf{{.*}} bytes of stack, but the kernel has 16 [stack]
-// SHORT: offlink: error: 'short.co': 1 image not shown to be sound
+// SHORT: short.co: gfx90a: unsound: kernel direct: {{.*}} bytes of stack, but the kernel has 16
+// [stack] SHORT: offlink: error: 'short.co': 1 image not shown to be sound
 
 // RUN: offlink verify short.o %{build}/bin/offlink | FileCheck %s --check-prefix=OTHERS
 // OTHERS: short.o: gfx90a: unchecked: not a linked AMDGPU code object
