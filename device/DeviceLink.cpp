@@ -46,6 +46,7 @@ void finishImage(PendingImage &image, Outcome &outcome, const Tools &tools) {
   if (tools.options.verbose)
     printSlices(*outcome.compiled.plan, image.result, tools.services);
   printDiagnostics(outcome.compiled, outcome.linked.finalResources, tools.services);
+  for_each(outcome.linked.warnings, tools.services.warn);
   printFindings(*outcome.compiled.plan, outcome.findings, tools);
 }
 

@@ -146,6 +146,8 @@ private:
   Error addCalls(const Slice &slice, const JobResult &result, const StringMap<uint32_t> &local) {
     // The back end's sums for a whole image are right, unless native code joins it.
     bool reachesOtherObjects = slice.callsEscaped && (!plan.wholeImage || hasNative);
+    bool calleeCallsEscaped =
+        any_of(slice.sharedCallees, [&](NodeId id) { return plan.sharing[id].callsEscaped; });
     uint32_t pointers = addVertex({});
     if (reachesOtherObjects)
       successors[pointers].push_back(escaped);
@@ -160,7 +162,8 @@ private:
       uint32_t caller = local.lookup(function.name);
       if (function.addressTaken)
         successors[pointers].push_back(caller);
-      if (function.callsIndirectly)
+      // No analysis of the image could tell that a shared callee never gets this object's addresses.
+      if (function.callsIndirectly || (function.isKernel && calleeCallsEscaped))
         successors[caller].push_back(pointers);
       for (StringRef name : function.callees) {
         if (auto inside = local.find(name); inside != local.end()) {

@@ -64,8 +64,8 @@ std::vector<Object> copyObjects(const CompiledImage &image) {
 
 class ObjectFinisher {
 public:
-  ObjectFinisher(const Plan &plan, const StringMap<Budget> &budgets, FinalResources &rewritten)
-      : program(plan.program()), budgets(budgets), rewritten(rewritten),
+  ObjectFinisher(const Plan &plan, const StringMap<Budget> &budgets, LinkedImage &linked)
+      : plan(plan), program(plan.program()), budgets(budgets), linked(linked),
         processor(plan.request().target.budgetedProcessor()) {
     for (uint32_t input : plan.program().linkedInputs)
       metadata.addPrintfFormats(plan.program().inputs[input].summary.printfFormats);
@@ -79,8 +79,15 @@ public:
       auto kernels = metadata.add(document, object.restoreNames);
       if (!kernels)
         return kernels.takeError();
-      for (msgpack::MapDocNode kernel : *kernels)
-        correctBudget(object, *editor, kernel);
+      for (msgpack::MapDocNode kernel : *kernels) {
+        StringRef name =
+            kernel[amdgpu::key::descriptor].getString().drop_back(amdgpu::descriptorSuffix.size());
+        auto *descriptor = editor->kernels().lookup(object.restoreNames.inverse().apply(name));
+        if (!processor || !descriptor)
+          continue;
+        correctBudget(object, name, *descriptor, kernel);
+        limitWorkGroupAsLastResort(name, *descriptor, kernel);
+      }
     }
     std::string merged = isLast ? metadata.write() : "";
     editor->replaceMetadata(isLast ? std::optional<StringRef>(merged) : std::nullopt);
@@ -96,26 +103,34 @@ public:
   }
 
 private:
-  void correctBudget(const Object &object, const ElfEditor &editor, msgpack::MapDocNode kernel) {
-    StringRef name =
-        kernel[amdgpu::key::descriptor].getString().drop_back(amdgpu::descriptorSuffix.size());
+  /// Refusing the program would be worse, as most launches are far below the declared limit.
+  void limitWorkGroupAsLastResort(StringRef name, const amdhsa::kernel_descriptor_t &descriptor, msgpack::MapDocNode kernel) {
+    auto node = program.byName.find(name);
+    if (node != program.byName.end() && !plan.options.splitRegisters.contains(node->second))
+      return;
+    if (std::optional<uint32_t> size = limitWorkGroup(*processor, descriptor, kernel))
+      linked.warnings.push_back("kernel " + demangled(name) + " for " + plan.request().target.name() +
+                                " has so many registers that it can only be launched with up to " + utostr(*size) + " work-items in a work-group");
+  }
+
+  void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor, msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
-    auto *descriptor = editor.kernels().lookup(object.restoreNames.inverse().apply(name));
-    if (!processor || !descriptor || !(budget.guessed || missesDynamicStack(budget, kernel)))
+    if (!budget.guessed && !missesDynamicStack(budget, kernel))
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&
         !budget.registers.agprs)
       budget.registers.include(
           {.vgprs = static_cast<uint32_t>(kernel[amdgpu::key::vgprs].getUInt())});
-    writeBudget(budget, *processor, *descriptor, kernel);
+    writeBudget(budget, *processor, descriptor, kernel);
     if (!object.isNative)
-      rewritten[name] = readResources(kernel);
+      linked.finalResources[name] = readResources(kernel);
   }
 
+  const Plan &plan;
   const Program &program;
   const StringMap<Budget> &budgets;
-  FinalResources &rewritten;
+  LinkedImage &linked;
   const Processor *processor;
   MergedMetadata metadata;
 };
@@ -141,7 +156,7 @@ Expected<LinkedImage> linkCodeObject(const CompiledImage &image, const Tools &to
   LinkedImage linked;
   std::vector<Object> objects = copyObjects(image);
   std::vector<MemoryBufferRef> finished;
-  ObjectFinisher finisher(plan, *budgets, linked.finalResources);
+  ObjectFinisher finisher(plan, *budgets, linked);
   for (Object &object : objects) {
     if (Error error = finisher.finish(object, &object == &objects.back()))
       return createFileError(object.name, std::move(error));

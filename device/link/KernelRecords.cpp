@@ -20,9 +20,12 @@ uint32_t encode(uint32_t count, uint32_t granule) {
   return divideCeil(std::max(count, 1U), granule) - 1;
 }
 
+bool isWave32(const kernel_descriptor_t &descriptor) {
+  return descriptor.kernel_code_properties & KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
+}
+
 uint32_t vectorBlock(const Processor &processor, const kernel_descriptor_t &descriptor) {
-  return processor.vectorBlock(descriptor.kernel_code_properties &
-                               KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32);
+  return processor.vectorBlock(isWave32(descriptor));
 }
 
 uint32_t vectorBlocks(const kernel_descriptor_t &descriptor) {
@@ -46,9 +49,9 @@ uint32_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
 RegisterCounts inputRegisters(const Processor &processor, const kernel_descriptor_t &descriptor) {
   uint32_t resources = descriptor.compute_pgm_rsrc2;
   uint32_t dimensions = AMDHSA_BITS_GET(resources, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) + 1;
-  constexpr uint32_t userCountShift = 1, userCountMask = 31;
+  
   return {.vgprs = processor.hasUnifiedRegisters() ? 1 : dimensions,
-          .sgprs = (resources >> userCountShift & userCountMask) + mostSystemSgprs};
+          .sgprs = amdgpu::userSgprCount(resources) + mostSystemSgprs};
 }
 
 /// Lists are concatenated. Of two target IDs, the longer sets more features.
@@ -157,6 +160,14 @@ void writeBudget(const Budget &budget, const Processor &processor, kernel_descri
   metadata[amdgpu::key::sgprs] = scalar;
   if (metadata.find(amdgpu::key::agprs) != metadata.end())
     metadata[amdgpu::key::agprs] = counts.agprs;
+}
+
+std::optional<uint32_t> limitWorkGroup(const Processor &processor, const kernel_descriptor_t &descriptor, msgpack::MapDocNode metadata) {
+  uint32_t fitting = mostWorkItems(processor, isWave32(descriptor) ? 32 : 64, descriptor.compute_pgm_rsrc1);
+  if (numberAt(metadata, amdgpu::key::maxWorkGroupSize) <= fitting || !fitting)
+    return std::nullopt;
+  metadata[amdgpu::key::maxWorkGroupSize] = fitting;
+  return fitting;
 }
 
 Resources readResources(msgpack::MapDocNode metadata) {

@@ -12,6 +12,7 @@ using FinalResources = llvm::StringMap<Resources>;
 struct LinkedImage {
   std::unique_ptr<llvm::MemoryBuffer> contents;
   FinalResources finalResources;
+  std::vector<std::string> warnings;
 };
 
 /// An error of the link that can be traced to some of the program's symbols.
