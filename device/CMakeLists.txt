@@ -34,6 +34,7 @@ add_library(offlink-device STATIC
   index/Resolve.cpp
   index/SourceLines.cpp
   index/Summary.cpp
+  index/Unsliceable.cpp
   index/Uses.cpp
   link/Budgets.cpp
   link/CodeObject.cpp

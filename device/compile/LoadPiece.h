@@ -8,6 +8,6 @@
 namespace offlink::device {
 
 llvm::Expected<std::unique_ptr<llvm::Module>> loadPiece(const Job &job, size_t number,
-                                                        const llvm::Module &slice);
+                                                        llvm::Module &slice);
 
 } // namespace offlink::device

@@ -23,8 +23,25 @@ void makeDeclaration(GlobalObject &definition) {
   definition.setComdat(nullptr);
 }
 
+/// An alias names its own input's body. The linker would make it follow the name of a weak body to
+/// whichever definition prevails, so the body becomes local, and its name one more alias.
+void detachAliasedBodies(Module &input) {
+  for (GlobalAlias *alias : to_vector(make_pointer_range(input.aliases()))) {
+    GlobalObject *body = alias->getAliaseeObject();
+    if (!body || !body->isInterposable() || body->hasComdat())
+      continue;
+    GlobalAlias *name = GlobalAlias::create(body->getLinkage(), "", body);
+    name->takeName(body);
+    name->setVisibility(body->getVisibility());
+    body->replaceUsesWithIf(name, [](llvm::Use &use) { return !isa<GlobalAlias>(use.getUser()); });
+    body->setName(name->getName() + ".body");
+    body->setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
 void prepareInput(Module &input, const StringSet<> &definedNatively, StringSet<> &visible) {
   demoteConstructorKernels(input);
+  detachAliasedBodies(input);
   for (GlobalValue &global : input.global_values()) {
     if (global.hasLocalLinkage() || global.hasAppendingLinkage())
       continue;

@@ -1,9 +1,13 @@
 #include "device/index/Functions.h"
 
+#include "common/abi/Hip.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/TargetParser.h"
@@ -35,21 +39,36 @@ uint64_t hashSignature(const Function &function) {
   return xxh3_64bits(text);
 }
 
-/// Whether code generation may fail unless a value that is not yet constant becomes so.
-bool needsConstantOperand(const Instruction &instruction) {
-  if (const auto *allocation = dyn_cast<AllocaInst>(&instruction))
-    return !allocation->isStaticAlloca();
+/// Whether the assembly may be legal only once an operand is known to be constant, or the same in
+/// all lanes.
+bool needsKnownOperand(const CallBase &call) {
+  unsigned argument = 0;
+  for (const auto &operand : cast<InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
+    if (!operand.hasArg())
+      continue;
+    const Value *value = call.getArgOperand(argument++);
+    // Vector registers, memory, named registers and tied operands take any value.
+    auto takesAnything = [](StringRef code) { return code.find_first_of("varm{0123456789") == 0; };
+    bool isUniform = isa<IntrinsicInst>(value) && is_contained(operand.Codes, "s");
+    if (!isa<Constant>(value) && !isUniform && none_of(operand.Codes, takesAnything))
+      return true;
+  }
+  return false;
+}
+
+/// Whether the instruction may fail, or mean something else, unless it is inlined into a kernel.
+bool needsKernel(const Instruction &instruction) {
+  if (const auto *allocation = dyn_cast<AllocaInst>(&instruction)) {
+    std::optional<TypeSize> bytes =
+        allocation->getAllocationSize(instruction.getModule()->getDataLayout());
+    return !allocation->isStaticAlloca() || !bytes || *bytes > hip::mostDynamicStackBytes;
+  }
   const auto *call = dyn_cast<CallBase>(&instruction);
-  if (!call || !call->isInlineAsm() ||
-      all_of(call->args(), [](const Value *argument) { return isa<Constant>(argument); }))
-    return false;
-  // Any constraint but a register, memory or a tied operand asks for an immediate.
-  return any_of(
-      cast<InlineAsm>(call->getCalledOperand())->ParseConstraints(), [](const auto &operand) {
-        return operand.Type == InlineAsm::isInput && any_of(operand.Codes, [](StringRef code) {
-                 return code.find_first_of("vsarm{0123456789") != 0;
-               });
-      });
+  if (call && call->isInlineAsm())
+    return needsKnownOperand(*call);
+  return call &&
+         is_contained({Intrinsic::amdgcn_groupstaticsize, Intrinsic::amdgcn_kernarg_segment_ptr},
+                      call->getIntrinsicID());
 }
 
 } // namespace
@@ -88,7 +107,7 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
   symbol.needsKernel = !function.isDeclaration() && asksForMissingFeature(features);
   for (const Instruction &instruction : instructions(function)) {
     symbol.weight += !instruction.isDebugOrPseudoInst();
-    symbol.needsKernel |= needsConstantOperand(instruction);
+    symbol.needsKernel |= needsKernel(instruction);
   }
 }
 

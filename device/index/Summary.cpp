@@ -5,14 +5,13 @@
 #include "device/index/Functions.h"
 #include "device/index/Linkage.h"
 #include "device/index/OpenMPKernel.h"
+#include "device/index/Unsliceable.h"
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/ModuleSymbolTable.h"
@@ -107,40 +106,6 @@ void addStructors(const Module &module, const SymbolNumbers &numbers, Summary &s
                                    (guard == numbers.end() ? function : guard)->second});
     }
   }
-}
-
-bool hasOffset(const GlobalAlias &alias) {
-  return !isa<GlobalValue>(alias.getAliasee()->stripPointerCasts());
-}
-
-/// Names what ties the module's symbols together in ways that edges do not show.
-std::string findWholeImageReason(const Module &module, ArrayRef<GlobalValue *> used) {
-  if (!module.getModuleInlineAsm().empty())
-    return "module-level assembly";
-  if (any_of(module.aliases(), hasOffset))
-    return "an alias of a part of a variable";
-  for (const Function &function : module) {
-    if (function.hasFnAttribute(Attribute::SanitizeAddress))
-      return "AddressSanitizer";
-    if (!function.use_empty() &&
-        is_contained({Intrinsic::type_test, Intrinsic::public_type_test,
-                      Intrinsic::type_checked_load, Intrinsic::type_checked_load_relative},
-                     function.getIntrinsicID()))
-      return "whole-program vtables";
-    for (const Instruction &instruction : instructions(function)) {
-      const auto *call = dyn_cast<CallBase>(&instruction);
-      if (!call || !call->isInlineAsm())
-        continue;
-      StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-      if (any_of(used,
-                 [&](const GlobalValue *global) {
-                   return global->hasName() && text.contains(global->getName());
-                 }) ||
-          text.contains("@rel32") || text.contains("@gotpcrel") || text.contains("@abs32"))
-        return "assembly that names a symbol";
-    }
-  }
-  return "";
 }
 
 /// Assembly is opaque to LLVM, so what it defines and needs is listed as the back end will see it.

@@ -127,6 +127,8 @@ struct Symbol {
   std::vector<Selector> selectors;
 
   bool isDefined() const { return binding >= Binding::Fallback; }
+  /// Its size is given at launch.
+  bool isDynamicLds() const { return kind == Kind::Lds && (!isDefined() || !weight); }
   bool isCode() const { return kind == Kind::Function || kind == Kind::Kernel; }
 
   static void fields(auto &self, auto &visit) {

@@ -55,9 +55,11 @@ public:
     std::vector<NodeId> wasteful;
     for (auto [slice, block] : zip(plan.slices, blockOfSlice)) {
       uint64_t privateBytes = 0;
+      bool hasDynamicLds = false;
       for (Member member : slice.members) {
         if (program.symbol(member.node).kind != Kind::Lds)
           continue;
+        hasDynamicLds |= program.symbol(member.node).isDynamicLds();
         if (block ? binary_search(block->variables, member.node)
                   : plan.ldsAddresses.contains(member.node))
           slice.fixedLds.push_back(member.node);
@@ -66,7 +68,8 @@ public:
       }
       if (!block)
         continue;
-      if (isWasteful(*block, privateBytes))
+      // A launch may ask for all the LDS that the stock link leaves, so no byte may be wasted.
+      if (hasDynamicLds || isWasteful(*block, privateBytes))
         append_range(wasteful, block->variables);
       slice.reservedVariables = block->variables;
       slice.reservedLds = block->end;

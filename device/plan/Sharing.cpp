@@ -159,8 +159,7 @@ private:
     bool byPointer = edge.use == Use::Callback || edge.use == Use::Region;
     if (target.kind == Kind::Lds) {
       traits[id].usesLds = true;
-      traits[id].kernelBound |= !target.isDefined() || !target.weight ||
-                                program.nodes[edge.target].inRuntime ||
+      traits[id].kernelBound |= target.isDynamicLds() || program.nodes[edge.target].inRuntime ||
                                 constraints.movableLds.contains(edge.target);
     }
     // A reference to what nothing defines must be optimised away, and only a caller may allow that.
@@ -173,7 +172,7 @@ private:
              (isFunction(edge.target) && (edge.use != Use::Address || traits[id].privateTable)))
       result.callees[id].push_back(edge.target);
     else if (target.isCode() && target.isDefined() && program.summaryOf(edge.target).native)
-      traits[id].callsEscaped |= edge.use != Use::Address;
+      traits[id].callsEscaped |= edge.use != Use::Address || traits[id].privateTable;
   }
 
   void propagateUpwards() {
