@@ -55,11 +55,9 @@ public:
     std::vector<NodeId> wasteful;
     for (auto [slice, block] : zip(plan.slices, blockOfSlice)) {
       uint64_t privateBytes = 0;
-      bool hasDynamicLds = false;
       for (Member member : slice.members) {
         if (program.symbol(member.node).kind != Kind::Lds)
           continue;
-        hasDynamicLds |= program.symbol(member.node).isDynamicLds();
         if (block ? binary_search(block->variables, member.node)
                   : plan.ldsAddresses.contains(member.node))
           slice.fixedLds.push_back(member.node);
@@ -69,7 +67,7 @@ public:
       if (!block)
         continue;
       // A launch may ask for all the LDS that the stock link leaves, so no byte may be wasted.
-      if (hasDynamicLds || isWasteful(*block, privateBytes))
+      if (!block->variables.empty() && (usesDynamicLds(slice) || isWasteful(*block, privateBytes)))
         append_range(wasteful, block->variables);
       slice.reservedVariables = block->variables;
       slice.reservedLds = block->end;
@@ -117,6 +115,13 @@ private:
       for (Block *block : users[variable])
         block->end = address + program.symbol(variable).weight;
     }
+  }
+
+  bool usesDynamicLds(const Slice &slice) const {
+    return any_of(slice.members, [&](Member member) {
+      return any_of(program.nodes[member.node].edges,
+                    [&](Edge edge) { return program.symbol(edge.target).isDynamicLds(); });
+    });
   }
 
   /// A block that may overflow counts as wasteful too: optimisation may remove variables, and
