@@ -19,6 +19,7 @@ add_library(offlink-device STATIC
   compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/PassGate.cpp
+  compile/PrivateStores.cpp
   compile/Registers.cpp
   compile/WholeImage.cpp
   cut/Piece.cpp

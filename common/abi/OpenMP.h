@@ -30,6 +30,8 @@ constexpr llvm::StringLiteral entryPointPrefix = "__kmpc_";
 /// Every kernel calls this first, with its kernel environment.
 constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
 
+/// What each guard of an SPMDized kernel calls, to let only thread 0 through.
+constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_in_block";
 /// Allocates a globalized variable: a local one that other threads may reach.
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared";
 
@@ -72,7 +74,7 @@ bool isKnownRuntimeProducer(llvm::StringRef producer);
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
                                                      "__kmpc_barrier_simple_spmd",
                                                      "__kmpc_get_hardware_num_threads_in_block",
-                                                     "__kmpc_get_hardware_thread_id_in_block",
+                                                     threadIdInBlock,
                                                      "__kmpc_get_warp_size",
                                                      "__kmpc_global_thread_num",
                                                      "__kmpc_kernel_end_parallel",

@@ -1,15 +1,11 @@
 // OpenMPOpt's Attributor replaces loads by the values that it believes were stored, and deletes the
 // stores. It needs that for the runtime's state. For users' data it has often been wrong: about
 // offsets that a select chooses, pointers that functions return, and stores by other threads. The
-// ordinary passes do the same work soundly, so while OpenMPOpt runs:
+// ordinary passes do the same work soundly, so while OpenMPOpt runs, the address of each of the
+// user's loads passes through a screen: a call that it cannot see into.
 //
-// - The address of each load of a number passes through a screen, a call that it cannot see into.
-// - Variables that hold pointers seem writable and exported. Local variables that hold pointers
-// stay
-//   in sight: SPMDization must know which stores go to a thread's own stack, or it would let only
-//   one thread make them.
-// - The size of a recursive function's globalized variable passes through a screen. Otherwise the
-//   variable would get one place in LDS for all depths.
+// So does the size of a recursive function's globalized variable, which would otherwise get one
+// place in LDS for all depths.
 
 #include "device/compile/Confinement.h"
 
@@ -17,6 +13,7 @@
 #include "common/abi/OpenMP.h"
 
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -31,9 +28,17 @@ namespace {
 
 constexpr StringLiteral runtimeMark = "offlink-openmp-runtime";
 
-bool holdsPointers(const Type &type) {
-  return type.isPointerTy() ||
-         any_of(type.subtypes(), [](const Type *part) { return holdsPointers(*part); });
+/// A `tail` call promises not to touch its caller's stack, where OpenMPOpt may move an allocation.
+void withdrawTailCalls(Function &function) {
+  if (none_of(instructions(function), [](const Instruction &instruction) {
+        const auto *call = dyn_cast<CallBase>(&instruction);
+        const Function *callee = call ? call->getCalledFunction() : nullptr;
+        return callee && (isNoAliasCall(call) || callee->getName() == openmp::allocateShared);
+      }))
+    return;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->isMustTailCall())
+      call->setTailCall(false);
 }
 
 /// A function that stands for its argument. It claims to read what a pointer points to, so that the
@@ -75,22 +80,20 @@ bool usesOpenMPRuntime(const Module &slice) {
 }
 
 Confinement::Confinement(Module &slice)
-    : slice(slice), isRuntimeMarked(any_of(slice.globals(), [](const GlobalVariable &variable) {
-        return variable.hasAttribute(runtimeMark);
-      })) {
+    : slice(slice), isRuntimeMarked(any_of(slice.globals(),
+                                           [](const GlobalVariable &variable) {
+                                             return variable.hasAttribute(runtimeMark);
+                                           })),
+      privateStores(slice) {
   hideRecursiveAllocations();
   for (Function &function : slice)
-    if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName()))
+    if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
+      withdrawTailCalls(function);
       hideLoads(function);
-  hideVariables();
+    }
 }
 
 Confinement::~Confinement() {
-  for (auto &[handle, linkage, isConstant] : variables)
-    if (auto *variable = cast_or_null<GlobalVariable>(handle)) {
-      variable->setLinkage(linkage);
-      variable->setConstant(isConstant);
-    }
   for (Function *screen : make_second_range(screens)) {
     for (User *user : make_early_inc_range(screen->users())) {
       auto *call = cast<CallInst>(user);
@@ -107,6 +110,7 @@ Confinement::~Confinement() {
     }
     screen->eraseFromParent();
   }
+  privateStores.repair();
 }
 
 bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
@@ -136,21 +140,8 @@ bool Confinement::readsRuntimeState(const Value *address, unsigned loadsToFollow
 void Confinement::hideLoads(Function &function) {
   for (Instruction &instruction : instructions(function))
     if (auto *load = dyn_cast<LoadInst>(&instruction);
-        load && !load->getType()->isPointerTy() &&
-        !readsRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/1))
+        load && !readsRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/2))
       hideOperand(load->getOperandUse(LoadInst::getPointerOperandIndex()));
-}
-
-void Confinement::hideVariables() {
-  for (GlobalVariable &variable : slice.globals()) {
-    if (variable.isDeclaration() || variable.hasAppendingLinkage() ||
-        !holdsPointers(*variable.getValueType()) || isRuntimeState(variable))
-      continue;
-    variables.push_back({&variable, variable.getLinkage(), variable.isConstant()});
-    variable.setConstant(false);
-    if (variable.hasLocalLinkage())
-      variable.setLinkage(GlobalValue::ExternalLinkage);
-  }
 }
 
 void Confinement::hideRecursiveAllocations() {

@@ -1,8 +1,9 @@
 // Keeps OpenMPOpt to the runtime's business, by hiding the user's values while it runs.
 #pragma once
 
+#include "device/compile/PrivateStores.h"
+
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ValueHandle.h"
 
 namespace offlink::device {
 
@@ -22,16 +23,9 @@ public:
   ~Confinement();
 
 private:
-  struct HiddenVariable {
-    llvm::WeakVH variable;
-    llvm::GlobalValue::LinkageTypes linkage;
-    bool isConstant;
-  };
-
   bool isRuntimeState(const llvm::GlobalVariable &variable) const;
   bool readsRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
   void hideLoads(llvm::Function &function);
-  void hideVariables();
   void hideRecursiveAllocations();
   void hideOperand(llvm::Use &operand);
 
@@ -39,7 +33,7 @@ private:
   bool isRuntimeMarked;
   /// By the type that each passes on.
   llvm::SmallDenseMap<llvm::Type *, llvm::Function *> screens;
-  std::vector<HiddenVariable> variables;
+  PrivateStores privateStores;
 };
 
 } // namespace offlink::device

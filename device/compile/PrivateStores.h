@@ -1,0 +1,22 @@
+// Makes SPMDization sound for stores that may go to a thread's own stack.
+#pragma once
+
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace offlink::device {
+
+/// Create it before OpenMPOpt runs, and call `repair` after.
+class PrivateStores {
+public:
+  explicit PrivateStores(llvm::Module &slice);
+  void repair() const;
+
+private:
+  llvm::Module &slice;
+  /// The calls that ask for a thread's ID, and are not part of a new guard.
+  std::vector<llvm::WeakVH> earlierCalls;
+};
+
+} // namespace offlink::device

@@ -1,0 +1,90 @@
+// In an SPMDized kernel every thread has its own copy of a local object, and must see each change.
+
+// RUN: %{prepare}
+// RUN: export WAYS="whole sliced 1"
+// RUN: %{as-openmp} -O2
+
+//--- list.h
+#include "offload.h"
+BEGIN_DEVICE
+struct ShortList {
+  unsigned inside[2], *items = inside, size = 0;
+  void append(unsigned item, unsigned *spare), announce();
+};
+unsigned appendToAnnounced(unsigned item);
+void triple(unsigned x, unsigned *result);
+END_DEVICE
+
+//--- list.cpp
+#include "list.h"
+BEGIN_DEVICE
+static ShortList *announced;
+NOINLINE void ShortList::append(unsigned item, unsigned *spare) {
+  if (size == 2)
+    items = spare;
+  items[size++] = item;
+}
+NOINLINE void ShortList::announce() { announced = this; }
+NOINLINE unsigned appendToAnnounced(unsigned item) { return announced->inside[0] = item; }
+NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
+END_DEVICE
+
+//--- kernels.cpp
+#include "list.h"
+
+#define SUM_IN_PARALLEL(value)                                                                     \
+  unsigned copy = value;                                                                           \
+  PRAGMA(omp parallel for firstprivate(copy))                                                      \
+  for (unsigned i = 0; i < 8; ++i)                                                                 \
+    parts[i] = copy;
+
+static unsigned total(const unsigned (&parts)[8]) {
+  unsigned sum = 0;
+  for (unsigned part : parts)
+    sum += part;
+  return sum;
+}
+
+unsigned eitherBuffer() {
+  unsigned parts[8], spare[4], five = opaque(5);
+#pragma omp target teams num_teams(1) map(from : parts) map(alloc : spare)
+  {
+    ShortList list;
+    list.append(five, spare);
+    SUM_IN_PARALLEL(list.inside[0])
+  }
+  return total(parts);
+}
+
+unsigned throughGlobal() {
+  unsigned parts[8], six = opaque(6);
+#pragma omp target teams num_teams(1) map(from : parts)
+  {
+    ShortList list;
+    list.inside[0] = 0;
+    list.announce();
+    appendToAnnounced(six);
+    SUM_IN_PARALLEL(list.inside[0])
+  }
+  return total(parts);
+}
+
+BEGIN_DEVICE
+static unsigned tripled(unsigned x) {
+  unsigned result = 0;
+  triple(x, &result);
+  return result;
+}
+END_DEVICE
+KERNEL(outParameter) { return tripled(lane); }
+
+int main() {
+  RUN(eitherBuffer);
+  RUN(throughGlobal);
+  RUN(outParameter);
+}
+
+//--- expected
+// eitherBuffer 40
+// throughGlobal 48
+// outParameter 24384
