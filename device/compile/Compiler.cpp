@@ -8,6 +8,7 @@
 #include "device/compile/Diagnostics.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
+#include "device/compile/PrivateStores.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -76,7 +77,10 @@ public:
     TimeTraceScope scope("Generate code");
     if (job.settings.emitBitcode)
       result.object = bitcodeOf(*slice);
-    else if (Error error = generate())
+    else if (Error error =
+                 testsForPrivateAddresses(*slice)
+                     ? withFlag("disable-promote-alloca-to-lds", [&] { return generate(); })
+                     : generate())
       return error;
     release::finishRemarkRecords(context);
     result.diagnostics = std::move(transcript.diagnostics);

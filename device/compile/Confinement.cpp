@@ -2,10 +2,11 @@
 // stores. It needs that for the runtime's state. For users' data it has often been wrong: about
 // offsets that a select chooses, pointers that functions return, and stores by other threads. The
 // ordinary passes do the same work soundly, so while OpenMPOpt runs, the address of each of the
-// user's loads passes through a screen: a call that it cannot see into.
+// user's loads passes through a screen: a call that it cannot see into. Each of the user's stores
+// is volatile.
 //
-// So does the size of a recursive function's globalized variable, which would otherwise get one
-// place in LDS for all depths.
+// The size of a recursive function's globalized variable is screened too, or the variable would get
+// one place in LDS for all depths.
 
 #include "device/compile/Confinement.h"
 
@@ -39,6 +40,19 @@ void withdrawTailCalls(Function &function) {
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->isMustTailCall())
       call->setTailCall(false);
+}
+
+/// OpenMPOpt may replace a local function's pointer parameter by the variable that all callers
+/// pass. If the function still claimed to touch only its arguments, its calls would then seem dead.
+void withdrawArgumentMemory(Function &function) {
+  MemoryEffects effects = function.getMemoryEffects();
+  ModRefInfo throughArguments = effects.getModRef(IRMemLocation::ArgMem);
+  if (!function.hasLocalLinkage() || !isModSet(throughArguments))
+    return;
+  function.setMemoryEffects(effects | MemoryEffects(throughArguments));
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == &function)
+      call->removeFnAttr(Attribute::Memory);
 }
 
 /// A function that stands for its argument. It claims to read what a pointer points to, so that the
@@ -79,7 +93,7 @@ bool usesOpenMPRuntime(const Module &slice) {
   });
 }
 
-Confinement::Confinement(Module &slice)
+Confinement::Confinement(Module &slice, bool acrossFunctions)
     : slice(slice), isRuntimeMarked(any_of(slice.globals(),
                                            [](const GlobalVariable &variable) {
                                              return variable.hasAttribute(runtimeMark);
@@ -89,11 +103,16 @@ Confinement::Confinement(Module &slice)
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
       withdrawTailCalls(function);
-      hideLoads(function);
+      if (acrossFunctions)
+        withdrawArgumentMemory(function);
+      hideAccesses(function);
     }
 }
 
 Confinement::~Confinement() {
+  for (Value *store : pinnedStores)
+    if (store)
+      cast<StoreInst>(store)->setVolatile(false);
   for (Function *screen : make_second_range(screens)) {
     for (User *user : make_early_inc_range(screen->users())) {
       auto *call = cast<CallInst>(user);
@@ -123,13 +142,14 @@ bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
   return variable.hasAttribute(runtimeMark);
 }
 
-/// The runtime's functions are inlined into the user's, so its loads are told by their addresses.
-bool Confinement::readsRuntimeState(const Value *address, unsigned loadsToFollow) const {
+/// The runtime's functions are inlined into the user's, so its accesses are told by their
+/// addresses.
+bool Confinement::isInRuntimeState(const Value *address, unsigned loadsToFollow) const {
   SmallVector<const Value *> objects;
   getUnderlyingObjects(address, objects);
   return any_of(objects, [&](const Value *object) {
     if (const auto *load = dyn_cast<LoadInst>(object))
-      return loadsToFollow > 0 && readsRuntimeState(load->getPointerOperand(), loadsToFollow - 1);
+      return loadsToFollow > 0 && isInRuntimeState(load->getPointerOperand(), loadsToFollow - 1);
     const auto *variable = dyn_cast<GlobalVariable>(object);
     // The runtime's settings are single constants, which no analysis can misread.
     return variable && (isRuntimeState(*variable) ||
@@ -137,11 +157,18 @@ bool Confinement::readsRuntimeState(const Value *address, unsigned loadsToFollow
   });
 }
 
-void Confinement::hideLoads(Function &function) {
-  for (Instruction &instruction : instructions(function))
-    if (auto *load = dyn_cast<LoadInst>(&instruction);
-        load && !readsRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/2))
+void Confinement::hideAccesses(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    const Value *address = getLoadStorePointerOperand(&instruction);
+    if (!address || isInRuntimeState(address, /*loadsToFollow=*/2))
+      continue;
+    if (auto *load = dyn_cast<LoadInst>(&instruction)) {
       hideOperand(load->getOperandUse(LoadInst::getPointerOperandIndex()));
+    } else if (!instruction.isVolatile()) {
+      cast<StoreInst>(instruction).setVolatile(true);
+      pinnedStores.emplace_back(&instruction);
+    }
+  }
 }
 
 void Confinement::hideRecursiveAllocations() {

@@ -17,15 +17,16 @@ bool usesOpenMPRuntime(const llvm::Module &slice);
 /// The values are hidden while this lives.
 class Confinement {
 public:
-  explicit Confinement(llvm::Module &slice);
+  /// `acrossFunctions` is for the pass over the whole module.
+  Confinement(llvm::Module &slice, bool acrossFunctions);
   Confinement(const Confinement &) = delete;
   Confinement &operator=(const Confinement &) = delete;
   ~Confinement();
 
 private:
   bool isRuntimeState(const llvm::GlobalVariable &variable) const;
-  bool readsRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
-  void hideLoads(llvm::Function &function);
+  bool isInRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
+  void hideAccesses(llvm::Function &function);
   void hideRecursiveAllocations();
   void hideOperand(llvm::Use &operand);
 
@@ -33,6 +34,7 @@ private:
   bool isRuntimeMarked;
   /// By the type that each passes on.
   llvm::SmallDenseMap<llvm::Type *, llvm::Function *> screens;
+  std::vector<llvm::WeakVH> pinnedStores;
   PrivateStores privateStores;
 };
 

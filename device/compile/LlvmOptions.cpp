@@ -25,11 +25,12 @@ Error parseFlags(ArrayRef<std::string> arguments) {
   return Error::success();
 }
 
-Error setFlag(StringRef name, StringRef value) {
-  cl::Option *flag = cl::getRegisteredOptions().lookup(name);
-  if (!flag || flag->addOccurrence(0, name, value))
-    return failure("this LLVM lacks the flag -" + name + ", which offlink needs");
-  return Error::success();
+using Switch = cl::opt<bool>;
+
+Expected<Switch &> findSwitch(StringRef name) {
+  if (cl::Option *flag = cl::getRegisteredOptions().lookup(name))
+    return static_cast<Switch &>(*flag);
+  return failure("this LLVM lacks the flag -" + name + ", which offlink needs");
 }
 
 } // namespace
@@ -52,7 +53,21 @@ Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> pl
   if (Error error = parseFlags(arguments))
     return error;
   // See copyForOpenMPOpt.
-  return setFlag("openmp-opt-disable-internalization", "true");
+  Expected<Switch &> noCopies = findSwitch("openmp-opt-disable-internalization");
+  if (noCopies)
+    noCopies->setValue(true);
+  return noCopies.takeError();
+}
+
+Error withFlag(StringRef name, function_ref<Error()> step) {
+  Expected<Switch &> flag = findSwitch(name);
+  if (!flag)
+    return flag.takeError();
+  bool before = *flag;
+  flag->setValue(true);
+  Error outcome = step();
+  flag->setValue(before);
+  return outcome;
 }
 
 std::vector<std::string> pluginsOf(ArrayRef<ImageRequest> requests) {

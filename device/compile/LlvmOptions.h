@@ -9,6 +9,9 @@ namespace offlink::device {
 llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> arguments,
                              llvm::ArrayRef<std::string> plugins);
 
+/// Turns one of LLVM's switches on for one step.
+llvm::Error withFlag(llvm::StringRef name, llvm::function_ref<llvm::Error()> step);
+
 std::vector<std::string> pluginsOf(llvm::ArrayRef<ImageRequest> requests);
 
 /// Whether a flag makes LLVM write straight to stderr or to files. A cached slice would then write

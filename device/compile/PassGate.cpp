@@ -8,7 +8,7 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-enum class Purpose : uint8_t { Hold, Confine };
+enum class Purpose : uint8_t { Hold, ConfineModule, ConfineComponent };
 
 struct Hook {
   /// The gate is told one or the other, depending on the release.
@@ -28,8 +28,8 @@ constexpr Hook hooks[] = {
     {"AMDGPUAttributorPass", "amdgpu-attributor", Purpose::Hold,
      release::ltoRunsAttributor ? 1 : never, true, "amdgpu-attributor-enable"},
     {"InternalizePass", "internalize", Purpose::Hold, never, false, ""},
-    {"OpenMPOptPass", "openmp-opt", Purpose::Confine, 1, false, ""},
-    {"OpenMPOptCGSCCPass", "openmp-opt-cgscc", Purpose::Confine, 2, false, ""},
+    {"OpenMPOptPass", "openmp-opt", Purpose::ConfineModule, 1, false, ""},
+    {"OpenMPOptCGSCCPass", "openmp-opt-cgscc", Purpose::ConfineComponent, 2, false, ""},
 };
 
 bool isExpected(const Hook &hook, const Settings &settings, const Module &slice) {
@@ -61,13 +61,13 @@ bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_C
   const Hook *hook = find_if(
       hooks, [&](const Hook &hook) { return pass == hook.className || pass == hook.pipelineName; });
   bool isHooked = hook != std::end(hooks);
-  transcript.inOpenMPOpt = isHooked && hook->purpose == Purpose::Confine;
+  transcript.inOpenMPOpt = isHooked && hook->purpose != Purpose::Hold;
   if (isHooked)
     seen.set(hook - hooks);
   if (!transcript.inOpenMPOpt)
     confinement.reset();
   else if (usesRuntime && !confinement)
-    confinement.emplace(slice);
+    confinement.emplace(slice, hook->purpose == Purpose::ConfineModule);
   if (isHooked && !confinement)
     return false;
   return !next.isEnabled() || next.shouldRunPass(pass, unit);

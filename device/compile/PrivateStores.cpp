@@ -82,4 +82,9 @@ void PrivateStores::repair() const {
     repeatPrivateStores(*guard);
 }
 
+bool testsForPrivateAddresses(const Module &slice) {
+  const Function *test = slice.getFunction(Intrinsic::getName(Intrinsic::amdgcn_is_private));
+  return test && !test->use_empty() && slice.getModuleFlag(openmp::deviceModuleFlag);
+}
+
 } // namespace offlink::device

@@ -19,4 +19,8 @@ private:
   std::vector<llvm::WeakVH> earlierCalls;
 };
 
+/// Whether the slice tells a thread's own variables by their addresses. The AMDGPU back end must
+/// then leave them on the stack, and not move them to LDS.
+bool testsForPrivateAddresses(const llvm::Module &slice);
+
 } // namespace offlink::device

@@ -13,6 +13,11 @@ struct ShortList {
 };
 unsigned appendToAnnounced(unsigned item);
 void triple(unsigned x, unsigned *result);
+struct Slot {
+  unsigned *outside, own;
+  void fill(unsigned x);
+};
+void *stamp(void *place, unsigned x);
 END_DEVICE
 
 //--- list.cpp
@@ -26,6 +31,11 @@ NOINLINE void ShortList::append(unsigned item, unsigned *spare) {
 }
 NOINLINE void ShortList::announce() { announced = this; }
 NOINLINE unsigned appendToAnnounced(unsigned item) { return announced->inside[0] = item; }
+NOINLINE void Slot::fill(unsigned x) { *(outside ? outside : &own) = x; }
+void *stamp(void *place, unsigned x) {
+  *static_cast<unsigned *>(place) = x;
+  return place;
+}
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
 
@@ -69,6 +79,31 @@ unsigned throughGlobal() {
   return total(parts);
 }
 
+// The object is small and stays in the kernel, so the back end would like to move it to LDS.
+unsigned smallObject() {
+  unsigned parts[8], seven = opaque(7);
+#pragma omp target teams num_teams(1) map(from : parts)
+  {
+    Slot slot = {};
+    slot.fill(seven);
+    SUM_IN_PARALLEL(slot.own)
+  }
+  return total(parts);
+}
+
+unsigned returnedArgument() {
+  unsigned parts[8], nine = opaque(9);
+#pragma omp target teams num_teams(1) map(from : parts)
+  {
+    unsigned storage;
+    auto *stamped = static_cast<unsigned *>(stamp(&storage, nine));
+#pragma omp parallel for
+    for (unsigned i = 0; i < 8; ++i)
+      parts[i] = *stamped;
+  }
+  return total(parts);
+}
+
 BEGIN_DEVICE
 static unsigned tripled(unsigned x) {
   unsigned result = 0;
@@ -81,10 +116,14 @@ KERNEL(outParameter) { return tripled(lane); }
 int main() {
   RUN(eitherBuffer);
   RUN(throughGlobal);
+  RUN(smallObject);
+  RUN(returnedArgument);
   RUN(outParameter);
 }
 
 //--- expected
 // eitherBuffer 40
 // throughGlobal 48
+// smallObject 56
+// returnedArgument 72
 // outParameter 24384
