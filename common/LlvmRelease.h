@@ -109,7 +109,7 @@ template <class Attribute> Attribute notCaptured(auto &context) {
 #if OFFLINK_NO_CAPTURE_ATTRIBUTE
   return Attribute::get(context, Attribute::NoCapture);
 #else
-  return Attribute::get(context, Attribute::Captures, 0);
+  return Attribute::get(context, Attribute::Captures, uint64_t{0});
 #endif
 }
 

@@ -19,8 +19,8 @@ add_library(offlink-device STATIC
   compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/PassGate.cpp
-  compile/PrivateStores.cpp
   compile/Registers.cpp
+  compile/SpmdGuards.cpp
   compile/WholeImage.cpp
   cut/Piece.cpp
   cut/Recipes.cpp

@@ -8,7 +8,7 @@
 #include "device/compile/Diagnostics.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
-#include "device/compile/PrivateStores.h"
+#include "device/compile/SpmdGuards.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"

@@ -2,8 +2,7 @@
 // stores. It needs that for the runtime's state. For users' data it has often been wrong: about
 // offsets that a select chooses, pointers that functions return, and stores by other threads. The
 // ordinary passes do the same work soundly, so while OpenMPOpt runs, the address of each of the
-// user's loads passes through a screen: a call that it cannot see into. Each of the user's stores
-// is volatile.
+// user's loads passes through a screen: a call that it cannot see into.
 //
 // The size of a recursive function's globalized variable is screened too, or the variable would get
 // one place in LDS for all depths.
@@ -98,21 +97,18 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
                                            [](const GlobalVariable &variable) {
                                              return variable.hasAttribute(runtimeMark);
                                            })),
-      privateStores(slice) {
+      guards(slice) {
   hideRecursiveAllocations();
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
       withdrawTailCalls(function);
       if (acrossFunctions)
         withdrawArgumentMemory(function);
-      hideAccesses(function);
+      hideLoads(function);
     }
 }
 
 Confinement::~Confinement() {
-  for (Value *store : pinnedStores)
-    if (store)
-      cast<StoreInst>(store)->setVolatile(false);
   for (Function *screen : make_second_range(screens)) {
     for (User *user : make_early_inc_range(screen->users())) {
       auto *call = cast<CallInst>(user);
@@ -129,7 +125,7 @@ Confinement::~Confinement() {
     }
     screen->eraseFromParent();
   }
-  privateStores.repair();
+  guards.repair();
 }
 
 bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
@@ -142,7 +138,7 @@ bool Confinement::isRuntimeState(const GlobalVariable &variable) const {
   return variable.hasAttribute(runtimeMark);
 }
 
-/// The runtime's functions are inlined into the user's, so its accesses are told by their
+/// The runtime's functions are inlined into the user's, so its loads are told by their
 /// addresses.
 bool Confinement::isInRuntimeState(const Value *address, unsigned loadsToFollow) const {
   SmallVector<const Value *> objects;
@@ -157,18 +153,11 @@ bool Confinement::isInRuntimeState(const Value *address, unsigned loadsToFollow)
   });
 }
 
-void Confinement::hideAccesses(Function &function) {
-  for (Instruction &instruction : instructions(function)) {
-    const Value *address = getLoadStorePointerOperand(&instruction);
-    if (!address || isInRuntimeState(address, /*loadsToFollow=*/2))
-      continue;
-    if (auto *load = dyn_cast<LoadInst>(&instruction)) {
+void Confinement::hideLoads(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *load = dyn_cast<LoadInst>(&instruction);
+        load && !isInRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/2))
       hideOperand(load->getOperandUse(LoadInst::getPointerOperandIndex()));
-    } else if (!instruction.isVolatile()) {
-      cast<StoreInst>(instruction).setVolatile(true);
-      pinnedStores.emplace_back(&instruction);
-    }
-  }
 }
 
 void Confinement::hideRecursiveAllocations() {

@@ -1,7 +1,7 @@
 // Keeps OpenMPOpt to the runtime's business, by hiding the user's values while it runs.
 #pragma once
 
-#include "device/compile/PrivateStores.h"
+#include "device/compile/SpmdGuards.h"
 
 #include "llvm/IR/Module.h"
 
@@ -26,7 +26,7 @@ public:
 private:
   bool isRuntimeState(const llvm::GlobalVariable &variable) const;
   bool isInRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
-  void hideAccesses(llvm::Function &function);
+  void hideLoads(llvm::Function &function);
   void hideRecursiveAllocations();
   void hideOperand(llvm::Use &operand);
 
@@ -34,8 +34,7 @@ private:
   bool isRuntimeMarked;
   /// By the type that each passes on.
   llvm::SmallDenseMap<llvm::Type *, llvm::Function *> screens;
-  std::vector<llvm::WeakVH> pinnedStores;
-  PrivateStores privateStores;
+  SpmdGuards guards;
 };
 
 } // namespace offlink::device

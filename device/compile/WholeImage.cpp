@@ -1,11 +1,14 @@
 #include "device/compile/WholeImage.h"
 
 #include "common/Errors.h"
+#include "device/compile/Confinement.h"
 #include "device/compile/LoadPiece.h"
 #include "device/index/Linkage.h"
 #include "device/index/Summary.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Linker/Linker.h"
 
@@ -74,6 +77,35 @@ void emptyBody(Function &kernel) {
   ReturnInst::Create(kernel.getContext(), BasicBlock::Create(kernel.getContext(), "", &kernel));
 }
 
+SetVector<Function *> reachedFrom(ArrayRef<std::string> kernels, const Module &image) {
+  SetVector<Function *> reached;
+  for (StringRef name : kernels)
+    if (Function *kernel = image.getFunction(name))
+      reached.insert(kernel);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (Instruction &instruction : instructions(*reached[next]))
+      for (Value *operand : instruction.operands())
+        if (auto *function = dyn_cast<Function>(operand);
+            function && !function->isDeclarationForLinker() && !isMarkedAsRuntime(*function))
+          reached.insert(function);
+  return reached;
+}
+
+/// A function that the emptied kernels used too stays visible. Otherwise it would be specialised
+/// for the remaining kernel, as in that kernel's slice and unlike in the whole image.
+void emptyKernels(const Directives &directives, Module &image, StringSet<> &visible) {
+  SetVector<Function *> reachedByEmptied = reachedFrom(directives.emptied, image);
+  for (StringRef name : directives.emptied)
+    if (Function *kernel = image.getFunction(name))
+      emptyBody(*kernel);
+  for (Function *function : reachedFrom(directives.kernels, image))
+    if (reachedByEmptied.contains(function) && !function->hasFnAttribute(Attribute::AlwaysInline)) {
+      if (function->hasLocalLinkage())
+        function->setLinkage(GlobalValue::ExternalLinkage);
+      visible.insert(function->getName());
+    }
+}
+
 } // namespace
 
 Error linkWholeImage(const Job &job, Module &image) {
@@ -90,11 +122,10 @@ Error linkWholeImage(const Job &job, Module &image) {
     if (linker.linkInModule(std::move(*input)))
       return failure("the inputs cannot be linked");
   }
+  if (!job.directives.emptied.empty())
+    emptyKernels(job.directives, image, visible);
   for (GlobalValue &global : image.global_values())
     settleLinkage(global, visible);
-  for (StringRef name : job.directives.emptied)
-    if (Function *kernel = image.getFunction(name))
-      emptyBody(*kernel);
   return Error::success();
 }
 

@@ -131,12 +131,18 @@ std::vector<Fault> explainUnsound(const Plan &plan, ArrayRef<Finding> findings) 
   for (const Finding &finding : findings) {
     if (finding.severity != Finding::Severity::Unsound)
       continue;
-    Fault &fault = faults.emplace_back(Fault{
-        finding.rule == workGroupFitRule ? Fault::Kind::RegistersDoNotFit : Fault::Kind::Other,
-        explainFinding(plan, finding)});
-    if (auto kernel = plan.program().byName.find(finding.kernel);
-        kernel != plan.program().byName.end())
-      fault.symbols.push_back(kernel->second);
+    std::vector<NodeId> kernel;
+    if (auto named = plan.program().byName.find(finding.kernel);
+        named != plan.program().byName.end())
+      kernel.push_back(named->second);
+    // The back end saw all of such a kernel's frames and variables. An access beyond them is the
+    // program's own, as in an unrolled loop that a run-time bound ends early.
+    if (is_contained({stackRule, ldsRule}, finding.rule) &&
+        all_of(kernel, [&](NodeId id) { return plan.isSelfContained(id); }))
+      continue;
+    faults.push_back(
+        {finding.rule == workGroupFitRule ? Fault::Kind::RegistersDoNotFit : Fault::Kind::Other,
+         explainFinding(plan, finding), kernel});
   }
   return faults;
 }

@@ -279,6 +279,16 @@ void promoteLocals(const Program &program, Plan &plan) {
 
 } // namespace
 
+bool Plan::isSelfContained(NodeId kernel) const {
+  auto index = definingSlice.find(kernel);
+  if (wholeImage || index == definingSlice.end())
+    return true;
+  const Slice &slice = slices[index->second];
+  auto isHere = [&](NodeId id) { return definingSlice.lookup(id) == index->second; };
+  return slice.sharedCallees.empty() &&
+         (!slice.callsEscaped || all_of(sharing.escapedFunctions, isHere));
+}
+
 StringRef Plan::linkName(NodeId node) const {
   if (auto promoted = promotedNames.find(node); promoted != promotedNames.end())
     return promoted->second;

@@ -63,6 +63,8 @@ struct Plan {
 
   const Program &program() const { return *planned; }
   const ImageRequest &request() const { return *planned->request; }
+  /// Whether the kernel's slice compiles all the code that the kernel may run.
+  bool isSelfContained(NodeId kernel) const;
   /// Empty for a symbol that stays local to its input.
   llvm::StringRef linkName(NodeId node) const;
 };

@@ -45,18 +45,6 @@ std::vector<NodeId> kernelsReaching(const Plan &plan, ArrayRef<NodeId> symbols) 
   return kernels;
 }
 
-/// Whether the kernel may run code that another slice compiles.
-bool dependsOnOtherCode(const Plan &plan, NodeId kernel) {
-  auto index = plan.definingSlice.find(kernel);
-  if (plan.wholeImage || index == plan.definingSlice.end())
-    return false;
-  const Slice &slice = plan.slices[index->second];
-  return !slice.sharedCallees.empty() ||
-         (slice.callsEscaped && any_of(plan.sharing.escapedFunctions, [&](NodeId id) {
-            return plan.definingSlice.lookup(id) != index->second;
-          }));
-}
-
 std::string firstLineOf(const Fault &fault) {
   return StringRef(fault.message).split('\n').first.str();
 }
@@ -92,7 +80,7 @@ bool Replanner::isolateKernels(const Plan &plan) {
     for (NodeId kernel : kernelsReaching(plan, fault.symbols)) {
       bool splits = fault.kind == Fault::Kind::RegistersDoNotFit &&
                     options.splitRegisters.insert(kernel).second;
-      if (!splits && !dependsOnOtherCode(plan, kernel))
+      if (!splits && plan.isSelfContained(kernel))
         continue;
       if (options.selfContained.insert(kernel).second || splits)
         names.emplace_back(plan.linkName(kernel));

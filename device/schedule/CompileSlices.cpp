@@ -6,6 +6,7 @@
 #include "device/schedule/Distributor.h"
 #include "device/schedule/Keys.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/TimeProfiler.h"
 

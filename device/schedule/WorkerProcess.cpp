@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Signals.h"

@@ -114,7 +114,7 @@ private:
   }
 
   void checkStackSize(const Circle &circle) {
-    checkAmount(circle, "stack",
+    checkAmount(circle, stackRule,
                 isStackOpen() ? Peak{own.frameBytes, kernel.function}
                               : circle.needs[Need::StackBytes],
                 "bytes of stack", kernel.descriptor.private_segment_fixed_size);
@@ -158,7 +158,7 @@ private:
   }
 
   void checkLds(const Circle &circle) {
-    checkAmount(circle, "lds", circle.needs[Need::LdsBytes], "bytes of LDS",
+    checkAmount(circle, ldsRule, circle.needs[Need::LdsBytes], "bytes of LDS",
                 kernel.descriptor.group_segment_fixed_size);
   }
 

@@ -26,6 +26,8 @@ struct Finding {
 
 /// The rule that a kernel's registers let its largest work-group fit a compute unit.
 constexpr llvm::StringLiteral workGroupFitRule = "work-group";
+/// The rules that an access at a constant address can break, even in a branch that is never taken.
+constexpr llvm::StringLiteral stackRule = "stack", ldsRule = "lds";
 
 /// Whether the header is that of an AMDGPU shared object, the only input that can be verified.
 bool isLinkedCodeObject(llvm::StringRef image);

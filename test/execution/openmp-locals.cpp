@@ -104,6 +104,18 @@ unsigned returnedArgument() {
   return total(parts);
 }
 
+unsigned movedOnce() {
+  unsigned parts[8], queue[40];
+  for (unsigned i = 0; i < 40; ++i)
+    queue[i] = i;
+#pragma omp target teams num_teams(1) map(from : parts) map(queue)
+  {
+    __builtin_memmove(queue, queue + 1, 39 * sizeof(unsigned));
+    SUM_IN_PARALLEL(1)
+  }
+  return total(parts) + 100 * queue[0];
+}
+
 BEGIN_DEVICE
 static unsigned tripled(unsigned x) {
   unsigned result = 0;
@@ -118,6 +130,7 @@ int main() {
   RUN(throughGlobal);
   RUN(smallObject);
   RUN(returnedArgument);
+  RUN(movedOnce);
   RUN(outParameter);
 }
 
@@ -126,4 +139,5 @@ int main() {
 // throughGlobal 48
 // smallObject 56
 // returnedArgument 72
+// movedOnce 108
 // outParameter 24384

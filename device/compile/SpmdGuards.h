@@ -1,4 +1,4 @@
-// Makes SPMDization sound for stores that may go to a thread's own stack.
+// Mends the guards by which an SPMDized kernel lets only one thread write.
 #pragma once
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -8,15 +8,17 @@
 namespace offlink::device {
 
 /// Create it before OpenMPOpt runs, and call `repair` after.
-class PrivateStores {
+class SpmdGuards {
 public:
-  explicit PrivateStores(llvm::Module &slice);
+  explicit SpmdGuards(llvm::Module &slice);
   void repair() const;
 
 private:
   llvm::Module &slice;
   /// The calls that ask for a thread's ID, and are not part of a new guard.
   std::vector<llvm::WeakVH> earlierCalls;
+  /// Each copy or fill of memory, with the store that stands in for it.
+  std::vector<std::pair<llvm::WeakVH, llvm::WeakVH>> standIns;
 };
 
 /// Whether the slice tells a thread's own variables by their addresses. The AMDGPU back end must

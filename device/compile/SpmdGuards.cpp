@@ -1,0 +1,130 @@
+// In an SPMDized kernel all threads run the sequential part, each with its own copy of the local
+// variables. OpenMPOpt lets only thread 0 make a store, unless it can prove that the store goes to
+// such a variable. That leaves two faults:
+//
+// - Where the proof fails although it does, the other threads keep a stale copy. So they are given
+//   each such store too, behind a test of its address at run time.
+// - memcpy and its like are never guarded, so every wave repeats them at a time of its own. So a
+//   plain store stands in for each, and the call follows it into the guard.
+
+#include "device/compile/SpmdGuards.h"
+
+#include "common/abi/OpenMP.h"
+#include "device/compile/Confinement.h"
+#include "device/index/OpenMPKernel.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// The branch that sends only thread 0 into a guarded block, if the call is for one.
+BranchInst *guardOf(User &threadId) {
+  for (User *user : threadId.users())
+    if (auto *test = dyn_cast<ICmpInst>(user);
+        test && test->getPredicate() == ICmpInst::ICMP_EQ && test->hasOneUse())
+      return dyn_cast<BranchInst>(test->user_back());
+  return nullptr;
+}
+
+bool mayBePrivate(const Value *address) {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(address, objects);
+  return address->getType()->getPointerAddressSpace() == 0 &&
+         any_of(objects, [](const Value *object) {
+           const auto *argument = dyn_cast<Argument>(object);
+           return !isa<Constant>(object) && !isNoAliasCall(object) &&
+                  !(argument && argument->getParent()->hasFnAttribute(openmp::kernelAttribute));
+         });
+}
+
+/// An operand that the guarded block itself computes reaches the other threads only after it.
+bool canMoveTo(Instruction &copy, const Instruction &place) {
+  DominatorTree tree(*copy.getFunction());
+  return all_of(copy.operands(),
+                [&](const Value *operand) { return tree.dominates(operand, &place); });
+}
+
+void repeatPrivateStores(BranchInst &guard) {
+  BasicBlock *guarded = guard.getSuccessor(0);
+  auto isMadeInside = [&](const Value *operand) {
+    return isa<Instruction>(operand) && cast<Instruction>(operand)->getParent() == guarded;
+  };
+  Intrinsic::ID isPrivate = Triple(guard.getModule()->getTargetTriple()).isNVPTX()
+                                ? Intrinsic::ID(Intrinsic::nvvm_isspacep_local)
+                                : Intrinsic::ID(Intrinsic::amdgcn_is_private);
+  for (Instruction &write : *guarded) {
+    Value *address = isa<MemIntrinsic>(write) ? cast<MemIntrinsic>(write).getRawDest()
+                     : isa<StoreInst>(write)  ? cast<StoreInst>(write).getPointerOperand()
+                                              : nullptr;
+    if (!address || !mayBePrivate(address) || any_of(write.operands(), isMadeInside))
+      continue;
+    IRBuilder<> builder(&guard);
+    Value *isOwn = builder.CreateIntrinsic(isPrivate, {}, {address});
+    Value *repeats = builder.CreateAnd(builder.CreateNot(guard.getCondition()), isOwn);
+    builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(repeats, guard.getIterator(), /*Unreachable=*/false));
+    builder.Insert(write.clone());
+  }
+}
+
+} // namespace
+
+SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
+  if (Function *threadId = slice.getFunction(openmp::threadIdInBlock))
+    earlierCalls.assign(threadId->user_begin(), threadId->user_end());
+  if (none_of(slice, [](const Function &kernel) {
+        return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
+      }))
+    return;
+  for (Function &function : slice)
+    for (Instruction &instruction : instructions(function))
+      if (auto *copy = dyn_cast<MemIntrinsic>(&instruction);
+          copy && !isMarkedAsRuntime(function) &&
+          !isa<AllocaInst>(getUnderlyingObject(copy->getRawDest()))) {
+        IRBuilder<> builder(copy);
+        standIns.emplace_back(copy, builder.CreateStore(builder.getInt8(0), copy->getRawDest()));
+      }
+}
+
+void SpmdGuards::repair() const {
+  SmallPtrSet<const Value *, 8> earlier(earlierCalls.begin(), earlierCalls.end());
+  SmallVector<BranchInst *> guards;
+  SmallPtrSet<const BasicBlock *, 8> guardedBlocks;
+  if (Function *threadId = slice.getFunction(openmp::threadIdInBlock))
+    for (User *call : threadId->users())
+      if (BranchInst *guard = earlier.contains(call) ? nullptr : guardOf(*call)) {
+        guards.push_back(guard);
+        guardedBlocks.insert(guard->getSuccessor(0));
+      }
+
+  for (const auto &[copyHandle, storeHandle] : standIns) {
+    auto *copy = cast_or_null<Instruction>(copyHandle),
+         *store = cast_or_null<Instruction>(storeHandle);
+    if (copy && store && guardedBlocks.contains(store->getParent()) && canMoveTo(*copy, *store))
+      copy->moveBefore(*store->getParent(), store->getIterator());
+    if (store)
+      store->eraseFromParent();
+  }
+  for (BranchInst *guard : guards)
+    repeatPrivateStores(*guard);
+}
+
+bool testsForPrivateAddresses(const Module &slice) {
+  const Function *test = slice.getFunction(Intrinsic::getName(Intrinsic::amdgcn_is_private));
+  return test && !test->use_empty() && slice.getModuleFlag(openmp::deviceModuleFlag);
+}
+
+} // namespace offlink::device
