@@ -53,8 +53,7 @@ public:
     }
     listDebugUnits();
     for (const KnownValues &known : recipe.knownValues)
-      if (auto *symbol = dyn_cast<GlobalValue>(map[source.globals[known.number]]))
-        assumeValues(*symbol, known);
+      assumeValues(*map[source.globals[known.number]], known);
     if (recipe.spmdMode)
       assumeSpmdMode(piece, recipe.spmdMode);
     if (!recipe.knownValues.empty() || recipe.spmdMode)

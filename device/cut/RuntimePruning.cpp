@@ -16,8 +16,8 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-void foldLoads(GlobalVariable &variable, uint64_t value) {
-  for (User *user : make_early_inc_range(variable.users()))
+void foldLoads(Value &address, const GlobalVariable &variable, uint64_t value) {
+  for (User *user : make_early_inc_range(address.users()))
     if (auto *load = dyn_cast<LoadInst>(user); load && load->isSimple() &&
                                                load->getType() == variable.getValueType() &&
                                                load->getType()->isIntegerTy()) {
@@ -82,13 +82,13 @@ bool foldUnchangingState(Module &piece) {
 
 } // namespace
 
-void assumeValues(GlobalValue &symbol, const KnownValues &known) {
-  if (auto *variable = dyn_cast<GlobalVariable>(&symbol))
-    return foldLoads(*variable, known.values.front());
-  auto &function = cast<Function>(symbol);
-  if (known.parameter < function.arg_size() &&
-      function.getArg(known.parameter)->getType()->isIntegerTy())
-    restrictParameter(*function.getArg(known.parameter), known.values);
+void assumeValues(Value &symbol, const KnownValues &known) {
+  if (auto *variable = dyn_cast<GlobalVariable>(symbol.stripPointerCasts()))
+    return foldLoads(symbol, *variable, known.values.front());
+  auto *function = dyn_cast<Function>(&symbol);
+  if (function && known.parameter < function->arg_size() &&
+      function->getArg(known.parameter)->getType()->isIntegerTy())
+    restrictParameter(*function->getArg(known.parameter), known.values);
 }
 
 void assumeSpmdMode(Module &piece, uint8_t executionMode) {

@@ -10,8 +10,8 @@
 #include <vector>
 
 namespace llvm {
-class GlobalValue;
 class Module;
+class Value;
 } // namespace llvm
 
 namespace offlink::device {
@@ -26,8 +26,8 @@ struct KnownValues {
   static void fields(auto &self, auto &visit) { visit(self.number, self.parameter, self.values); }
 };
 
-/// `symbol` is the piece's own copy or declaration.
-void assumeValues(llvm::GlobalValue &symbol, const KnownValues &known);
+/// `symbol` is the piece's own copy or declaration, perhaps cast to another address space.
+void assumeValues(llvm::Value &symbol, const KnownValues &known);
 
 /// Drops the generic mode. OpenMPOpt may turn a kernel from that to SPMD, but never back.
 void assumeSpmdMode(llvm::Module &piece, uint8_t executionMode);

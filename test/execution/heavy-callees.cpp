@@ -2,7 +2,7 @@
 // cover their registers, the sum of their frames, and the implicit inputs that only they read.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: %{as-hip} -O2 --gpu-max-threads-per-block=256
 // RUN: %{as-openmp} -O2
 
 //--- heavy.h

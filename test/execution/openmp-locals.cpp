@@ -18,6 +18,7 @@ struct Slot {
   void fill(unsigned x);
 };
 void *stamp(void *place, unsigned x);
+void advance(unsigned *queue, unsigned length);
 END_DEVICE
 
 //--- list.cpp
@@ -35,6 +36,9 @@ NOINLINE void Slot::fill(unsigned x) { *(outside ? outside : &own) = x; }
 void *stamp(void *place, unsigned x) {
   *static_cast<unsigned *>(place) = x;
   return place;
+}
+void advance(unsigned *queue, unsigned length) {
+  __builtin_memmove(queue, queue + 1, length * sizeof *queue);
 }
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
@@ -110,7 +114,7 @@ unsigned movedOnce() {
     queue[i] = i;
 #pragma omp target teams num_teams(1) map(from : parts) map(queue)
   {
-    __builtin_memmove(queue, queue + 1, 39 * sizeof(unsigned));
+    advance(queue, 39);
     SUM_IN_PARALLEL(1)
   }
   return total(parts) + 100 * queue[0];
