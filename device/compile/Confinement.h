@@ -27,6 +27,7 @@ private:
   bool isRuntimeState(const llvm::GlobalVariable &variable) const;
   bool isInRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
   void hideLoads(llvm::Function &function);
+  void separateAtomics(llvm::Function &function);
   void hideRecursiveAllocations();
   void hideOperand(llvm::Use &operand);
 

@@ -1,7 +1,9 @@
 // In an SPMDized kernel all threads run the sequential part, each with its own copy of the local
 // variables. OpenMPOpt lets only thread 0 make a store, unless it can prove that the store goes to
-// such a variable. That leaves two faults:
+// such a variable. That leaves three faults:
 //
+// - Thread 0 may overwrite a value that a slower wave has yet to read, as in `++*counter`. So a
+//   barrier goes before each guard; OpenMPOpt later removes those that order nothing.
 // - Where the proof fails although it does, the other threads keep a stale copy. So they are given
 //   each such store too, behind a test of its address at run time.
 // - memcpy and its like are never guarded, so every wave repeats them at a time of its own. So a
@@ -57,6 +59,23 @@ bool canMoveTo(Instruction &copy, const Instruction &place) {
                 [&](const Value *operand) { return tree.dominates(operand, &place); });
 }
 
+/// The guard ends with a barrier that takes the same thread ID.
+void addBarrierBefore(BranchInst &guard) {
+  Value *threadId = cast<ICmpInst>(guard.getCondition())->getOperand(0);
+  auto barrier = find_if(threadId->users(), [](const User *user) { return isa<CallInst>(user); });
+  if (barrier != threadId->user_end())
+    IRBuilder<>(&guard).Insert(cast<CallInst>(*barrier)->clone());
+}
+
+/// Null for any other instruction.
+Value *addressWrittenBy(Instruction &write) {
+  if (auto *copy = dyn_cast<MemIntrinsic>(&write))
+    return copy->getRawDest();
+  if (auto *store = dyn_cast<StoreInst>(&write))
+    return store->getPointerOperand();
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(write) ? write.getOperand(0) : nullptr;
+}
+
 void repeatPrivateStores(BranchInst &guard) {
   BasicBlock *guarded = guard.getSuccessor(0);
   auto isMadeInside = [&](const Value *operand) {
@@ -66,9 +85,7 @@ void repeatPrivateStores(BranchInst &guard) {
                                 ? Intrinsic::ID(Intrinsic::nvvm_isspacep_local)
                                 : Intrinsic::ID(Intrinsic::amdgcn_is_private);
   for (Instruction &write : *guarded) {
-    Value *address = isa<MemIntrinsic>(write) ? cast<MemIntrinsic>(write).getRawDest()
-                     : isa<StoreInst>(write)  ? cast<StoreInst>(write).getPointerOperand()
-                                              : nullptr;
+    Value *address = addressWrittenBy(write);
     if (!address || !mayBePrivate(address) || any_of(write.operands(), isMadeInside))
       continue;
     IRBuilder<> builder(&guard);
@@ -118,8 +135,10 @@ void SpmdGuards::repair() const {
     if (store)
       store->eraseFromParent();
   }
-  for (BranchInst *guard : guards)
+  for (BranchInst *guard : guards) {
+    addBarrierBefore(*guard);
     repeatPrivateStores(*guard);
+  }
 }
 
 bool testsForPrivateAddresses(const Module &slice) {

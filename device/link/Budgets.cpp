@@ -162,7 +162,8 @@ private:
       uint32_t caller = local.lookup(function.name);
       if (function.addressTaken)
         successors[pointers].push_back(caller);
-      // No analysis of the image could tell that a shared callee never gets this object's addresses.
+      // No analysis of the image could tell that a shared callee never gets this object's
+      // addresses.
       if (function.callsIndirectly || (function.isKernel && calleeCallsEscaped))
         successors[caller].push_back(pointers);
       for (StringRef name : function.callees) {

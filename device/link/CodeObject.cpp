@@ -104,16 +104,20 @@ public:
 
 private:
   /// Refusing the program would be worse, as most launches are far below the declared limit.
-  void limitWorkGroupAsLastResort(StringRef name, const amdhsa::kernel_descriptor_t &descriptor, msgpack::MapDocNode kernel) {
+  void limitWorkGroupAsLastResort(StringRef name, const amdhsa::kernel_descriptor_t &descriptor,
+                                  msgpack::MapDocNode kernel) {
     auto node = program.byName.find(name);
     if (node != program.byName.end() && !plan.options.splitRegisters.contains(node->second))
       return;
     if (std::optional<uint32_t> size = limitWorkGroup(*processor, descriptor, kernel))
-      linked.warnings.push_back("kernel " + demangled(name) + " for " + plan.request().target.name() +
-                                " has so many registers that it can only be launched with up to " + utostr(*size) + " work-items in a work-group");
+      linked.warnings.push_back("kernel " + demangled(name) + " for " +
+                                plan.request().target.name() +
+                                " has so many registers that it can only be launched with up to " +
+                                utostr(*size) + " work-items in a work-group");
   }
 
-  void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor, msgpack::MapDocNode kernel) {
+  void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,
+                     msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
     if (!budget.guessed && !missesDynamicStack(budget, kernel))
       return;

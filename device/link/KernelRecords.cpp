@@ -49,7 +49,7 @@ uint32_t numberAt(msgpack::MapDocNode metadata, StringRef key) {
 RegisterCounts inputRegisters(const Processor &processor, const kernel_descriptor_t &descriptor) {
   uint32_t resources = descriptor.compute_pgm_rsrc2;
   uint32_t dimensions = AMDHSA_BITS_GET(resources, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) + 1;
-  
+
   return {.vgprs = processor.hasUnifiedRegisters() ? 1 : dimensions,
           .sgprs = amdgpu::userSgprCount(resources) + mostSystemSgprs};
 }
@@ -162,8 +162,11 @@ void writeBudget(const Budget &budget, const Processor &processor, kernel_descri
     metadata[amdgpu::key::agprs] = counts.agprs;
 }
 
-std::optional<uint32_t> limitWorkGroup(const Processor &processor, const kernel_descriptor_t &descriptor, msgpack::MapDocNode metadata) {
-  uint32_t fitting = mostWorkItems(processor, isWave32(descriptor) ? 32 : 64, descriptor.compute_pgm_rsrc1);
+std::optional<uint32_t> limitWorkGroup(const Processor &processor,
+                                       const kernel_descriptor_t &descriptor,
+                                       msgpack::MapDocNode metadata) {
+  uint32_t fitting =
+      mostWorkItems(processor, isWave32(descriptor) ? 32 : 64, descriptor.compute_pgm_rsrc1);
   if (numberAt(metadata, amdgpu::key::maxWorkGroupSize) <= fitting || !fitting)
     return std::nullopt;
   metadata[amdgpu::key::maxWorkGroupSize] = fitting;

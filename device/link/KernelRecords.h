@@ -29,9 +29,11 @@ bool missesDynamicStack(const Budget &budget, llvm::msgpack::MapDocNode metadata
 void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
-/// Lowers the largest work-group to what a compute unit has the registers for. Returns the new size,
-/// or nothing if the old one fits.
-std::optional<uint32_t> limitWorkGroup(const Processor &processor, const llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
+/// Lowers the largest work-group to what a compute unit has the registers for. Returns the new
+/// size, or nothing if the old one fits.
+std::optional<uint32_t> limitWorkGroup(const Processor &processor,
+                                       const llvm::amdhsa::kernel_descriptor_t &descriptor,
+                                       llvm::msgpack::MapDocNode metadata);
 
 /// Its registers and stack.
 Resources readResources(llvm::msgpack::MapDocNode metadata);

@@ -19,6 +19,7 @@ struct Slot {
 };
 void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
+unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
 END_DEVICE
 
 //--- list.cpp
@@ -40,6 +41,8 @@ void *stamp(void *place, unsigned x) {
 void advance(unsigned *queue, unsigned length) {
   __builtin_memmove(queue, queue + 1, length * sizeof *queue);
 }
+unsigned nextTicket(unsigned *counter) { return ++*counter; }
+NOINLINE unsigned *secondOf(unsigned *pair) { return pair + 1; }
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
 
@@ -120,6 +123,30 @@ unsigned movedOnce() {
   return total(parts) + 100 * queue[0];
 }
 
+unsigned readBeforeWrite() {
+  unsigned parts[8], counter = 10;
+#pragma omp target teams num_teams(1) map(from : parts) map(counter)
+  {
+    unsigned ticket = nextTicket(&counter);
+#pragma omp parallel for firstprivate(ticket)
+    for (unsigned i = 0; i < 256; ++i)
+      if (i % 32 == 0)
+        parts[i / 32] = ticket;
+  }
+  return total(parts);
+}
+
+unsigned localAtomic() {
+  unsigned parts[8];
+#pragma omp target teams num_teams(1) map(from : parts)
+  {
+    unsigned pair[2] = {1, 2};
+    __atomic_fetch_add(secondOf(pair), 10, __ATOMIC_RELAXED);
+    SUM_IN_PARALLEL(pair[1])
+  }
+  return total(parts);
+}
+
 BEGIN_DEVICE
 static unsigned tripled(unsigned x) {
   unsigned result = 0;
@@ -135,6 +162,8 @@ int main() {
   RUN(smallObject);
   RUN(returnedArgument);
   RUN(movedOnce);
+  RUN(readBeforeWrite);
+  RUN(localAtomic);
   RUN(outParameter);
 }
 
@@ -144,4 +173,6 @@ int main() {
 // smallObject 56
 // returnedArgument 72
 // movedOnce 108
+// readBeforeWrite 88
+// localAtomic 96
 // outParameter 24384

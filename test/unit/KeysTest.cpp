@@ -57,16 +57,16 @@ TEST(Keys, ChangeWithEachPartOfAJob) {
 }
 
 TEST(Keys, DifferWheneverTheDirectivesDo) {
-  std::mt19937 random(seeds);
-  auto names = [&] {
-    std::vector<std::string> list(random() % 3);
-    for (std::string &name : list)
-      name.assign(random() % 3, static_cast<char>(random() % 3));
-    return list;
-  };
   std::set<std::array<std::vector<std::string>, 3>> distinct;
   std::set<Digest> keys;
-  for (unsigned round = 0; round < 10 * seeds; ++round) {
+  for (unsigned seed = 0; seed < 10 * seeds; ++seed) {
+    std::mt19937 random(seed);
+    auto names = [&] {
+      std::vector<std::string> list(random() % 3);
+      for (std::string &name : list)
+        name.assign(random() % 3, static_cast<char>(random() % 3));
+      return list;
+    };
     Directives directives{.defined = names(), .kernels = names(), .escaped = names()};
     distinct.insert({directives.defined, directives.kernels, directives.escaped});
     keys.insert(keyOfJob("", directives, {}, {}));

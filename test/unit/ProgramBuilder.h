@@ -51,12 +51,12 @@ public:
       std::ranges::reverse(ordered);
     request.inputs.resize(ordered.size());
     program = llvm::cantFail(resolveSymbols(request, ordered));
-    return planned.emplace(planSlices(program, options));
+    return planned = planSlices(program, options);
   }
 
   NodeId node(llvm::StringRef name) const { return program.byName.lookup(name); }
   const Slice &sliceOf(llvm::StringRef name) const {
-    return planned->slices[planned->definingSlice.at(node(name))];
+    return planned.slices[planned.definingSlice.at(node(name))];
   }
   bool holds(const Slice &slice, llvm::StringRef name) const {
     return std::ranges::count(slice.members, node(name), &Member::node) != 0;
@@ -67,7 +67,7 @@ private:
   std::vector<IndexedInput> inputs, ordered;
   llvm::StringMap<std::pair<size_t, size_t>> homes;
   Program program;
-  std::optional<Plan> planned;
+  Plan planned;
 };
 
 /// Kernels and functions of all sizes that call each other, take addresses and use variables.

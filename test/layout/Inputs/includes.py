@@ -19,8 +19,8 @@ MAY_USE = {
 ORDER = {
     "common": ["Errors.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format", "*"],
     "host": ["*", "inputs", "targets", "output"],
-    "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile", "link",
-               "verify", "explain", "replan", "*"],
+    "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile",
+               "link", "verify", "explain", "replan", "*"],
 }
 
 
@@ -37,15 +37,17 @@ def is_allowed(user, used):
     return user.parts[0] not in ORDER or rank(used) <= rank(user)
 
 
+def faults_of(file, root):
+    for name in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', file.read_text(), re.MULTILINE):
+        found = [path.resolve() for path in (file.parent / name, root / name) if path.is_file()]
+        if found and not is_allowed(file.relative_to(root), found[0].relative_to(root)):
+            yield f"{file.relative_to(root)} must not include {name}"
+
+
 def main():
     root = Path(sys.argv[1]).resolve()
-    faults = []
-    for top in MAY_USE:
-        for file in sorted(path for path in (root / top).rglob("*") if path.suffix in (".c", ".cpp", ".h")):
-            for name in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', file.read_text(), re.MULTILINE):
-                found = [path.resolve() for path in (file.parent / name, root / name) if path.is_file()]
-                if found and not is_allowed(file.relative_to(root), found[0].relative_to(root)):
-                    faults.append(f"{file.relative_to(root)} must not include {name}")
+    faults = [fault for top in MAY_USE for file in sorted((root / top).rglob("*"))
+              if file.suffix in (".c", ".cpp", ".h") for fault in faults_of(file, root)]
     sys.exit("\n".join(faults) or None)
 
 
