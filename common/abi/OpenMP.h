@@ -36,7 +36,7 @@ constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_i
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared";
 
 /// The positions of parameters of the entry points that start a parallel region or a static loop.
-constexpr unsigned forkIfClause = 2, forkCapturedCount = 8, loopSchedule = 2;
+constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkCapturedCount = 8, loopSchedule = 2;
 
 /// What offlink knows of a function of the device runtime. It calls no pointer but those that the
 /// same kernel has passed as callbacks, and keeps neither them nor a source location any longer.
@@ -79,6 +79,9 @@ constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_gene
                                                      "__kmpc_global_thread_num",
                                                      "__kmpc_kernel_end_parallel",
                                                      "__kmpc_kernel_parallel"};
+
+/// Assumptions that OpenMPOpt reads from a declaration.
+constexpr llvm::StringLiteral noOpenMP = "omp_no_openmp", noParallelism = "omp_no_parallelism";
 
 /// Constants by which a user promises the device runtime that it may skip work.
 constexpr llvm::StringLiteral noNestedParallelism = "__omp_rtl_assume_no_nested_parallelism",

@@ -77,10 +77,7 @@ public:
     TimeTraceScope scope("Generate code");
     if (job.settings.emitBitcode)
       result.object = bitcodeOf(*slice);
-    else if (Error error =
-                 testsForPrivateAddresses(*slice)
-                     ? withFlag("disable-promote-alloca-to-lds", [&] { return generate(); })
-                     : generate())
+    else if (Error error = generateWithGuards())
       return error;
     release::finishRemarkRecords(context);
     result.diagnostics = std::move(transcript.diagnostics);
@@ -94,6 +91,17 @@ private:
       if (Function *function = slice->getFunction(name))
         functions.push_back(function);
     return functions;
+  }
+
+  Error generateWithGuards() {
+    if (!machine.getTargetTriple().isAMDGCN())
+      return generate();
+    // The back end lowers LDS again, and would raise the alignment of what has its address.
+    return withFlag("amdgpu-super-align-lds-globals", false, [&] {
+      return testsForPrivateAddresses(*slice)
+                 ? withFlag("disable-promote-alloca-to-lds", true, [&] { return generate(); })
+                 : generate();
+    });
   }
 
   Error generate() {

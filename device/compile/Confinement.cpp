@@ -11,6 +11,7 @@
 
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
+#include "common/abi/Processor.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -99,6 +100,7 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
                                            })),
       guards(slice) {
   hideRecursiveAllocations();
+  hideLargeAllocations();
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
       withdrawTailCalls(function);
@@ -187,6 +189,33 @@ void Confinement::hideRecursiveAllocations() {
   }
   for (CallBase *allocation : allocations)
     hideOperand(allocation->getArgOperandUse(0));
+}
+
+/// OpenMPOpt moves a kernel's globalized variables to LDS whether or not they fit.
+void Confinement::hideLargeAllocations() {
+  auto kernels = make_filter_range(slice, [](const Function &function) {
+    return function.hasFnAttribute(openmp::kernelAttribute);
+  });
+  Function *allocate = slice.getFunction(openmp::allocateShared);
+  if (!allocate || kernels.empty())
+    return;
+  const Processor *processor =
+      Processor::find(kernels.begin()->getFnAttribute("target-cpu").getValueAsString());
+  if (!processor)
+    return;
+  // The runtime's state and stack take less than this.
+  constexpr uint64_t runtimeBytes = 4096;
+  uint64_t room = processor->ldsBytes - runtimeBytes;
+  // The variables of several kernels do not add up.
+  bool isAlone = hasSingleElement(kernels);
+  for (User *user : to_vector(allocate->users()))
+    if (auto *call = dyn_cast<CallBase>(user); call && isa<ConstantInt>(call->getArgOperand(0))) {
+      uint64_t bytes = cast<ConstantInt>(call->getArgOperand(0))->getLimitedValue();
+      if (bytes > room)
+        hideOperand(call->getArgOperandUse(0));
+      else if (isAlone)
+        room -= bytes;
+    }
 }
 
 void Confinement::hideOperand(llvm::Use &operand) {

@@ -29,6 +29,7 @@ private:
   void hideLoads(llvm::Function &function);
   void separateAtomics(llvm::Function &function);
   void hideRecursiveAllocations();
+  void hideLargeAllocations();
   void hideOperand(llvm::Use &operand);
 
   llvm::Module &slice;

@@ -58,7 +58,7 @@ void applyInterface(const Interface &interface, Function &declaration) {
   }
   // Code that reaches the OpenMP runtime is never shared.
   if (declaration.getParent()->getModuleFlag(openmp::moduleFlag))
-    addAssumptions(declaration, {"omp_no_openmp", "omp_no_parallelism"});
+    addAssumptions(declaration, {openmp::noOpenMP, openmp::noParallelism});
 }
 
 } // namespace offlink::device

@@ -59,12 +59,12 @@ Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> pl
   return noCopies.takeError();
 }
 
-Error withFlag(StringRef name, function_ref<Error()> step) {
+Error withFlag(StringRef name, bool value, function_ref<Error()> step) {
   Expected<Switch &> flag = findSwitch(name);
   if (!flag)
     return flag.takeError();
   bool before = *flag;
-  flag->setValue(true);
+  flag->setValue(value);
   Error outcome = step();
   flag->setValue(before);
   return outcome;

@@ -9,8 +9,8 @@ namespace offlink::device {
 llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> arguments,
                              llvm::ArrayRef<std::string> plugins);
 
-/// Turns one of LLVM's switches on for one step.
-llvm::Error withFlag(llvm::StringRef name, llvm::function_ref<llvm::Error()> step);
+/// Sets one of LLVM's switches for one step.
+llvm::Error withFlag(llvm::StringRef name, bool value, llvm::function_ref<llvm::Error()> step);
 
 std::vector<std::string> pluginsOf(llvm::ArrayRef<ImageRequest> requests);
 

@@ -15,9 +15,11 @@
 #include "device/compile/Confinement.h"
 #include "device/index/OpenMPKernel.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
+#include "llvm/IR/Assumptions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -57,6 +59,64 @@ bool canMoveTo(Instruction &copy, const Instruction &place) {
   DominatorTree tree(*copy.getFunction());
   return all_of(copy.operands(),
                 [&](const Value *operand) { return tree.dominates(operand, &place); });
+}
+
+bool mayReachBarrier(const CallBase &fork) {
+  SetVector<const Function *> reached;
+  auto addOperands = [&](const Instruction &instruction) {
+    for (const Value *operand : instruction.operands())
+      if (const auto *function = dyn_cast<Function>(operand))
+        reached.insert(function);
+  };
+  addOperands(fork);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    // The runtime's barriers and the targets' intrinsics all have this word in their names.
+    if (reached[next]->getName().contains("barrier"))
+      return true;
+    if (!isMarkedAsRuntime(*reached[next]))
+      for (const Instruction &instruction : instructions(*reached[next])) {
+        if (isa<CallBase>(instruction) && cast<CallBase>(instruction).isIndirectCall())
+          return true;
+        addOperands(instruction);
+      }
+  }
+  return false;
+}
+
+/// In SPMD mode the runtime runs a region whose `if` is false in every thread. And threads beyond
+/// `num_threads` wait at the region's end, where they are released by any barrier inside it.
+bool isUnsafeInSpmdMode(const CallBase &fork) {
+  const auto *condition = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkIfClause));
+  const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
+  return !condition || condition->isZero() ||
+         ((!threads || !threads->isMinusOne()) && mayReachBarrier(fork));
+}
+
+/// A call of an unknown function in the sequential part keeps a kernel generic. Returns that
+/// function, if any fork needs it.
+Function *obstructUnsafeForks(Module &slice) {
+  SmallVector<CallBase *> forks;
+  for (Function &function : slice)
+    if (const auto *entry = openmp::EntryPoint::find(function.getName());
+        entry && entry->is(openmp::EntryPoint::Forks) &&
+        function.arg_size() > openmp::forkCapturedCount)
+      for (User *user : function.users())
+        if (auto *fork = dyn_cast<CallBase>(user);
+            fork && fork->getCalledFunction() == &function && isUnsafeInSpmdMode(*fork))
+          forks.push_back(fork);
+  if (forks.empty())
+    return nullptr;
+  Function *obstacle =
+      Function::Create(FunctionType::get(Type::getVoidTy(slice.getContext()), false),
+                       GlobalValue::ExternalLinkage, "offlink.generic", slice);
+  obstacle->setOnlyAccessesInaccessibleMemory();
+  for (Attribute::AttrKind kind : {Attribute::NoCallback, Attribute::NoFree, Attribute::NoSync,
+                                   Attribute::NoUnwind, Attribute::WillReturn})
+    obstacle->addFnAttr(kind);
+  addAssumptions(*obstacle, {openmp::noParallelism});
+  for (CallBase *fork : forks)
+    IRBuilder<>(fork).CreateCall(obstacle);
+  return obstacle;
 }
 
 /// The guard ends with a barrier that takes the same thread ID.
@@ -106,17 +166,25 @@ SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
         return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
       }))
     return;
+  obstacle = obstructUnsafeForks(slice);
   for (Function &function : slice)
     for (Instruction &instruction : instructions(function))
       if (auto *copy = dyn_cast<MemIntrinsic>(&instruction);
           copy && !isMarkedAsRuntime(function) &&
           !isa<AllocaInst>(getUnderlyingObject(copy->getRawDest()))) {
         IRBuilder<> builder(copy);
+        // A read ends the guard of earlier writes, which this copy may have to see.
+        builder.CreateLoad(builder.getInt8Ty(), copy->getRawDest());
         standIns.emplace_back(copy, builder.CreateStore(builder.getInt8(0), copy->getRawDest()));
       }
 }
 
 void SpmdGuards::repair() const {
+  if (obstacle) {
+    for (User *call : make_early_inc_range(obstacle->users()))
+      cast<Instruction>(call)->eraseFromParent();
+    obstacle->eraseFromParent();
+  }
   SmallPtrSet<const Value *, 8> earlier(earlierCalls.begin(), earlierCalls.end());
   SmallVector<BranchInst *> guards;
   SmallPtrSet<const BasicBlock *, 8> guardedBlocks;

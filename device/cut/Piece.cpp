@@ -114,6 +114,9 @@ private:
 
   Constant *declare(const PieceSymbol &reference) {
     const GlobalValue &original = *source.globals[reference.number];
+    // Nothing can define the function later, and a call of it would look like any indirect call.
+    if (reference.weak && isa<Function>(original) && Triple(piece.getTargetTriple()).isAMDGPU())
+      return Constant::getNullValue(original.getType());
     if (GlobalValue *known = piece.getNamedValue(recipe.renaming.apply(reference.name)))
       return ConstantExpr::getPointerBitCastOrAddrSpaceCast(known, original.getType());
     GlobalValue *declaration =

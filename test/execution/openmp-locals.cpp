@@ -19,6 +19,8 @@ struct Slot {
 };
 void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
+void countUp(unsigned *count, bool inParallel);
+unsigned lastOfMany(unsigned x);
 unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
 END_DEVICE
 
@@ -43,6 +45,18 @@ void advance(unsigned *queue, unsigned length) {
 }
 unsigned nextTicket(unsigned *counter) { return ++*counter; }
 NOINLINE unsigned *secondOf(unsigned *pair) { return pair + 1; }
+void countUp(unsigned *count, bool inParallel) {
+#pragma omp parallel for if (inParallel)
+  for (unsigned i = 0; i < 5; ++i)
+    addAtomically(*count, 1U);
+}
+unsigned lastOfMany(unsigned x) {
+  unsigned many[18000];
+#pragma omp parallel for
+  for (unsigned i = 17990; i < 18000; ++i)
+    many[i] = x + i;
+  return many[17999];
+}
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
 
@@ -147,6 +161,22 @@ unsigned localAtomic() {
   return total(parts);
 }
 
+unsigned serialized() {
+  unsigned count = 0;
+  bool inParallel = opaque(false);
+#pragma omp target teams num_teams(1) map(count)
+  countUp(&count, inParallel);
+  return count;
+}
+
+unsigned beyondLds() {
+  unsigned result = 0;
+#pragma omp target teams num_teams(1) map(result)
+  result = lastOfMany(1);
+  return result;
+}
+KERNEL(alsoBeyondLds) { return opaque(false) ? lastOfMany(lane) : 0; }
+
 BEGIN_DEVICE
 static unsigned tripled(unsigned x) {
   unsigned result = 0;
@@ -164,6 +194,8 @@ int main() {
   RUN(movedOnce);
   RUN(readBeforeWrite);
   RUN(localAtomic);
+  RUN(serialized);
+  RUN(beyondLds);
   RUN(outParameter);
 }
 
@@ -175,4 +207,6 @@ int main() {
 // movedOnce 108
 // readBeforeWrite 88
 // localAtomic 96
+// serialized 5
+// beyondLds 18000
 // outParameter 24384
