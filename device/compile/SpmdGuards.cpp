@@ -61,6 +61,9 @@ bool canMoveTo(Instruction &copy, const Instruction &place) {
                 [&](const Value *operand) { return tree.dominates(operand, &place); });
 }
 
+/// The runtime's barriers and the targets' intrinsics all have this word in their names.
+bool isBarrier(const Function &function) { return function.getName().contains("barrier"); }
+
 bool mayReachBarrier(const CallBase &fork) {
   SetVector<const Function *> reached;
   auto addOperands = [&](const Instruction &instruction) {
@@ -70,8 +73,7 @@ bool mayReachBarrier(const CallBase &fork) {
   };
   addOperands(fork);
   for (size_t next = 0; next < reached.size(); ++next) {
-    // The runtime's barriers and the targets' intrinsics all have this word in their names.
-    if (reached[next]->getName().contains("barrier"))
+    if (isBarrier(*reached[next]))
       return true;
     if (!isMarkedAsRuntime(*reached[next]))
       for (const Instruction &instruction : instructions(*reached[next])) {
@@ -92,19 +94,37 @@ bool isUnsafeInSpmdMode(const CallBase &fork) {
          ((!threads || !threads->isMinusOne()) && mayReachBarrier(fork));
 }
 
+/// OpenMPOpt guards no intrinsic, so every thread would repeat a target's own atomic or store. An
+/// address may come as a pointer, or as the vector that describes a buffer.
+bool isUnguardedWrite(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->isTargetIntrinsic() && !isBarrier(*callee) && !call.onlyReadsMemory() &&
+         !call.onlyAccessesInaccessibleMemory() && any_of(call.args(), [](const Value *argument) {
+           return argument->getType()->isPointerTy() || argument->getType()->isVectorTy();
+         });
+}
+
+SmallVector<CallBase *> callsNeedingGenericMode(Module &slice) {
+  SmallVector<CallBase *> calls;
+  for (Function &function : slice) {
+    const auto *entry = openmp::EntryPoint::find(function.getName());
+    bool forks = entry && entry->is(openmp::EntryPoint::Forks) &&
+                 function.arg_size() > openmp::forkCapturedCount;
+    for (User *user : function.users())
+      if (auto *call = dyn_cast<CallBase>(user);
+          call && call->getCalledFunction() == &function &&
+          (forks ? isUnsafeInSpmdMode(*call)
+                 : isUnguardedWrite(*call) && !isMarkedAsRuntime(*call->getFunction())))
+        calls.push_back(call);
+  }
+  return calls;
+}
+
 /// A call of an unknown function in the sequential part keeps a kernel generic. Returns that
-/// function, if any fork needs it.
-Function *obstructUnsafeForks(Module &slice) {
-  SmallVector<CallBase *> forks;
-  for (Function &function : slice)
-    if (const auto *entry = openmp::EntryPoint::find(function.getName());
-        entry && entry->is(openmp::EntryPoint::Forks) &&
-        function.arg_size() > openmp::forkCapturedCount)
-      for (User *user : function.users())
-        if (auto *fork = dyn_cast<CallBase>(user);
-            fork && fork->getCalledFunction() == &function && isUnsafeInSpmdMode(*fork))
-          forks.push_back(fork);
-  if (forks.empty())
+/// function, if any call needs it.
+Function *obstructSpmdMode(Module &slice) {
+  SmallVector<CallBase *> calls = callsNeedingGenericMode(slice);
+  if (calls.empty())
     return nullptr;
   Function *obstacle =
       Function::Create(FunctionType::get(Type::getVoidTy(slice.getContext()), false),
@@ -114,8 +134,8 @@ Function *obstructUnsafeForks(Module &slice) {
                                    Attribute::NoUnwind, Attribute::WillReturn})
     obstacle->addFnAttr(kind);
   addAssumptions(*obstacle, {openmp::noParallelism});
-  for (CallBase *fork : forks)
-    IRBuilder<>(fork).CreateCall(obstacle);
+  for (CallBase *call : calls)
+    IRBuilder<>(call).CreateCall(obstacle);
   return obstacle;
 }
 
@@ -166,7 +186,7 @@ SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
         return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
       }))
     return;
-  obstacle = obstructUnsafeForks(slice);
+  obstacle = obstructSpmdMode(slice);
   for (Function &function : slice)
     for (Instruction &instruction : instructions(function))
       if (auto *copy = dyn_cast<MemIntrinsic>(&instruction);

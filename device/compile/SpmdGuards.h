@@ -18,7 +18,7 @@ private:
   llvm::Module &slice;
   /// The calls that ask for a thread's ID, and are not part of a new guard.
   std::vector<llvm::WeakVH> earlierCalls;
-  /// Called before each parallel region that needs a generic kernel. Null if none does.
+  /// Called before each call that needs a generic kernel. Null if none does.
   llvm::Function *obstacle = nullptr;
   /// Each copy or fill of memory, with the store that stands in for it.
   std::vector<std::pair<llvm::WeakVH, llvm::WeakVH>> standIns;

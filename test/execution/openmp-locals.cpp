@@ -20,7 +20,7 @@ struct Slot {
 void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
 void countUp(unsigned *count, bool inParallel);
-unsigned lastOfMany(unsigned x);
+unsigned lastOfMany(unsigned x), addByIntrinsic(unsigned *total);
 unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
 END_DEVICE
 
@@ -56,6 +56,15 @@ unsigned lastOfMany(unsigned x) {
   for (unsigned i = 17990; i < 18000; ++i)
     many[i] = x + i;
   return many[17999];
+}
+double sum;
+NOINLINE unsigned addByIntrinsic(unsigned *total) {
+#ifdef __AMDGCN__
+  __builtin_amdgcn_flat_atomic_fadd_f64((__attribute__((address_space(0))) double *)&sum, 3.0);
+#else
+  sum += 3;
+#endif
+  return *total = static_cast<unsigned>(sum);
 }
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
@@ -169,6 +178,15 @@ unsigned serialized() {
   return count;
 }
 
+unsigned targetAtomic() {
+  unsigned parts[8], last = 0;
+#pragma omp target teams num_teams(1) map(from : parts) map(last)
+  {
+    SUM_IN_PARALLEL(addByIntrinsic(&last))
+  }
+  return total(parts);
+}
+
 unsigned beyondLds() {
   unsigned result = 0;
 #pragma omp target teams num_teams(1) map(result)
@@ -195,6 +213,7 @@ int main() {
   RUN(readBeforeWrite);
   RUN(localAtomic);
   RUN(serialized);
+  RUN(targetAtomic);
   RUN(beyondLds);
   RUN(outParameter);
 }
@@ -208,5 +227,6 @@ int main() {
 // readBeforeWrite 88
 // localAtomic 96
 // serialized 5
+// targetAtomic 24
 // beyondLds 18000
 // outParameter 24384
