@@ -74,6 +74,15 @@ Function *declareScreen(Module &slice, Type *type) {
   return screen;
 }
 
+/// With the padding that its alignment may cost. Zero if the variable is not in LDS.
+uint64_t ldsBytesOf(const GlobalVariable &variable) {
+  if (variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS || variable.use_empty())
+    return 0;
+  const DataLayout &layout = variable.getParent()->getDataLayout();
+  return layout.getTypeAllocSize(variable.getValueType()) +
+         layout.getPreferredAlign(&variable).value();
+}
+
 } // namespace
 
 void markAsRuntime(Module &runtime) {
@@ -203,11 +212,12 @@ void Confinement::hideLargeAllocations() {
       Processor::find(kernels.begin()->getFnAttribute("target-cpu").getValueAsString());
   if (!processor)
     return;
-  // The runtime's state and stack take less than this.
-  constexpr uint64_t runtimeBytes = 4096;
-  uint64_t room = processor->ldsBytes - runtimeBytes;
-  // The variables of several kernels do not add up.
+  // The variables of several kernels do not add up, but each may have all of the runtime's.
   bool isAlone = hasSingleElement(kernels);
+  uint64_t room = processor->ldsBytes;
+  for (const GlobalVariable &variable : slice.globals())
+    if (isAlone || variable.hasAttribute(runtimeMark))
+      room -= std::min(room, ldsBytesOf(variable));
   for (User *user : to_vector(allocate->users()))
     if (auto *call = dyn_cast<CallBase>(user); call && isa<ConstantInt>(call->getArgOperand(0))) {
       uint64_t bytes = cast<ConstantInt>(call->getArgOperand(0))->getLimitedValue();
