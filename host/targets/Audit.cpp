@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -62,35 +63,37 @@ std::string describeMissing(const HostObject &object, StringRef where,
   return text + "\n>>> " + describeCause(object);
 }
 
-/// The names that the object's own device code defines, and whether any of them is global.
+/// The names that the object's own device code defines, and whether the host can look each up.
 StringMap<bool> ownDefinitions(const HostObject &object) {
-  StringMap<bool> isGlobal;
+  StringMap<bool> isExported;
   for (const DeviceImage &image : object.offload.images) {
     for (const Symbol &symbol : readSymbols(image.contents))
       if (symbol.defined)
-        isGlobal[symbol.name] = true;
+        isExported[symbol.name] = true;
     consumeError(visitModule(image.contents, [&](Module &module) {
       for (const GlobalValue &global : module.global_values())
-        if (global.hasLocalLinkage())
-          isGlobal.try_emplace(global.getName(), false);
+        if (global.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS)
+          isExported[global.getName()] = false;
+        else if (global.hasLocalLinkage())
+          isExported.try_emplace(global.getName(), false);
       return Error::success();
     }));
   }
-  return isGlobal;
+  return isExported;
 }
 
 /// The link cannot lose what it was never given. Such a program is valid if it does not use the
 /// entry, as when a kernel stands under `#ifndef __HIP_DEVICE_COMPILE__`.
 void auditAbsentEntries(const HostObject &object, std::vector<const OffloadEntry *> absent,
                         std::vector<AuditFinding> &findings) {
-  StringMap<bool> isGlobal = ownDefinitions(object);
-  // Clang registers a `used` static variable without exporting it, and the host never asks for it.
+  StringMap<bool> isExported = ownDefinitions(object);
+  // Clang registers a `used` static variable, and one in LDS. Neither has a symbol in any image.
   erase_if(absent, [&](const OffloadEntry *entry) {
-    return entry->size != 0 && isGlobal.contains(entry->deviceName()) &&
-           !isGlobal.lookup(entry->deviceName());
+    return entry->size != 0 && isExported.contains(entry->deviceName()) &&
+           !isExported.lookup(entry->deviceName());
   });
   bool isLost = object.offload.images.empty() || any_of(absent, [&](const OffloadEntry *entry) {
-                  return isGlobal.lookup(entry->deviceName());
+                  return isExported.lookup(entry->deviceName());
                 });
   if (!absent.empty())
     findings.push_back({describeMissing(object, "every device image", absent), isLost});
