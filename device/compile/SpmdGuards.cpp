@@ -85,13 +85,21 @@ bool mayReachBarrier(const CallBase &fork) {
   return false;
 }
 
+/// A generic kernel leaves such a region to its main thread, which never returns from a barrier.
+bool asksForLessThanAWave(const CallBase &fork) {
+  const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
+  StringRef features = fork.getFunction()->getFnAttribute("target-features").getValueAsString();
+  return threads && threads->getZExtValue() < (features.contains("+wavefrontsize64") ? 64 : 32);
+}
+
 /// In SPMD mode the runtime runs a region whose `if` is false in every thread. And threads beyond
 /// `num_threads` wait at the region's end, where they are released by any barrier inside it.
 bool isUnsafeInSpmdMode(const CallBase &fork) {
   const auto *condition = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkIfClause));
   const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
   return !condition || condition->isZero() ||
-         ((!threads || !threads->isMinusOne()) && mayReachBarrier(fork));
+         ((!threads || !threads->isMinusOne()) && !asksForLessThanAWave(fork) &&
+          mayReachBarrier(fork));
 }
 
 /// OpenMPOpt guards no intrinsic, so every thread would repeat a target's own atomic or store. An

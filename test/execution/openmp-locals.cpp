@@ -20,7 +20,7 @@ struct Slot {
 void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
 void countUp(unsigned *count, bool inParallel);
-unsigned lastOfMany(unsigned x), addByIntrinsic(unsigned *total);
+unsigned lastOfMany(unsigned x), addOnceAmongFour(unsigned x), addByIntrinsic(unsigned *total);
 unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
 END_DEVICE
 
@@ -56,6 +56,13 @@ unsigned lastOfMany(unsigned x) {
   for (unsigned i = 17990; i < 18000; ++i)
     many[i] = x + i;
   return many[17999];
+}
+NOINLINE unsigned addOnceAmongFour(unsigned x) {
+  unsigned result = 0;
+#pragma omp parallel num_threads(4)
+#pragma omp single
+  result += x;
+  return result;
 }
 double sum;
 NOINLINE unsigned addByIntrinsic(unsigned *total) {
@@ -187,6 +194,13 @@ unsigned targetAtomic() {
   return total(parts);
 }
 
+unsigned smallTeam() {
+  unsigned result = 0;
+#pragma omp target teams num_teams(1) map(result)
+  result = addOnceAmongFour(7);
+  return result;
+}
+
 unsigned beyondLds() {
   unsigned result = 0;
 #pragma omp target teams num_teams(1) map(result)
@@ -214,6 +228,7 @@ int main() {
   RUN(localAtomic);
   RUN(serialized);
   RUN(targetAtomic);
+  RUN(smallTeam);
   RUN(beyondLds);
   RUN(outParameter);
 }
@@ -228,5 +243,6 @@ int main() {
 // localAtomic 96
 // serialized 5
 // targetAtomic 24
+// smallTeam 7
 // beyondLds 18000
 // outParameter 24384
