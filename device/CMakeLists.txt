@@ -31,8 +31,11 @@ add_library(offlink-device STATIC
   explain/Failures.cpp
   explain/Records.cpp
   index/Functions.cpp
+  index/Namesakes.cpp
   index/OpenMPRuntime.cpp
+  index/Prepare.cpp
   index/Resolve.cpp
+  index/RuntimeRepairs.cpp
   index/SourceLines.cpp
   index/Summary.cpp
   index/Unsliceable.cpp

@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/explain/Records.h"
+#include "device/index/Namesakes.h"
 #include "device/replan/Replanner.h"
 #include "device/replan/Round.h"
 #include "device/schedule/IndexInputs.h"
@@ -46,6 +47,7 @@ void finishImage(PendingImage &image, Outcome &outcome, const Tools &tools) {
   if (tools.options.verbose)
     printSlices(*outcome.compiled.plan, image.result, tools.services);
   printDiagnostics(outcome.compiled, outcome.linked.finalResources, tools.services);
+  for_each(describeNamesakes(image.program), tools.services.warn);
   for_each(outcome.linked.warnings, tools.services.warn);
   printFindings(*outcome.compiled.plan, outcome.findings, tools);
 }

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -42,6 +43,11 @@ KernelName::KernelName(StringRef symbol) : function(symbol) {
   for (StringRef mark : {".intern.", "__intern__"})
     if (symbol.contains(mark))
       std::tie(function, unit) = symbol.rsplit(mark);
+}
+
+bool KernelName::mayBeInLocalFunction() const {
+  // A C name, or the mangling of a static name, an unnamed namespace or a local lambda's type.
+  return !function.starts_with("_Z") || Regex("L[0-9]|_GLOBAL__N_|[$]_[0-9]").match(function);
 }
 
 std::string KernelName::readable() const {

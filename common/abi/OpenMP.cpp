@@ -32,16 +32,22 @@ constexpr Row rows[] = {
      {TakesLocation | KeepsThreadState, 1, 1},
      true},
     {entryPointPrefix, "distribute_for_static_loop_", {TakesLocation, 1, 1}, true},
-    {entryPointPrefix, "dispatch_init_ dispatch_next_ dispatch_fini_", {TakesLocation}, true},
     {entryPointPrefix,
-     "global_thread_num parallel_level for_static_fini distribute_static_fini barrier "
+     "dispatch_init_ dispatch_next_ dispatch_fini_",
+     {TakesLocation | SchedulesDynamically},
+     true},
+    {entryPointPrefix, "dispatch_deinit", {TakesLocation | SchedulesDynamically}},
+    {entryPointPrefix, "barrier", {TakesLocation | KeepsThreadState | WaitsForTeam}},
+    {entryPointPrefix, "cancel_barrier", {TakesLocation | WaitsForTeam}},
+    {entryPointPrefix,
+     "global_thread_num parallel_level for_static_fini distribute_static_fini "
      "barrier_simple_spmd barrier_simple_generic",
      {TakesLocation | KeepsThreadState}},
     {entryPointPrefix,
-     "cancel cancellationpoint cancel_barrier push_num_teams push_proc_bind ordered end_ordered "
+     "cancel cancellationpoint push_num_teams push_proc_bind ordered end_ordered "
      "flush master end_master masked end_masked single end_single critical end_critical omp_task "
      "omp_task_with_deps omp_task_begin_if0 omp_task_complete_if0 omp_wait_deps taskgroup "
-     "end_taskgroup omp_taskyield omp_taskwait dispatch_deinit",
+     "end_taskgroup omp_taskyield omp_taskwait",
      {TakesLocation}},
     {entryPointPrefix,
      "target_init target_deinit reduction_get_fixed_buffer shuffle_int32 shuffle_int64 "

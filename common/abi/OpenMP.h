@@ -34,9 +34,31 @@ constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
 constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_in_block";
 /// Allocates a globalized variable: a local one that other threads may reach.
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared";
+/// The LDS that a kernel which calls it needs for the runtime's stack of such variables.
+constexpr uint64_t heapLdsBytes = 1536;
 
-/// The positions of parameters of the entry points that start a parallel region or a static loop.
-constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkCapturedCount = 8, loopSchedule = 2;
+/// The positions of parameters of the entry points that start a parallel region or a loop.
+constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkCapturedCount = 8, loopThread = 1,
+                   loopSchedule = 2;
+/// The thread count of a region without `num_threads`.
+constexpr int defaultThreadCount = -1;
+
+/// Waits for the threads of the current team.
+constexpr llvm::StringLiteral teamBarrier = "__kmpc_barrier";
+
+/// The runtime's functions that tell a thread about its kernel and team.
+namespace query {
+constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
+                              workGroupSize = "__kmpc_get_hardware_num_threads_in_block",
+                              level = "omp_get_level", activeLevel = "omp_get_active_level",
+                              inParallel = "omp_in_parallel", teamSize = "omp_get_num_threads",
+                              teamSizeAtLevel = "omp_get_team_size",
+                              threadNumber = "omp_get_thread_num";
+} // namespace query
+
+/// In a known runtime, this word of this variable says that some thread has had a state of its own.
+constexpr llvm::StringLiteral teamState = "_ZN4ompx5state9TeamStateE";
+constexpr unsigned hasThreadStateOffset = 32;
 
 /// What offlink knows of a function of the device runtime. It calls no pointer but those that the
 /// same kernel has passed as callbacks, and keeps neither them nor a source location any longer.
@@ -50,6 +72,8 @@ struct EntryPoint {
     /// It runs its callbacks as a parallel region.
     Forks = 4,
     StartsStaticLoop = 8,
+    SchedulesDynamically = 16,
+    WaitsForTeam = 32,
   };
   unsigned properties;
   /// The parameters from `firstCallback` on, `callbacks` in number, are functions that it may call.
@@ -73,7 +97,7 @@ bool isKnownRuntimeProducer(llvm::StringRef producer);
 /// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
                                                      "__kmpc_barrier_simple_spmd",
-                                                     "__kmpc_get_hardware_num_threads_in_block",
+                                                     query::workGroupSize,
                                                      threadIdInBlock,
                                                      "__kmpc_get_warp_size",
                                                      "__kmpc_global_thread_num",

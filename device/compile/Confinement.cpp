@@ -83,6 +83,11 @@ uint64_t ldsBytesOf(const GlobalVariable &variable) {
          layout.getPreferredAlign(&variable).value();
 }
 
+bool isDynamicLds(const GlobalVariable &variable) {
+  return variable.getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS && variable.isDeclaration() &&
+         !variable.use_empty();
+}
+
 } // namespace
 
 void markAsRuntime(Module &runtime) {
@@ -218,6 +223,9 @@ void Confinement::hideLargeAllocations() {
   for (const GlobalVariable &variable : slice.globals())
     if (isAlone || variable.hasAttribute(runtimeMark))
       room -= std::min(room, ldsBytesOf(variable));
+  // A launch may take all the rest, so the variables get no more than the heap's own stack would.
+  if (any_of(slice.globals(), isDynamicLds))
+    room = std::min(room, openmp::heapLdsBytes);
   for (User *user : to_vector(allocate->users()))
     if (auto *call = dyn_cast<CallBase>(user); call && isa<ConstantInt>(call->getArgOperand(0))) {
       uint64_t bytes = cast<ConstantInt>(call->getArgOperand(0))->getLimitedValue();

@@ -1,6 +1,7 @@
 #include "device/compile/LoadPiece.h"
 
 #include "device/compile/Confinement.h"
+#include "device/index/Prepare.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -30,6 +31,9 @@ Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Modul
       parseBitcodeFile(MemoryBufferRef(job.pieces[number], "an input"), slice.getContext());
   if (!piece)
     return piece.takeError();
+  // A whole image's pieces are its inputs, which no cutter has prepared.
+  if (job.settings.wholeImage)
+    prepareModule(**piece);
   (*piece)->setTargetTriple(slice.getTargetTriple());
   (*piece)->setDataLayout(slice.getDataLayout());
   keepStrictestAlignment(**piece, slice);

@@ -15,7 +15,6 @@
 #include "device/compile/Confinement.h"
 #include "device/index/OpenMPKernel.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
@@ -61,70 +60,25 @@ bool canMoveTo(Instruction &copy, const Instruction &place) {
                 [&](const Value *operand) { return tree.dominates(operand, &place); });
 }
 
-/// The runtime's barriers and the targets' intrinsics all have this word in their names.
-bool isBarrier(const Function &function) { return function.getName().contains("barrier"); }
-
-bool mayReachBarrier(const CallBase &fork) {
-  SetVector<const Function *> reached;
-  auto addOperands = [&](const Instruction &instruction) {
-    for (const Value *operand : instruction.operands())
-      if (const auto *function = dyn_cast<Function>(operand))
-        reached.insert(function);
-  };
-  addOperands(fork);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    if (isBarrier(*reached[next]))
-      return true;
-    if (!isMarkedAsRuntime(*reached[next]))
-      for (const Instruction &instruction : instructions(*reached[next])) {
-        if (isa<CallBase>(instruction) && cast<CallBase>(instruction).isIndirectCall())
-          return true;
-        addOperands(instruction);
-      }
-  }
-  return false;
-}
-
-/// A generic kernel leaves such a region to its main thread, which never returns from a barrier.
-bool asksForLessThanAWave(const CallBase &fork) {
-  const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
-  StringRef features = fork.getFunction()->getFnAttribute("target-features").getValueAsString();
-  return threads && threads->getZExtValue() < (features.contains("+wavefrontsize64") ? 64 : 32);
-}
-
-/// In SPMD mode the runtime runs a region whose `if` is false in every thread. And threads beyond
-/// `num_threads` wait at the region's end, where they are released by any barrier inside it.
-bool isUnsafeInSpmdMode(const CallBase &fork) {
-  const auto *condition = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkIfClause));
-  const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
-  return !condition || condition->isZero() ||
-         ((!threads || !threads->isMinusOne()) && !asksForLessThanAWave(fork) &&
-          mayReachBarrier(fork));
-}
-
 /// OpenMPOpt guards no intrinsic, so every thread would repeat a target's own atomic or store. An
 /// address may come as a pointer, or as the vector that describes a buffer.
 bool isUnguardedWrite(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
-  return callee && callee->isTargetIntrinsic() && !isBarrier(*callee) && !call.onlyReadsMemory() &&
-         !call.onlyAccessesInaccessibleMemory() && any_of(call.args(), [](const Value *argument) {
+  return callee && callee->isTargetIntrinsic() && !callee->getName().contains("barrier") &&
+         !call.onlyReadsMemory() && !call.onlyAccessesInaccessibleMemory() &&
+         any_of(call.args(), [](const Value *argument) {
            return argument->getType()->isPointerTy() || argument->getType()->isVectorTy();
          });
 }
 
 SmallVector<CallBase *> callsNeedingGenericMode(Module &slice) {
   SmallVector<CallBase *> calls;
-  for (Function &function : slice) {
-    const auto *entry = openmp::EntryPoint::find(function.getName());
-    bool forks = entry && entry->is(openmp::EntryPoint::Forks) &&
-                 function.arg_size() > openmp::forkCapturedCount;
+  for (Function &function : slice)
     for (User *user : function.users())
-      if (auto *call = dyn_cast<CallBase>(user);
-          call && call->getCalledFunction() == &function &&
-          (forks ? isUnsafeInSpmdMode(*call)
-                 : isUnguardedWrite(*call) && !isMarkedAsRuntime(*call->getFunction())))
+      if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == &function &&
+                                                 isUnguardedWrite(*call) &&
+                                                 !isMarkedAsRuntime(*call->getFunction()))
         calls.push_back(call);
-  }
   return calls;
 }
 

@@ -4,7 +4,6 @@
 #include "device/compile/Confinement.h"
 #include "device/compile/LoadPiece.h"
 #include "device/index/Linkage.h"
-#include "device/index/Summary.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -43,7 +42,6 @@ void detachAliasedBodies(Module &input) {
 }
 
 void prepareInput(Module &input, const StringSet<> &definedNatively, StringSet<> &visible) {
-  demoteConstructorKernels(input);
   detachAliasedBodies(input);
   for (GlobalValue &global : input.global_values()) {
     if (global.hasLocalLinkage() || global.hasAppendingLinkage())

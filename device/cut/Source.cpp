@@ -1,5 +1,6 @@
 #include "device/cut/Source.h"
 
+#include "device/index/Prepare.h"
 #include "device/index/Summary.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -20,7 +21,7 @@ Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input) {
     source->context.getOrInsertSyncScopeID(scope);
   if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
     return error;
-  demoteConstructorKernels(*source->module);
+  prepareModule(*source->module);
   source->globals = indexedGlobals(*source->module);
   source->forgetTypeNames();
   source->forgetScopeNames();

@@ -4,7 +4,9 @@
 #include "common/abi/Amdgpu.h"
 #include "device/index/Functions.h"
 #include "device/index/Linkage.h"
+#include "device/index/Namesakes.h"
 #include "device/index/OpenMPKernel.h"
+#include "device/index/Prepare.h"
 #include "device/index/Unsliceable.h"
 #include "device/index/Uses.h"
 #include "device/support/Digest.h"
@@ -118,8 +120,9 @@ void addAssemblySymbols(const Module &module, Summary &summary) {
 
 Summary summarizeModule(Module &module, const TargetId &target) {
   bool onGpu = target.triple.isAMDGPU() || target.triple.isNVPTX();
+  bool isOpenMP = module.getModuleFlag(openmp::deviceModuleFlag);
   FunctionDescriber functions(target);
-  demoteConstructorKernels(module);
+  prepareModule(module);
   std::vector<GlobalValue *> globals = indexedGlobals(module);
   SymbolNumbers numbers;
   for (auto [number, global] : enumerate(globals))
@@ -131,6 +134,7 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   SmallPtrSet<const Function *, 8> kernels = findKernels(module);
 
   Summary summary{.sourceName = module.getSourceFileName(),
+                  .producer = producerOf(module),
                   .wholeImageReason = findWholeImageReason(module, used)};
   for (const GlobalValue *global : globals) {
     Symbol &symbol = summary.symbols.emplace_back();
@@ -151,14 +155,13 @@ Summary summarizeModule(Module &module, const TargetId &target) {
       symbol.hasOffset = hasOffset(*cast<GlobalAlias>(global));
     }
     symbol.hasMismatchedCall = isCalledWithAnotherType(*global);
+    if (isOpenMP && (symbol.isTargetRegion || global->hasLocalLinkage()))
+      symbol.contentsHash = hashContents(*global);
     recordUses(*global, numbers, symbol);
   }
   addStructors(module, numbers, summary);
   addAssemblySymbols(module, summary);
 
-  if (const NamedMDNode *producers = module.getNamedMetadata("llvm.ident"))
-    for (const MDNode *producer : producers->operands())
-      summary.producer += cast<MDString>(producer->getOperand(0))->getString();
   if (const NamedMDNode *formats = module.getNamedMetadata(amdgpu::printfFormatList))
     for (const MDNode *format : formats->operands())
       if (format->getNumOperands())
@@ -236,14 +239,6 @@ Expected<Summary> summarize(MemoryBufferRef input, const TargetId &target) {
   if (!bytes.starts_with(ELF::ElfMagic) && !target.triple.isNVPTX())
     return failure("it is neither bitcode nor an ELF object");
   return summarizeNative(input);
-}
-
-void demoteConstructorKernels(Module &module) {
-  for (Function &function : module)
-    if (function.hasLocalLinkage() && function.hasFnAttribute("device-init")) {
-      function.setCallingConv(CallingConv::C);
-      function.removeFnAttr("device-init");
-    }
 }
 
 std::vector<GlobalValue *> indexedGlobals(Module &module) {

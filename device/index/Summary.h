@@ -114,6 +114,8 @@ struct Symbol {
   uint32_t addressSpace = 0;
   /// For a function, a hash of how its arguments and result are passed.
   uint64_t signature = 0;
+  /// For target regions and the local symbols of their files; see Namesakes.h.
+  uint64_t contentsHash = 0;
   /// It calls a pointer whose targets the edges do not list.
   bool callsUnknown = false;
   /// The llvm::omp::OMPTgtExecModeFlags of an OpenMP kernel.
@@ -136,8 +138,8 @@ struct Symbol {
           self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
           self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
           self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
-          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.integer,
-          self.edges, self.handovers, self.selectors);
+          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.contentsHash,
+          self.integer, self.edges, self.handovers, self.selectors);
   }
 };
 
@@ -176,10 +178,6 @@ struct Summary {
 
 /// Reads and verifies device bitcode, or lists the symbols of a native object.
 llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const TargetId &target);
-
-/// HIP constructs objects in a local kernel, which the loader cannot find and no code may call.
-/// This makes it an ordinary constructor, and must precede any other use of an input's module.
-void demoteConstructorKernels(llvm::Module &module);
 
 /// The module's functions, variables and aliases, less those whose names LLVM reserves.
 std::vector<llvm::GlobalValue *> indexedGlobals(llvm::Module &module);

@@ -155,6 +155,7 @@ private:
       }
     if (entry.is(openmp::EntryPoint::Forks)) {
       addSelector(call, openmp::forkIfClause);
+      addSelector(call, openmp::forkThreadCount);
       addSelector(call, openmp::forkCapturedCount);
     } else if (entry.is(openmp::EntryPoint::StartsStaticLoop)) {
       addSelector(call, openmp::loopSchedule);
@@ -165,6 +166,10 @@ private:
     const auto *value = parameter < call.arg_size()
                             ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
                             : nullptr;
+    // Slices share the runtime's pruning, and one for each number of threads would gain nothing.
+    if (value && parameter == openmp::forkThreadCount &&
+        value->getSExtValue() != openmp::defaultThreadCount)
+      value = nullptr;
     symbol.selectors.push_back({numbers.lookup(call.getCalledFunction()), parameter,
                                 value != nullptr, value ? value->getLimitedValue() : 0});
   }

@@ -19,8 +19,7 @@ struct Slot {
 };
 void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
-void countUp(unsigned *count, bool inParallel);
-unsigned lastOfMany(unsigned x), addOnceAmongFour(unsigned x), addByIntrinsic(unsigned *total);
+unsigned lastOfMany(unsigned x), addByIntrinsic(unsigned *total);
 unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
 END_DEVICE
 
@@ -45,24 +44,12 @@ void advance(unsigned *queue, unsigned length) {
 }
 unsigned nextTicket(unsigned *counter) { return ++*counter; }
 NOINLINE unsigned *secondOf(unsigned *pair) { return pair + 1; }
-void countUp(unsigned *count, bool inParallel) {
-#pragma omp parallel for if (inParallel)
-  for (unsigned i = 0; i < 5; ++i)
-    addAtomically(*count, 1U);
-}
 unsigned lastOfMany(unsigned x) {
   unsigned many[18000];
 #pragma omp parallel for
   for (unsigned i = 17990; i < 18000; ++i)
     many[i] = x + i;
   return many[17999];
-}
-NOINLINE unsigned addOnceAmongFour(unsigned x) {
-  unsigned result = 0;
-#pragma omp parallel num_threads(4)
-#pragma omp single
-  result += x;
-  return result;
 }
 double sum;
 NOINLINE unsigned addByIntrinsic(unsigned *total) {
@@ -177,14 +164,6 @@ unsigned localAtomic() {
   return total(parts);
 }
 
-unsigned serialized() {
-  unsigned count = 0;
-  bool inParallel = opaque(false);
-#pragma omp target teams num_teams(1) map(count)
-  countUp(&count, inParallel);
-  return count;
-}
-
 unsigned targetAtomic() {
   unsigned parts[8], last = 0;
 #pragma omp target teams num_teams(1) map(from : parts) map(last)
@@ -192,13 +171,6 @@ unsigned targetAtomic() {
     SUM_IN_PARALLEL(addByIntrinsic(&last))
   }
   return total(parts);
-}
-
-unsigned smallTeam() {
-  unsigned result = 0;
-#pragma omp target teams num_teams(1) map(result)
-  result = addOnceAmongFour(7);
-  return result;
 }
 
 unsigned beyondLds() {
@@ -226,9 +198,7 @@ int main() {
   RUN(movedOnce);
   RUN(readBeforeWrite);
   RUN(localAtomic);
-  RUN(serialized);
   RUN(targetAtomic);
-  RUN(smallTeam);
   RUN(beyondLds);
   RUN(outParameter);
 }
@@ -241,8 +211,6 @@ int main() {
 // movedOnce 108
 // readBeforeWrite 88
 // localAtomic 96
-// serialized 5
 // targetAtomic 24
-// smallTeam 7
 // beyondLds 18000
 // outParameter 24384

@@ -11,7 +11,9 @@ extern "C" void *llvm_omp_target_alloc_host(size_t size, int device);
 extern "C" {
 int omp_get_level();
 int omp_get_max_threads();
+int omp_get_num_threads();
 int omp_get_thread_num();
+int omp_in_parallel();
 void omp_set_num_threads(int);
 int omp_is_initial_device();
 }

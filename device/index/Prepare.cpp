@@ -1,0 +1,37 @@
+#include "device/index/Prepare.h"
+
+#include "common/abi/OpenMP.h"
+#include "device/index/RuntimeRepairs.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// HIP constructs objects in a local kernel, which the loader cannot find and no code may call.
+/// This makes it an ordinary constructor.
+void demoteConstructorKernels(Module &input) {
+  for (Function &function : input)
+    if (function.hasLocalLinkage() && function.hasFnAttribute("device-init")) {
+      function.setCallingConv(CallingConv::C);
+      function.removeFnAttr("device-init");
+    }
+}
+
+} // namespace
+
+void prepareModule(Module &input) {
+  demoteConstructorKernels(input);
+  if (openmp::isKnownRuntimeProducer(producerOf(input)))
+    repairOpenMPRuntime(input);
+}
+
+std::string producerOf(const Module &input) {
+  std::string text;
+  if (const NamedMDNode *producers = input.getNamedMetadata("llvm.ident"))
+    for (const MDNode *producer : producers->operands())
+      text += cast<MDString>(producer->getOperand(0))->getString();
+  return text;
+}
+
+} // namespace offlink::device
