@@ -22,6 +22,9 @@ constexpr StringLiteral ignoredLinkerFlags =
     "lto-partitions thinlto thinlto-jobs jobs force-import-all avail-extern-to-local "
     "avail-extern-gv-in-addrspace-to-local amdgpu-internalize-symbols";
 
+/// As compile.cfg spells it. Clang 22 hands it on to the link.
+constexpr StringLiteral compileOnlyFlag = "-openmp-opt-disable=TRUE";
+
 bool isListed(StringRef name, StringRef list) { return is_contained(split(list, ' '), name); }
 
 std::vector<std::string> wordsFor(ArrayRef<TargetValue> values, const Triple &target) {
@@ -159,7 +162,7 @@ private:
 
   void parseLlvmFlag(StringRef flag) {
     auto [name, value] = flag.ltrim('-').split('=');
-    if (parseLtoSetting(name, value))
+    if (flag == compileOnlyFlag || parseLtoSetting(name, value))
       return;
     // Clang passes a flag by several routes, and the last value of an option counts.
     std::erase(flags.compile.llvmArguments, flag);
