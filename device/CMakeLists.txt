@@ -16,6 +16,7 @@ add_library(offlink-device STATIC
   compile/LdsLowering.cpp
   compile/LlvmOptions.cpp
   compile/LoadPiece.cpp
+  compile/Obstacles.cpp
   compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/PassGate.cpp

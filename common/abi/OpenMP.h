@@ -23,6 +23,8 @@ constexpr llvm::StringLiteral moduleFlag = "openmp", deviceModuleFlag = "openmp-
 
 /// The attribute that clang gives the kernel of a target region.
 constexpr llvm::StringLiteral kernelAttribute = "kernel";
+/// Its constant `thread_limit`, if it has one.
+constexpr llvm::StringLiteral threadLimitAttribute = "omp_target_thread_limit";
 
 /// The functions that clang calls in the device runtime begin with this. Only hints and caution may
 /// rest on it.

@@ -113,6 +113,8 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
                                              return variable.hasAttribute(runtimeMark);
                                            })),
       guards(slice) {
+  if (acrossFunctions)
+    obstacles.emplace(slice);
   hideRecursiveAllocations();
   hideLargeAllocations();
   for (Function &function : slice)
@@ -142,6 +144,7 @@ Confinement::~Confinement() {
     }
     screen->eraseFromParent();
   }
+  obstacles.reset();
   guards.repair();
 }
 

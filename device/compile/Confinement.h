@@ -1,6 +1,7 @@
 // Keeps OpenMPOpt to the runtime's business, by hiding the user's values while it runs.
 #pragma once
 
+#include "device/compile/Obstacles.h"
 #include "device/compile/SpmdGuards.h"
 
 #include "llvm/IR/Module.h"
@@ -37,6 +38,7 @@ private:
   /// By the type that each passes on.
   llvm::SmallDenseMap<llvm::Type *, llvm::Function *> screens;
   SpmdGuards guards;
+  std::optional<Obstacles> obstacles;
 };
 
 } // namespace offlink::device

@@ -17,6 +17,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
@@ -233,6 +234,27 @@ Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
   return Error::success();
 }
 
+/// The pass tells each user of a variable that it touches no other. That is false for a call or a
+/// copy, which has other ways to LDS, and for a store of the variable's address.
+void dropFalseAliasScopes(Module &slice) {
+  auto isPointer = [](const Value *operand) {
+    return operand->getType()->isPointerTy() && !isa<Function>(operand);
+  };
+  auto mayBeLds = [&](const Value *operand) {
+    return isPointer(operand) &&
+           getUnderlyingObject(operand, /*MaxLookup=*/0)->getType()->getPointerAddressSpace() ==
+               AMDGPUAS::LOCAL_ADDRESS;
+  };
+  for (Function &function : slice)
+    for (Instruction &access : instructions(function))
+      if (access.hasMetadata(LLVMContext::MD_noalias) && any_of(access.operands(), mayBeLds) &&
+          (count_if(access.operands(), isPointer) > 1 ||
+           (isa<CallBase>(access) && !isa<IntrinsicInst>(access)))) {
+        access.setMetadata(LLVMContext::MD_noalias, nullptr);
+        access.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+      }
+}
+
 } // namespace
 
 void pinFixedLds(const Directives &directives, Module &slice) {
@@ -278,6 +300,7 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
   for (Function &function : slice)
     function.removeDeadConstantUsers();
   passKernelId(slice);
+  dropFalseAliasScopes(slice);
 
   SmallVector<GlobalVariable *> placed = ldsVariables(slice);
   erase_if(placed, [](GlobalVariable *variable) { return !variable->isAbsoluteSymbolRef(); });

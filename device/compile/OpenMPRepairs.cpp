@@ -6,6 +6,7 @@
 #include "device/support/Accesses.h"
 #include "device/support/Components.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/ConstantFold.h"
@@ -19,7 +20,7 @@ namespace offlink::device {
 namespace {
 
 /// An entry point calls its callbacks. Any other indirect call goes to one more node, the last,
-/// which calls all other functions whose address is taken.
+/// which calls all other functions whose address is taken, here or in another slice.
 Graph buildCallGraph(ArrayRef<Function *> functions) {
   DenseMap<const Value *, uint32_t> numbers;
   for (auto [number, function] : enumerate(functions))
@@ -37,6 +38,9 @@ Graph buildCallGraph(ArrayRef<Function *> functions) {
       else
         callees[pointers].push_back(number);
     }
+    if (!function->isDeclaration() && !function->hasLocalLinkage() &&
+        !isMarkedAsRuntime(*function) && !function->hasFnAttribute(openmp::kernelAttribute))
+      callees[pointers].push_back(number);
     if (!isMarkedAsRuntime(*function) &&
         any_of(instructions(*function), [](const Instruction &instruction) {
           return isa<CallBase>(instruction) && cast<CallBase>(instruction).isIndirectCall();
@@ -55,6 +59,28 @@ void dropFalseNoRecurse(Module &slice) {
     for (uint32_t member : cycle)
       if (cycle.size() > 1 && member < functions.size())
         functions[member]->removeFnAttr(Attribute::NoRecurse);
+}
+
+void dropImpossibleThreadLimits(Module &slice) {
+  for (Function &kernel : slice)
+    if (kernel.getFnAttributeAsParsedInteger(openmp::threadLimitAttribute) >
+        amdgpu::largestWorkGroup)
+      kernel.removeFnAttr(openmp::threadLimitAttribute);
+}
+
+bool mayForkThroughPointer(Module &slice) {
+  SmallVector<Function *> functions(make_pointer_range(slice));
+  Graph callees = buildCallGraph(functions);
+  SetVector<uint32_t> reached;
+  reached.insert(callees.back().begin(), callees.back().end());
+  for (size_t next = 0; next < reached.size(); ++next)
+    reached.insert(callees[reached[next]].begin(), callees[reached[next]].end());
+  return any_of(reached, [&](uint32_t number) {
+    const auto *entry = number < functions.size()
+                            ? openmp::EntryPoint::find(functions[number]->getName())
+                            : nullptr;
+    return entry && entry->is(openmp::EntryPoint::Forks);
+  });
 }
 
 void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {

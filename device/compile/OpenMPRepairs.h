@@ -10,6 +10,13 @@ namespace offlink::device {
 /// that the runtime function that calls them is never entered twice. Under nesting it is.
 void dropFalseNoRecurse(llvm::Module &slice);
 
+/// Before optimisation. OpenMPOpt takes a kernel's `thread_limit` for the size of its work-group,
+/// even if no GPU has one so large.
+void dropImpossibleThreadLimits(llvm::Module &slice);
+
+/// Whether an indirect call may lead to a parallel region.
+bool mayForkThroughPointer(llvm::Module &slice);
+
 // These two are for an optimised AMDGPU slice.
 
 /// A generic kernel's main thread takes a wave of its own. Launched with less than one, as its

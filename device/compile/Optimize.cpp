@@ -105,8 +105,10 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   const CompileOptions &options = job.settings.options;
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
     return std::vector<KernelFacts>();
-  if (slice.getModuleFlag(openmp::deviceModuleFlag))
+  if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
+    dropImpossibleThreadLimits(slice);
+  }
   if (Error error = runLtoPipeline(job, machine, slice, transcript))
     return error;
   // -O0 removes nothing, and dead code would be given LDS.

@@ -18,7 +18,6 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
-#include "llvm/IR/Assumptions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -58,47 +57,6 @@ bool canMoveTo(Instruction &copy, const Instruction &place) {
   DominatorTree tree(*copy.getFunction());
   return all_of(copy.operands(),
                 [&](const Value *operand) { return tree.dominates(operand, &place); });
-}
-
-/// OpenMPOpt guards no intrinsic, so every thread would repeat a target's own atomic or store. An
-/// address may come as a pointer, or as the vector that describes a buffer.
-bool isUnguardedWrite(const CallBase &call) {
-  const Function *callee = call.getCalledFunction();
-  return callee && callee->isTargetIntrinsic() && !callee->getName().contains("barrier") &&
-         !call.onlyReadsMemory() && !call.onlyAccessesInaccessibleMemory() &&
-         any_of(call.args(), [](const Value *argument) {
-           return argument->getType()->isPointerTy() || argument->getType()->isVectorTy();
-         });
-}
-
-SmallVector<CallBase *> callsNeedingGenericMode(Module &slice) {
-  SmallVector<CallBase *> calls;
-  for (Function &function : slice)
-    for (User *user : function.users())
-      if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == &function &&
-                                                 isUnguardedWrite(*call) &&
-                                                 !isMarkedAsRuntime(*call->getFunction()))
-        calls.push_back(call);
-  return calls;
-}
-
-/// A call of an unknown function in the sequential part keeps a kernel generic. Returns that
-/// function, if any call needs it.
-Function *obstructSpmdMode(Module &slice) {
-  SmallVector<CallBase *> calls = callsNeedingGenericMode(slice);
-  if (calls.empty())
-    return nullptr;
-  Function *obstacle =
-      Function::Create(FunctionType::get(Type::getVoidTy(slice.getContext()), false),
-                       GlobalValue::ExternalLinkage, "offlink.generic", slice);
-  obstacle->setOnlyAccessesInaccessibleMemory();
-  for (Attribute::AttrKind kind : {Attribute::NoCallback, Attribute::NoFree, Attribute::NoSync,
-                                   Attribute::NoUnwind, Attribute::WillReturn})
-    obstacle->addFnAttr(kind);
-  addAssumptions(*obstacle, {openmp::noParallelism});
-  for (CallBase *call : calls)
-    IRBuilder<>(call).CreateCall(obstacle);
-  return obstacle;
 }
 
 /// The guard ends with a barrier that takes the same thread ID.
@@ -148,7 +106,6 @@ SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
         return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
       }))
     return;
-  obstacle = obstructSpmdMode(slice);
   for (Function &function : slice)
     for (Instruction &instruction : instructions(function))
       if (auto *copy = dyn_cast<MemIntrinsic>(&instruction);
@@ -162,11 +119,6 @@ SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
 }
 
 void SpmdGuards::repair() const {
-  if (obstacle) {
-    for (User *call : make_early_inc_range(obstacle->users()))
-      cast<Instruction>(call)->eraseFromParent();
-    obstacle->eraseFromParent();
-  }
   SmallPtrSet<const Value *, 8> earlier(earlierCalls.begin(), earlierCalls.end());
   SmallVector<BranchInst *> guards;
   SmallPtrSet<const BasicBlock *, 8> guardedBlocks;

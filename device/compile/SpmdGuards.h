@@ -1,5 +1,4 @@
-// Mends the guards by which an SPMDized kernel lets only one thread write, and keeps a kernel
-// generic where no guard would do.
+// Mends the guards by which an SPMDized kernel lets only one thread write.
 #pragma once
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -18,8 +17,6 @@ private:
   llvm::Module &slice;
   /// The calls that ask for a thread's ID, and are not part of a new guard.
   std::vector<llvm::WeakVH> earlierCalls;
-  /// Called before each call that needs a generic kernel. Null if none does.
-  llvm::Function *obstacle = nullptr;
   /// Each copy or fill of memory, with the store that stands in for it.
   std::vector<std::pair<llvm::WeakVH, llvm::WeakVH>> standIns;
 };

@@ -1,0 +1,24 @@
+// Makes OpenMPOpt assume the worst of the calls that it would take for harmless.
+#pragma once
+
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+
+namespace offlink::device {
+
+/// While this lives, each such call follows one of an unknown function. In the sequential part of a
+/// kernel, that keeps the kernel generic.
+class Obstacles {
+public:
+  explicit Obstacles(llvm::Module &slice);
+  Obstacles(const Obstacles &) = delete;
+  Obstacles &operator=(const Obstacles &) = delete;
+  ~Obstacles();
+
+private:
+  void obstruct(llvm::ArrayRef<llvm::CallBase *> calls, bool mayFork);
+
+  llvm::SmallVector<llvm::Function *, 2> unknowns;
+};
+
+} // namespace offlink::device
