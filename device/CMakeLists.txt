@@ -7,9 +7,11 @@ add_library(offlink-device STATIC
   DeviceLink.cpp
   RunJob.cpp
   compile/Assemble.cpp
+  compile/ByValue.cpp
   compile/CodeGen.cpp
   compile/Compiler.cpp
   compile/Confinement.cpp
+  compile/Deglobalize.cpp
   compile/Diagnostics.cpp
   compile/Interfaces.cpp
   compile/KernelFacts.cpp

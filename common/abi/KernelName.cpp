@@ -2,9 +2,9 @@
 
 #include "common/abi/OpenMP.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -46,8 +46,19 @@ KernelName::KernelName(StringRef symbol) : function(symbol) {
 }
 
 bool KernelName::mayBeInLocalFunction() const {
-  // A C name, or the mangling of a static name, an unnamed namespace or a local lambda's type.
-  return !function.starts_with("_Z") || Regex("L[0-9]|_GLOBAL__N_|[$]_[0-9]").match(function);
+  StringRef rest = function;
+  if (!rest.consume_front("_Z"))
+    return true;
+  // Each identifier follows its length. "L" before that marks a static one.
+  for (size_t length = 0, at = 0; (at = rest.find_if(isDigit)) != StringRef::npos;) {
+    bool isStatic = rest.take_front(at).ends_with("L");
+    rest = rest.drop_front(at);
+    if (rest.consumeInteger(10, length) || isStatic || rest.starts_with("_GLOBAL__N_") ||
+        rest.starts_with("$_"))
+      return true;
+    rest = rest.substr(length);
+  }
+  return false;
 }
 
 std::string KernelName::readable() const {

@@ -34,9 +34,11 @@ constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
 
 /// What each guard of an SPMDized kernel calls, to let only thread 0 through.
 constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_in_block";
-/// Allocates a globalized variable: a local one that other threads may reach.
-constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared";
-/// The LDS that a kernel which calls it needs for the runtime's stack of such variables.
+/// Allocate and release a globalized variable: a local one that other threads may reach.
+constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
+                              freeShared = "__kmpc_free_shared";
+constexpr uint64_t heapAlignment = 16;
+/// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;
 
 /// The positions of parameters of the entry points that start a parallel region or a loop.
@@ -47,6 +49,8 @@ constexpr int defaultThreadCount = -1;
 
 /// Waits for the threads of the current team.
 constexpr llvm::StringLiteral teamBarrier = "__kmpc_barrier";
+/// Waits for the whole work-group.
+constexpr llvm::StringLiteral spmdBarrier = "__kmpc_barrier_simple_spmd";
 
 /// The runtime's functions that tell a thread about its kernel and team.
 namespace query {
@@ -98,7 +102,7 @@ bool isKnownRuntimeProducer(llvm::StringRef producer);
 
 /// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
-                                                     "__kmpc_barrier_simple_spmd",
+                                                     spmdBarrier,
                                                      query::workGroupSize,
                                                      threadIdInBlock,
                                                      "__kmpc_get_warp_size",

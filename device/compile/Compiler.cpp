@@ -73,6 +73,8 @@ public:
     });
   }
 
+  bool openMPOptGaveUp() const { return transcript.openMPOptGaveUp; }
+
   Expected<JobResult> finish() {
     TimeTraceScope scope("Generate code");
     if (job.settings.emitBitcode)
@@ -192,11 +194,16 @@ Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
   Expected<TargetMachine &> machine = machineFor(job.settings);
   if (!machine)
     return machine.takeError();
-  for (bool keepImplicitRuntime = false;; keepImplicitRuntime = true) {
+  for (bool keepImplicitRuntime = false, skipOpenMPOpt = false;;) {
     auto attempt = std::make_unique<Attempt>(job, *machine, tempsPrefix);
-    if (Error error = attempt->optimize(keepImplicitRuntime))
+    auto optimize = [&] { return attempt->optimize(keepImplicitRuntime); };
+    if (Error error = skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
       return error;
-    if (keepImplicitRuntime || !attempt->lostImplicitRuntime())
+    if (attempt->openMPOptGaveUp())
+      skipOpenMPOpt = true;
+    else if (!keepImplicitRuntime && attempt->lostImplicitRuntime())
+      keepImplicitRuntime = true;
+    else
       return attempt->finish();
   }
 }

@@ -12,6 +12,7 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
 #include "common/abi/Processor.h"
+#include "device/compile/Deglobalize.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -29,17 +30,13 @@ namespace {
 
 constexpr StringLiteral runtimeMark = "offlink-openmp-runtime";
 
-/// A `tail` call promises not to touch its caller's stack, where OpenMPOpt may move an allocation.
-void withdrawTailCalls(Function &function) {
-  if (none_of(instructions(function), [](const Instruction &instruction) {
-        const auto *call = dyn_cast<CallBase>(&instruction);
-        const Function *callee = call ? call->getCalledFunction() : nullptr;
-        return callee && (isNoAliasCall(call) || callee->getName() == openmp::allocateShared);
-      }))
-    return;
-  for (Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->isMustTailCall())
-      call->setTailCall(false);
+/// Whether OpenMPOpt may move something of the function's from a heap to the stack.
+bool allocates(Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return callee && (isNoAliasCall(call) || callee->getName() == openmp::allocateShared);
+  });
 }
 
 /// OpenMPOpt may replace a local function's pointer parameter by the variable that all callers
@@ -119,7 +116,8 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
   hideLargeAllocations();
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
-      withdrawTailCalls(function);
+      if (allocates(function))
+        withdrawTailCalls(function);
       if (acrossFunctions)
         withdrawArgumentMemory(function);
       hideLoads(function);

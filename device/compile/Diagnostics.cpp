@@ -48,6 +48,8 @@ public:
   bool handleDiagnostics(const DiagnosticInfo &info) override {
     Diagnostic diagnostic{.severity = severityOf(info)};
     if (const auto *remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info)) {
+      transcript.openMPOptGaveUp |=
+          transcript.inOpenMPOpt && remark->getRemarkName() == "FixedPoint";
       if (remark->getRemarkName().starts_with("OMP"))
         transcript.openMPNotes.push_back(
             {remark->getRemarkName().str(), StringRef(remark->getMsg()).rsplit(" [OMP").first.str(),

@@ -15,6 +15,8 @@ struct Transcript {
   std::vector<OpenMPNote> openMPNotes;
   /// Set while OpenMPOpt runs. Other passes are spared the cost of composing remarks.
   bool inOpenMPOpt = false;
+  /// It ran out of iterations, and may have left a kernel's environment at odds with its code.
+  bool openMPOptGaveUp = false;
 };
 
 /// `into` must outlive the context.

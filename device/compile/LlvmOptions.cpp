@@ -13,8 +13,6 @@ namespace offlink::device {
 namespace {
 
 Error parseFlags(ArrayRef<std::string> arguments) {
-  if (arguments.empty())
-    return Error::success();
   std::vector<const char *> words = {"-mllvm"};
   for (const std::string &argument : arguments)
     words.push_back(argument.c_str());
@@ -50,7 +48,10 @@ Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> pl
   for (const std::string &plugin : plugins)
     if (sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
       return failure("cannot load the pass plugin " + problem);
-  if (Error error = parseFlags(arguments))
+  // A slice for which OpenMPOpt runs out of iterations must do without it, so that should be rare.
+  std::vector<std::string> flags = {"-openmp-opt-max-iterations=4096"};
+  append_range(flags, arguments);
+  if (Error error = parseFlags(flags))
     return error;
   // See copyForOpenMPOpt.
   Expected<Switch &> noCopies = findSwitch("openmp-opt-disable-internalization");

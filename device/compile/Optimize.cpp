@@ -3,6 +3,8 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/OpenMP.h"
+#include "device/compile/ByValue.h"
+#include "device/compile/Deglobalize.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/OpenMPRepairs.h"
@@ -108,6 +110,9 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
+    moveUnsharedToStack(slice);
+    if (machine.getTargetTriple().isAMDGCN())
+      repairByValueArguments(slice);
   }
   if (Error error = runLtoPipeline(job, machine, slice, transcript))
     return error;

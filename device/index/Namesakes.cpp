@@ -67,25 +67,47 @@ private:
   DenseMap<const Value *, unsigned> numbers;
 };
 
-/// The hashes of a region and of the local symbols that it reaches. How a source location is
-/// spelled depends on the include path, so those are left out.
-std::set<uint64_t> bodyOf(const Program &program, NodeId region) {
+/// A region, and the local symbols that it reaches.
+struct Body {
+  std::set<uint64_t> hashes;
+  /// The definitions in other inputs that it uses.
+  std::vector<NodeId> imports;
+};
+
+/// How a source location is spelled depends on the include path, so those are left out.
+Body bodyOf(const Program &program, NodeId region) {
+  const Node &node = program.nodes[region];
   const std::vector<Symbol> &symbols = program.summaryOf(region).symbols;
   SetVector<uint32_t> reached;
-  reached.insert(program.nodes[region].number);
-  std::set<uint64_t> hashes;
+  reached.insert(node.number);
+  Body body;
+  auto follow = [&](Edge edge) {
+    if (!symbols[edge.target].isDefined())
+      body.imports.push_back(program.resolve(node.input, edge.target));
+    else if (edge.use != Use::Location && symbols[edge.target].binding == Binding::Local)
+      reached.insert(edge.target);
+  };
   for (size_t next = 0; next < reached.size(); ++next) {
     const Symbol &symbol = symbols[reached[next]];
-    hashes.insert(symbol.contentsHash);
-    auto follow = [&](Edge edge) {
-      if (edge.use != Use::Location && symbols[edge.target].binding == Binding::Local)
-        reached.insert(edge.target);
-    };
+    body.hashes.insert(symbol.contentsHash);
     for_each(symbol.edges, follow);
     for (const Handover &handover : symbol.handovers)
       follow(handover.edge);
   }
-  return hashes;
+  return body;
+}
+
+bool differ(const Program &program, NodeId first, NodeId second) {
+  Body firstBody = bodyOf(program, first), secondBody = bodyOf(program, second);
+  // What one file only declares, the other may have inlined.
+  auto importsFrom = [&](const Body &body, NodeId other) {
+    return any_of(body.imports, [&](NodeId id) {
+      return program.symbol(id).isDefined() &&
+             program.nodes[id].input == program.nodes[other].input;
+    });
+  };
+  return firstBody.hashes != secondBody.hashes && !importsFrom(firstBody, second) &&
+         !importsFrom(secondBody, first);
 }
 
 } // namespace
@@ -107,11 +129,11 @@ std::vector<std::string> describeNamesakes(const Program &program) {
         !program.symbol(node.resolution).contentsHash)
       continue;
     KernelName name(node.symbol->name);
-    if (name.mayBeInLocalFunction() && bodyOf(program, id) != bodyOf(program, node.resolution))
+    if (name.mayBeInLocalFunction() && differ(program, node.resolution, id))
       warnings.push_back("the " + name.readable() + " differs between " +
                          program.originOf(node.resolution) + " and " + program.originOf(id) +
-                         ", but has one name, so both run the first; give the function another "
-                         "name in each file");
+                         ", but has one name, so both run the first; if their sources differ, give "
+                         "the function another name in each file");
   }
   return warnings;
 }

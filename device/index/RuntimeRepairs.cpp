@@ -189,6 +189,9 @@ private:
   /// regions, both the thread's number and the barriers become the team's own.
   void repairDynamicLoop(Function &schedule) {
     auto barriers = callsOf(schedule, {Intrinsic::amdgcn_s_barrier, Intrinsic::nvvm_barrier_sync});
+    for (User *user : runtime.getFunction(openmp::spmdBarrier)->users())
+      if (auto *call = dyn_cast<CallInst>(user); call && call->getFunction() == &schedule)
+        barriers.push_back(call);
     auto threadIds =
         callsOf(schedule, {Intrinsic::amdgcn_workitem_id_x, Intrinsic::nvvm_read_ptx_sreg_tid_x});
     startOf(schedule);
@@ -235,8 +238,8 @@ private:
 
 void repairOpenMPRuntime(Module &runtime) {
   using namespace openmp;
-  for (StringRef name : {initializeKernel, teamBarrier, teamState, query::isSpmd, query::level,
-                         query::activeLevel, query::inParallel, query::teamSize,
+  for (StringRef name : {initializeKernel, teamBarrier, spmdBarrier, teamState, query::isSpmd,
+                         query::level, query::activeLevel, query::inParallel, query::teamSize,
                          query::teamSizeAtLevel, query::threadNumber, query::workGroupSize})
     if (const GlobalValue *symbol = runtime.getNamedValue(name); !symbol || symbol->isDeclaration())
       return;

@@ -89,6 +89,16 @@ REGION(afterNesting, nestThenCount())
 REGION(generic, unknown(), addOnce(few, true) + addOnce(many, true) + addOnce(many, no))
 REGION(genericDynamic, unknown(), sumDynamically(many, true))
 
+unsigned partialDynamic() {
+  unsigned sum = 0;
+#pragma omp target teams num_teams(1) thread_limit(256) map(sum)
+  for (unsigned threads = 64; threads <= 256; threads *= 4)
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (unsigned i = 0; i < 300; ++i)
+      addAtomically(sum, 1U);
+  return sum;
+}
+
 int main() {
   RUN(partOfAWave);
   RUN(partOfTwoWaves);
@@ -98,6 +108,7 @@ int main() {
   RUN(afterNesting);
   RUN(generic);
   RUN(genericDynamic);
+  RUN(partialDynamic);
 }
 
 //--- expected
@@ -109,3 +120,4 @@ int main() {
 // afterNesting 100
 // generic 3
 // genericDynamic 4950
+// partialDynamic 600

@@ -1,0 +1,136 @@
+// Clang globalizes each local variable whose address is taken, in case another thread gets to use
+// it. That takes synchronisation while the variable lives: a parallel region, a barrier, an ordered
+// atomic. OpenMPOpt asks that of the whole function, and so fails once the function has been
+// inlined beside such code. The variable then stays on a heap that never reuses memory. Here only
+// the code between the allocation and its release counts.
+
+#include "device/compile/Deglobalize.h"
+
+#include "common/abi/OpenMP.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/IPO/Attributor.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// Larger variables are left to OpenMPOpt, as each thread would pay for them.
+constexpr uint64_t largestVariable = 64 * 1024;
+
+bool calls(const Value &value, StringRef name) {
+  const auto *call = dyn_cast<CallBase>(&value);
+  return call && call->getCalledFunction() && call->getCalledFunction()->getName() == name;
+}
+
+class Synchronisation {
+public:
+  explicit Synchronisation(const Module &slice) {
+    for (const Function &function : slice)
+      if (!isKnownQuiet(function) &&
+          (function.isDeclaration() || any_of(instructions(function), [&](const Instruction &each) {
+             return happensAt(each);
+           })))
+        functions.insert(&function);
+    for (size_t next = 0; next < functions.size(); ++next)
+      for (const User *user : functions[next]->users())
+        if (const auto *call = dyn_cast<CallBase>(user); call && !isKnownQuiet(*call->getCaller()))
+          functions.insert(call->getCaller());
+  }
+
+  bool happensAt(const Instruction &instruction) const {
+    if (instruction.isVolatile() || AANoSync::isNonRelaxedAtomic(&instruction))
+      return true;
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && (!call->getCalledFunction() || functions.contains(call->getCalledFunction()));
+  }
+
+private:
+  static bool isKnownQuiet(const Function &function) {
+    if (function.isIntrinsic())
+      return !function.isConvergent();
+    return function.hasNoSync() ||
+           is_contained({openmp::allocateShared, openmp::freeShared}, function.getName());
+  }
+
+  /// Those that may synchronise.
+  SetVector<const Function *> functions;
+};
+
+SmallVector<Instruction *> releasesOf(CallBase &allocation) {
+  SmallVector<Instruction *> releases;
+  for (User *user : allocation.users())
+    if (calls(*user, openmp::freeShared))
+      releases.push_back(cast<Instruction>(user));
+  return releases;
+}
+
+/// Whether every path from the allocation reaches its release before an instruction that `stops`.
+bool isReleasedBefore(CallBase &allocation, function_ref<bool(const Instruction &)> stops) {
+  SmallVector<Instruction *> releases = releasesOf(allocation);
+  SetVector<const Instruction *> starts;
+  starts.insert(allocation.getNextNode());
+  for (size_t next = 0; next < starts.size(); ++next)
+    for (const Instruction *at = starts[next]; at && !is_contained(releases, at);
+         at = at->getNextNode()) {
+      if (at == &allocation || isa<ReturnInst>(at) || stops(*at))
+        return false;
+      if (at->isTerminator())
+        for (const BasicBlock *successor : successors(at))
+          starts.insert(&successor->front());
+    }
+  return true;
+}
+
+void moveToStack(CallInst &allocation, uint64_t bytes) {
+  IRBuilder<> builder(&*allocation.getFunction()->getEntryBlock().getFirstInsertionPt());
+  AllocaInst *local = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+  local->setAlignment(allocation.getRetAlign().value_or(Align(openmp::heapAlignment)));
+  for (Instruction *release : releasesOf(allocation)) {
+    IRBuilder<>(release).CreateLifetimeEnd(local);
+    release->eraseFromParent();
+  }
+  builder.SetInsertPoint(&allocation);
+  builder.CreateLifetimeStart(local);
+  allocation.replaceAllUsesWith(builder.CreateAddrSpaceCast(local, allocation.getType()));
+  allocation.eraseFromParent();
+}
+
+} // namespace
+
+void moveUnsharedToStack(Module &slice) {
+  Function *allocate = slice.getFunction(openmp::allocateShared);
+  if (!allocate || allocate->use_empty())
+    return;
+  // Constructors and bare kernels start no runtime, so they have neither its heap nor its teams.
+  const Function *initialize = slice.getFunction(openmp::initializeKernel);
+  bool hasTeams = allocate->isDeclaration() || (initialize && !initialize->use_empty());
+  Synchronisation synchronisation(slice);
+  auto mayShare = [&](const Instruction &at) { return hasTeams && synchronisation.happensAt(at); };
+
+  SetVector<Function *> changed;
+  for (User *user : to_vector(allocate->users())) {
+    if (!isa<CallInst>(user) || !calls(*user, openmp::allocateShared))
+      continue;
+    auto &allocation = cast<CallInst>(*user);
+    const auto *bytes = dyn_cast<ConstantInt>(allocation.getArgOperand(0));
+    if (bytes && bytes->getLimitedValue() <= largestVariable &&
+        isReleasedBefore(allocation, mayShare)) {
+      changed.insert(allocation.getFunction());
+      moveToStack(allocation, bytes->getZExtValue());
+    }
+  }
+  for (Function *function : changed)
+    withdrawTailCalls(*function);
+}
+
+void withdrawTailCalls(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && !call->isMustTailCall())
+      call->setTailCall(false);
+}
+
+} // namespace offlink::device

@@ -1,0 +1,15 @@
+// Gives the stack back those globalized variables that no other thread can reach.
+#pragma once
+
+#include "llvm/IR/Module.h"
+
+namespace offlink::device {
+
+/// Before optimisation.
+void moveUnsharedToStack(llvm::Module &slice);
+
+/// A `tail` call promises not to touch its caller's stack, so none may stay where an allocation
+/// moves there.
+void withdrawTailCalls(llvm::Function &function);
+
+} // namespace offlink::device
