@@ -21,6 +21,7 @@ add_library(offlink-device STATIC
   compile/Obstacles.cpp
   compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
+  compile/OrFolding.cpp
   compile/PassGate.cpp
   compile/Registers.cpp
   compile/SpmdGuards.cpp

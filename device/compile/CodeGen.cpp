@@ -7,6 +7,7 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "device/compile/Interfaces.h"
+#include "device/compile/OrFolding.h"
 #include "device/compile/Registers.h"
 
 #include "llvm/ADT/SCCIterator.h"
@@ -35,9 +36,10 @@ namespace {
 using RegisterUsagePass = OFFLINK_REGISTER_USAGE_PASS;
 using Observer = std::function<void(MachineFunction &)>;
 
-class ObserverPass final : public MachineFunctionPass {
+class MachineHookPass final : public MachineFunctionPass {
 public:
-  explicit ObserverPass(Observer observe) : MachineFunctionPass(id), observe(std::move(observe)) {}
+  explicit MachineHookPass(Observer observe)
+      : MachineFunctionPass(id), observe(std::move(observe)) {}
 
   void getAnalysisUsage(AnalysisUsage &usage) const override {
     usage.setPreservesAll();
@@ -45,7 +47,7 @@ public:
   }
   bool runOnMachineFunction(MachineFunction &function) override {
     observe(function);
-    return false;
+    return true;
   }
 
 private:
@@ -93,7 +95,8 @@ private:
   static inline char id = 0;
 };
 
-/// Adds passes where LLVM has no hook: before the first function is compiled, and after each.
+/// Adds passes where LLVM has no hook: before the first function is compiled, before operands are
+/// folded, and after each function.
 class ObservedPassManager final : public legacy::PassManager {
 public:
   void add(Pass *pass) override {
@@ -101,13 +104,17 @@ public:
       legacy::PassManager::add(new CallGraphRepairPass());
       repairsCallGraph = true;
     }
+    if (observe && pass->getPassName() == "SI Fold Operands") {
+      legacy::PassManager::add(new MachineHookPass(foldOrWithAllOnes));
+      foldsOr = true;
+    }
     if (observe && pass->getPassName() == "Free MachineFunction")
-      legacy::PassManager::add(new ObserverPass(std::exchange(observe, nullptr)));
+      legacy::PassManager::add(new MachineHookPass(std::exchange(observe, nullptr)));
     legacy::PassManager::add(pass);
   }
 
   Observer observe;
-  bool repairsCallGraph = false;
+  bool repairsCallGraph = false, foldsOr = false;
 };
 
 FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
@@ -249,7 +256,8 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
       recorder.attach(slice, passes);
     if (machine.addPassesToEmitFile(passes, out, nullptr, type))
       return failure("LLVM cannot generate code for " + job.settings.triple);
-    if (isAmdgpu && (passes.observe || !passes.repairsCallGraph))
+    if (isAmdgpu && (passes.observe || !passes.repairsCallGraph ||
+                     (!passes.foldsOr && machine.getOptLevel() != CodeGenOptLevel::None)))
       return failure("this LLVM's code generator lacks a pass that offlink hooks into");
     passes.run(slice);
   }
