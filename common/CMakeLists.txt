@@ -1,5 +1,7 @@
 add_library(offlink-common STATIC
+  FileLedger.cpp
   Files.cpp
+  Interrupts.cpp
   abi/KernelName.cpp
   abi/Occupancy.cpp
   abi/OpenMP.cpp

@@ -13,15 +13,21 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine &
 /// May map the file instead of copying it, so the file must not change while the buffer is in use.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(const llvm::Twine &path);
 
-/// Writes the parts one after another. A write that fails leaves no file.
-llvm::Error writeFile(const llvm::Twine &path, llvm::ArrayRef<llvm::StringRef> parts);
+/// The one way in which offlink writes a file. A regular file appears whole or not at all, behind
+/// any symbolic link, and keeps its mode; `permissions` are for a new one. A device, a pipe, an
+/// open descriptor such as /dev/stdout, and "-" for standard output are written to as they are.
+llvm::Error writeFile(const llvm::Twine &path, llvm::ArrayRef<llvm::StringRef> parts,
+                      unsigned permissions = 0666);
 
-inline llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents) {
-  return writeFile(path, llvm::ArrayRef(contents));
+inline llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents,
+                             unsigned permissions = 0666) {
+  return writeFile(path, llvm::ArrayRef(contents), permissions);
 }
 
-/// Puts a complete file at `path`, or leaves what was there. "-" is standard output.
-llvm::Error replaceFile(llvm::StringRef path, llvm::StringRef contents,
-                        unsigned permissions = 0666);
+/// The file that writeFile would replace or create, without symbolic links. Empty for a stream.
+llvm::Expected<std::string> destinationOf(llvm::StringRef path);
+
+/// Whether the name is that of a file which writeFile has yet to finish, or was killed at.
+bool isPartialFile(llvm::StringRef name);
 
 } // namespace offlink

@@ -61,12 +61,12 @@ add_library(offlink-device STATIC
   replan/Replanner.cpp
   replan/Round.cpp
   schedule/Cache.cpp
+  schedule/CacheFolder.cpp
   schedule/CompileSlices.cpp
   schedule/Cores.cpp
   schedule/CutPieces.cpp
   schedule/Distributor.cpp
   schedule/IndexInputs.cpp
-  schedule/Interrupts.cpp
   schedule/JobFile.cpp
   schedule/Jobserver.cpp
   schedule/Keys.cpp

@@ -16,6 +16,7 @@ namespace offlink::device {
 
 /// Device bitcode, or a native device object.
 struct Input {
+  /// It is hashed first and read later, so it must not be part of a mapped file.
   llvm::MemoryBufferRef contents;
   /// The user's file, as messages name it: "a.o" or "libb.a(c.o)".
   std::string origin;
@@ -38,13 +39,17 @@ struct CompileOptions {
   /// Whether to collect optimisation records (YAML), and from which passes.
   bool recordRemarks = false;
   std::string recordedPasses;
+  bool stripsDebug = false;
 
   static void fields(auto &self, auto &visit) {
     visit(self.optLevel, self.llvmArguments, self.passPipeline, self.passPlugins,
           self.passedRemarks, self.missedRemarks, self.analysisRemarks, self.recordRemarks,
-          self.recordedPasses);
+          self.recordedPasses, self.stripsDebug);
   }
 };
+
+/// The plugins, profiles and other files that the options name.
+std::vector<std::string> namedFiles(const CompileOptions &options);
 
 struct ImageRequest {
   TargetId target;

@@ -2,22 +2,26 @@
 // rpc_fprintf, with the arguments laid out like a structure.
 #include "PrintBuffer.h"
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the host sets it.
-extern struct PrintBuffer *__offlink_print_buffer;
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the runtime passes no context.
+extern struct PrintMailbox __offlink_print_mailbox;
+static struct {
+  struct PrintBuffer header;
+  char records[earlyBufferSize];
+} early;
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the runtime declares it so.
 void *stdout;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-/// With a null `to`, these only count.
+/// With null `records`, these only count.
 struct Writer {
-  char *to;
-  uint64_t size;
+  char *records;
+  uint64_t capacity, position;
 };
 
 static void putByte(struct Writer *writer, char byte) {
-  if (writer->to)
-    writer->to[writer->size] = byte;
-  ++writer->size;
+  if (writer->records)
+    writer->records[writer->position & (writer->capacity - 1)] = byte;
+  ++writer->position;
 }
 
 static void putText(struct Writer *writer, const char *text, int precision) {
@@ -47,9 +51,8 @@ static uint64_t takeArgument(struct Arguments *arguments, bool isWide) {
   return isWide ? *(const uint64_t *)at : *(const uint32_t *)at;
 }
 
-__attribute__((noinline)) static uint64_t encode(char *to, const char *format,
+__attribute__((noinline)) static uint64_t encode(struct Writer writer, const char *format,
                                                  struct Arguments arguments) {
-  struct Writer writer = {to, 0};
   putText(&writer, format, noPrecision);
   for (struct Conversion next = nextConversion(format); next.letter;
        next = nextConversion(next.end)) {
@@ -67,24 +70,47 @@ __attribute__((noinline)) static uint64_t encode(char *to, const char *format,
     else
       putNumber(&writer, value);
   }
-  return writer.size;
+  return writer.position;
 }
 
-/// Returns the end of the record within the buffer, or 0 if it was dropped.
+/// Returns the position of the record's end, or 0 if there is no room for it. A lane that has got
+/// room must not wait for another of its wave that has not, so this stays out of its caller's loop.
+__attribute__((noinline)) static uint64_t tryAppend(struct PrintBuffer *buffer, uint64_t capacity,
+                                                    struct PrintRecord header, const char *format,
+                                                    struct Arguments arguments) {
+  if (__atomic_load_n(&buffer->taken, __ATOMIC_RELAXED) + header.size > capacity)
+    return 0;
+  if (__atomic_add_fetch(&buffer->taken, header.size, __ATOMIC_ACQUIRE) > capacity) {
+    __atomic_fetch_add(&buffer->taken, -(uint64_t)header.size, __ATOMIC_RELAXED);
+    return 0;
+  }
+  uint64_t start = __atomic_fetch_add(&buffer->reserved, header.size, __ATOMIC_RELAXED);
+  struct PrintRecord *record = (struct PrintRecord *)(recordsOf(buffer) + (start & (capacity - 1)));
+  record->isError = header.isError;
+  encode((struct Writer){recordsOf(buffer), capacity, start + sizeof header}, format, arguments);
+  __atomic_store_n(&record->size, header.size, __ATOMIC_RELEASE);
+  return start + header.size;
+}
+
+/// Returns the position of the record's end, or 0 if it was dropped.
 __attribute__((noinline)) static uint64_t append(bool isError, const char *format,
                                                  struct Arguments arguments) {
-  struct PrintBuffer *buffer = __offlink_print_buffer;
-  if (!buffer)
-    return 0;
-  uint64_t size = (sizeof(struct PrintRecord) + encode(0, format, arguments) + 7) & ~(uint64_t)7;
-  uint64_t offset = __atomic_fetch_add(&buffer->reserved, size, __ATOMIC_RELAXED);
-  if (offset + size > printBufferSize)
-    return 0;
-  struct PrintRecord *record = (struct PrintRecord *)(buffer->records + offset);
-  record->isError = isError;
-  encode(record->text, format, arguments);
-  __atomic_store_n(&record->size, (uint32_t)size, __ATOMIC_RELEASE);
-  return offset + size;
+  struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
+  bool isEarly = !buffer;
+  if (isEarly)
+    buffer = __offlink_print_mailbox.earlyBuffer = &early.header;
+  uint64_t capacity = isEarly ? earlyBufferSize : printBufferSize;
+  uint64_t size =
+      encode((struct Writer){0, 0, sizeof(struct PrintRecord) + 7}, format, arguments) & ~7UL;
+  for (bool mayFit = size <= capacity; mayFit; mayFit = !isEarly) {
+    uint64_t end =
+        tryAppend(buffer, capacity, (struct PrintRecord){size, isError}, format, arguments);
+    if (end)
+      return end;
+    __builtin_amdgcn_s_sleep(127);
+  }
+  __atomic_fetch_add(&buffer->droppedCalls, 1, __ATOMIC_RELAXED);
+  return 0;
 }
 
 int rpc_fprintf(void *stream, const char *format, const char *arguments, uint64_t size) {
@@ -97,11 +123,13 @@ __attribute__((weak, noreturn)) void __assert_fail(const char *condition, const 
   uint64_t values[] = {(uint64_t)file, line, (uint64_t)function, (uint64_t)condition};
   uint64_t end = append(true, "%s:%lu: %s: Assertion `%s' failed.\n",
                         (struct Arguments){(const char *)values, sizeof values, 0});
-  // The trap ends the process, so the host gets a few seconds to print the message.
-  for (int tries = 1 << 20; end != 0 && tries > 0; --tries) {
-    if (__atomic_load_n(&__offlink_print_buffer->printed, __ATOMIC_RELAXED) >= end)
-      break;
-    __builtin_amdgcn_s_sleep(127);
+  struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
+  // A trap would end the process unheard, so the host ends it when it finds the message.
+  if (!buffer) {
+    early.header.hasFailed = true;
+    __builtin_amdgcn_endpgm();
   }
+  while (__atomic_load_n(&buffer->printed, __ATOMIC_RELAXED) < end)
+    __builtin_amdgcn_s_sleep(127);
   __builtin_trap();
 }

@@ -4,6 +4,9 @@ namespace offlink::embedded {
 namespace {
 
 // The build compiles each source to bitcode, and lists its bytes.
+constexpr char deviceFarewell[] =
+#include "DeviceFarewell.inc"
+    ;
 constexpr char devicePrint[] =
 #include "DevicePrint.inc"
     ;
@@ -23,6 +26,7 @@ template <size_t size> llvm::StringRef bytesOf(const char (&literal)[size]) {
 
 } // namespace
 
+llvm::StringRef deviceFarewellBitcode() { return bytesOf(deviceFarewell); }
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
 llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }

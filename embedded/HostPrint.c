@@ -1,16 +1,22 @@
 // The host half of OpenMP's printf and assert. The link redirects each launch to the function at
 // the end of this file, with --wrap.
-#include "PrintBuffer.h"
+//
+// A program and each of its shared libraries have a copy of this code, and an image. A region in an
+// inline function may run from any of those images, so they share the rings, through one variable
+// that the dynamic linker unifies just as it does the region's.
+#include "PrintRecords.h"
 #include "common/abi/EntryLayout.h"
 
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sched.h>
 #include <unistd.h>
 
 int omp_get_default_device(void);
+int omp_get_initial_device(void);
 int omp_get_num_devices(void);
+int omp_target_is_present(const void *address, int device);
+int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
+                      int toDevice, int fromDevice);
 void *llvm_omp_target_alloc_host(size_t size, int device);
 void __tgt_target_data_update_mapper(void *location, int64_t device, int32_t count, void **bases,
                                      void **pointers, int64_t *sizes, int64_t *types, void **names,
@@ -24,190 +30,199 @@ struct KernelArguments {
 int __real___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
                                void *region, struct KernelArguments *arguments);
 
+/// The link sets it if the image has DeviceFarewell.c.
+extern const bool __offlink_print_at_exit;
+
+enum { mostDevices = 256 };
+
 struct Device {
   struct PrintBuffer *buffer;
   int runningRegions;
+  bool awaitsDestructors;
+};
+
+struct Image {
+  struct Image *next;
+  /// The host's side of the device variable.
+  struct PrintMailbox mailbox;
+  bool isListed, knowsRing[mostDevices];
 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the hook has no other context.
-static struct {
+/// A change to this, or to what it points to, needs a new name.
+__attribute__((weak)) struct {
   pthread_mutex_t mutex;
-  pthread_t watcher;
+  struct Image *images;
+  struct Device devices[mostDevices];
+} __offlink_print_state_1 = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+#define shared __offlink_print_state_1
+
+static struct Image image;
+static struct {
+  pthread_t thread;
+  /// A forked child has no watcher, and so starts its own.
   pid_t process;
-  bool isExiting;
-  int deviceCount;
-  struct Device *devices;
-  /// The host's side of the device variable __offlink_print_buffer.
-  struct PrintBuffer *mappedBuffer;
-} state = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+} watcher;
 
 __attribute__((used, section("entry_table"))) static struct PerKindEntry entry = {
-    (void *)&state.mappedBuffer, "__offlink_print_buffer", sizeof(void *), 0, 0};
+    (void *)&image.mailbox, "__offlink_print_mailbox", sizeof image.mailbox, 0, 0};
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-static uint64_t takeNumber(const char **data) {
-  uint64_t number;
-  memcpy(&number, *data, sizeof number);
-  *data += sizeof number;
-  return number;
-}
-
-/// Writes out the "*" of a conversion, and drops the modifiers that mean other types on the host.
-static void resolveConversion(char *to, size_t size, struct Conversion conversion,
-                              const char **data) {
-  const char *limit = to + size - sizeof "-2147483648d";
-  for (const char *from = conversion.begin; from != conversion.end - 1; ++from) {
-    bool isDropped = *from == 'L' || (*from == 'l' && isOneOf(conversion.letter, "cs"));
-    int star = *from == '*' ? (int)takeNumber(data) : 0;
-    if (to >= limit || isDropped)
-      continue;
-    if (*from != '*')
-      *to++ = *from;
-    else if (star < 0 && from[-1] == '.')
-      --to;
-    else
-      to += sprintf(to, "%d", star);
-  }
-  to[0] = conversion.letter;
-  to[1] = 0;
-}
-
-static void printConversion(FILE *stream, struct Conversion conversion, const char **data) {
-  char format[64];
-  resolveConversion(format, sizeof format, conversion, data);
-  if (conversion.letter == '%') {
-    fputc('%', stream);
-    return;
-  }
-  if (conversion.letter == 's') {
-    fprintf(stream, format, *data);
-    *data += strlen(*data) + 1;
-    return;
-  }
-  union {
-    uint64_t bits;
-    double real;
-  } value = {takeNumber(data)};
-  if (isOneOf(conversion.letter, "aAeEfFgG"))
-    fprintf(stream, format, value.real);
-  else if (isOneOf(conversion.letter, "cdiopuxX") && conversion.isWide)
-    fprintf(stream, format, value.bits);
-  else if (isOneOf(conversion.letter, "cdiouxX"))
-    fprintf(stream, format, (int)value.bits);
-}
-
-static void printRecord(const struct PrintRecord *record) {
-  FILE *stream = record->isError ? stderr : stdout;
-  if (record->isError)
-    fflush(stdout);
-  const char *format = record->text;
-  const char *data = format + strlen(format) + 1;
-  flockfile(stream);
-  for (struct Conversion next = {.letter = '%'}; next.letter; format = next.end) {
-    next = nextConversion(format);
-    fwrite(format, 1, next.begin - format, stream);
-    if (next.letter)
-      printConversion(stream, next, &data);
-  }
-  funlockfile(stream);
-}
-
-static void printFinishedRecords(struct PrintBuffer *buffer) {
-  while (buffer->printed < printBufferSize) {
-    const struct PrintRecord *record = (void *)(buffer->records + buffer->printed);
-    uint32_t size = __atomic_load_n(&record->size, __ATOMIC_ACQUIRE);
-    if (size == 0)
-      return;
-    printRecord(record);
-    __atomic_store_n(&buffer->printed, buffer->printed + size, __ATOMIC_RELEASE);
+static void watchDevice(struct Device *device) {
+  bool hasEnded = device->awaitsDestructors &&
+                  __atomic_load_n(&device->buffer->livingImages, __ATOMIC_ACQUIRE) == 0;
+  if (device->runningRegions > 0 || device->awaitsDestructors)
+    drain(device->buffer, printBufferSize);
+  if (hasEnded) {
+    device->awaitsDestructors = false;
+    __atomic_store_n(&device->buffer->isLeft, true, __ATOMIC_RELEASE);
   }
 }
 
 static void *watchDevices(void *unused) {
-  for (bool isExiting = false; !isExiting;) {
+  for (bool goesOn = true; goesOn;) {
     usleep(10000);
-    pthread_mutex_lock(&state.mutex);
-    for (int i = 0; i < state.deviceCount; ++i)
-      if (state.devices[i].runningRegions > 0)
-        printFinishedRecords(state.devices[i].buffer);
-    isExiting = state.isExiting;
-    pthread_mutex_unlock(&state.mutex);
+    pthread_mutex_lock(&shared.mutex);
+    for (int i = 0; i < mostDevices; ++i)
+      watchDevice(&shared.devices[i]);
+    goesOn = watcher.process != 0 && pthread_equal(watcher.thread, pthread_self());
+    pthread_mutex_unlock(&shared.mutex);
   }
   return unused;
 }
 
-static void stopWatching(void) {
-  // A forked child has no watcher.
-  if (getpid() != state.process)
-    return;
-  pthread_mutex_lock(&state.mutex);
-  state.isExiting = true;
-  pthread_mutex_unlock(&state.mutex);
-  pthread_join(state.watcher, NULL);
-}
-
 static void startWatching(void) {
-  int count = omp_get_num_devices();
-  state.devices = count > 0 ? calloc(count, sizeof *state.devices) : NULL;
-  if (!state.devices)
+  if (watcher.process == getpid())
     return;
-  state.deviceCount = count;
-  state.process = getpid();
-  if (pthread_create(&state.watcher, NULL, watchDevices, NULL) == 0)
-    atexit(stopWatching);
-}
-
-static struct PrintBuffer *createBuffer(void *location, int device) {
-  state.mappedBuffer = llvm_omp_target_alloc_host(sizeof(struct PrintBuffer), device);
-  if (!state.mappedBuffer)
-    return NULL;
-  memset(state.mappedBuffer, 0, sizeof(struct PrintBuffer));
-  void *variable = (void *)&state.mappedBuffer;
-  int64_t size = sizeof(void *), toDevice = 1;
-  __tgt_target_data_update_mapper(location, device, 1, &variable, &variable, &size, &toDevice, NULL,
-                                  NULL);
-  return state.mappedBuffer;
-}
-
-/// Returns null if the region will not run on a device.
-static struct Device *beginRegion(void *location, int64_t number) {
-  if (number == -1)
-    number = omp_get_default_device();
-  struct Device *device = NULL;
-  pthread_mutex_lock(&state.mutex);
-  if (!state.devices)
-    startWatching();
-  if (number >= 0 && number < state.deviceCount) {
-    device = &state.devices[number];
-    if (!device->buffer)
-      device->buffer = createBuffer(location, (int)number);
-    if (device->buffer)
-      ++device->runningRegions;
-    else
-      device = NULL;
+  watcher.process = getpid();
+  // The device would wait for it for ever.
+  if (pthread_create(&watcher.thread, NULL, watchDevices, NULL) != 0) {
+    fputs("offlink: cannot start the thread for device printf\n", stderr);
+    abort();
   }
-  pthread_mutex_unlock(&state.mutex);
+}
+
+static void copyMailbox(struct Image *owner, int device, bool toDevice) {
+  void *variable = (void *)&owner->mailbox;
+  int64_t size = sizeof owner->mailbox, direction = toDevice ? 1 : 2;
+  __tgt_target_data_update_mapper(NULL, device, 1, &variable, &variable, &size, &direction, NULL,
+                                  NULL);
+}
+
+static void printEarlyRecords(const struct PrintBuffer *onDevice, int device) {
+  size_t bytes = sizeof(struct PrintBuffer) + earlyBufferSize;
+  struct PrintBuffer *copy = malloc(bytes);
+  if (copy &&
+      omp_target_memcpy(copy, onDevice, bytes, 0, 0, omp_get_initial_device(), device) == 0) {
+    drain(copy, earlyBufferSize);
+    if (copy->hasFailed)
+      abort();
+  }
+  free(copy);
+}
+
+/// The first copy loads the image if need be, which runs its constructors.
+static void giveRing(struct Image *owner, int number) {
+  struct Device *device = &shared.devices[number];
+  owner->knowsRing[number] = true;
+  owner->mailbox = (struct PrintMailbox){0};
+  copyMailbox(owner, number, false);
+  if (owner->mailbox.earlyBuffer)
+    printEarlyRecords(owner->mailbox.earlyBuffer, number);
+  owner->mailbox.hostBuffer = device->buffer;
+  copyMailbox(owner, number, true);
+  if (owner->mailbox.hasFarewell) {
+    __atomic_fetch_add(&device->buffer->livingImages, 1, __ATOMIC_RELAXED);
+    device->awaitsDestructors = true;
+  }
+}
+
+/// Returns null unless the number is that of a device with a ring.
+static struct Device *connectDevice(int64_t number) {
+  if (number < 0 || number >= mostDevices || number >= omp_get_num_devices())
+    return NULL;
+  struct Device *device = &shared.devices[number];
+  size_t bytes = sizeof(struct PrintBuffer) + printBufferSize;
+  if (!device->buffer && (device->buffer = llvm_omp_target_alloc_host(bytes, (int)number)))
+    memset(device->buffer, 0, bytes);
+  if (!device->buffer)
+    return NULL;
+  startWatching();
+  for (struct Image *each = shared.images; each; each = each->next)
+    if (!each->knowsRing[number])
+      giveRing(each, (int)number);
   return device;
 }
 
-static void endRegion(struct Device *device) {
-  struct PrintBuffer *buffer = device->buffer;
-  pthread_mutex_lock(&state.mutex);
-  printFinishedRecords(buffer);
-  if (--device->runningRegions == 0) {
-    if (buffer->reserved > printBufferSize)
-      fprintf(stderr, "offlink: device printf output beyond %d MiB in one target region was lost\n",
-              printBufferSize >> 20);
-    memset(buffer->records, 0, buffer->printed);
-    buffer->reserved = buffer->printed = 0;
+/// An image may have been loaded, and so have run its constructors, without any launch.
+static void connectLoadedImages(void) {
+  pthread_mutex_lock(&shared.mutex);
+  for (int number = 0; number < omp_get_num_devices() && number < mostDevices; ++number)
+    if (image.knowsRing[number] ? __offlink_print_at_exit
+                                : omp_target_is_present(&image.mailbox, number))
+      connectDevice(number);
+  pthread_mutex_unlock(&shared.mutex);
+}
+
+/// It runs just after the image is registered, so what it asks to run at exit does so before that
+/// is undone.
+__attribute__((constructor(102))) static void listImage(void) {
+  pthread_mutex_lock(&shared.mutex);
+  if (!image.isListed) {
+    image.isListed = true;
+    image.next = shared.images;
+    shared.images = &image;
+    atexit(connectLoadedImages);
   }
-  pthread_mutex_unlock(&state.mutex);
+  pthread_mutex_unlock(&shared.mutex);
+}
+
+/// The library may be about to be unloaded. One that prints at exit never is, and keeps watching.
+__attribute__((destructor(102))) static void unlistImage(void) {
+  if (__offlink_print_at_exit)
+    return;
+  pthread_mutex_lock(&shared.mutex);
+  for (struct Image **link = &shared.images; *link; link = &(*link)->next)
+    if (*link == &image) {
+      *link = image.next;
+      break;
+    }
+  bool isWatching = watcher.process == getpid();
+  watcher.process = 0;
+  pthread_t thread = watcher.thread;
+  pthread_mutex_unlock(&shared.mutex);
+  if (isWatching)
+    pthread_join(thread, NULL);
+}
+
+static struct Device *beginRegion(int64_t number) {
+  listImage();
+  pthread_mutex_lock(&shared.mutex);
+  struct Device *device = connectDevice(number == -1 ? omp_get_default_device() : number);
+  if (device)
+    ++device->runningRegions;
+  pthread_mutex_unlock(&shared.mutex);
+  return device;
+}
+
+/// The region's last records may stand behind one that another region is still writing.
+static void endRegion(struct Device *device) {
+  uint64_t end = __atomic_load_n(&device->buffer->reserved, __ATOMIC_RELAXED);
+  for (bool isPrinted = false; !isPrinted;) {
+    pthread_mutex_lock(&shared.mutex);
+    drain(device->buffer, printBufferSize);
+    isPrinted = device->buffer->printed >= end || device->runningRegions == 1;
+    device->runningRegions -= isPrinted;
+    pthread_mutex_unlock(&shared.mutex);
+    if (!isPrinted)
+      sched_yield();
+  }
 }
 
 __attribute__((visibility("hidden"))) int
 __wrap___tgt_target_kernel(void *location, int64_t number, int32_t teams, int32_t threads,
                            void *region, struct KernelArguments *arguments) {
-  struct Device *device = beginRegion(location, number);
+  struct Device *device = beginRegion(number);
   // A "nowait" region is already in a task of its own, which now waits for the kernel.
   const uint64_t noWait = 1;
   arguments->flags &= ~noWait;

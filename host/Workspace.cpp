@@ -60,6 +60,9 @@ Expected<std::string> Workspace::temporaryPath(const Twine &name) {
 Expected<std::string> Workspace::write(const Twine &name, ArrayRef<StringRef> parts) {
   Expected<std::string> path =
       keepsFiles() ? (*options.savePrefix + "." + name).str() : temporaryPath(name);
+  if (path && keepsFiles())
+    if (Error error = ledger.checkOutput(*path, "an intermediate file"))
+      return error;
   if (path)
     if (Error error = writeFile(*path, parts))
       return error;

@@ -1,6 +1,8 @@
 // The temporary files and child processes of one link.
 #pragma once
 
+#include "common/FileLedger.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -28,7 +30,9 @@ struct Transcript {
 
 class Workspace {
 public:
-  explicit Workspace(WorkspaceOptions options) : options(std::move(options)) {}
+  /// No file that is kept may replace one of the ledger's.
+  Workspace(WorkspaceOptions options, const FileLedger &ledger)
+      : options(std::move(options)), ledger(ledger) {}
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   ~Workspace();
@@ -54,6 +58,7 @@ private:
                               llvm::ArrayRef<std::optional<llvm::StringRef>> redirects);
 
   WorkspaceOptions options;
+  const FileLedger &ledger;
   std::vector<std::string> temporaries;
 };
 

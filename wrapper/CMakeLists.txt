@@ -14,6 +14,7 @@ add_library(offlink-wrapper STATIC
   OptionTable.cpp
   Options.cpp
   Options.inc
+  Process.cpp
   Reproducer.cpp
   Trace.cpp)
 target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,7 +1,7 @@
 #include "wrapper/CacheCommand.h"
 
 #include "common/Errors.h"
-#include "device/schedule/Cache.h"
+#include "device/schedule/CacheFolder.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -9,7 +9,7 @@
 #include <cmath>
 
 using namespace llvm;
-using offlink::device::Cache;
+using offlink::device::CacheFolder;
 
 namespace offlink {
 namespace {
@@ -46,15 +46,18 @@ std::string formatSize(uint64_t bytes) {
                  units[power - 1]);
 }
 
-Error printStatistics() {
-  Expected<device::CacheStatistics> statistics = Cache::statistics();
-  if (!statistics)
-    return statistics.takeError();
-  outs() << "folder:  " << statistics->folder << "\nentries: " << statistics->entries
-         << "\nsize:    " << formatSize(statistics->bytes)
-         << "\nlimit:   " << formatSize(statistics->limit) << "\nhits:    " << statistics->hits
-         << "\nmisses:  " << statistics->misses << '\n';
+Error printStatistics(CacheFolder &folder) {
+  device::CacheStatistics statistics = folder.statistics();
+  outs() << "folder:  " << statistics.folder << "\nentries: " << statistics.entries
+         << "\nsize:    " << formatSize(statistics.bytes)
+         << "\nlimit:   " << formatSize(statistics.limit) << "\nhits:    " << statistics.hits
+         << "\nmisses:  " << statistics.misses << '\n';
   return Error::success();
+}
+
+Error withFolder(function_ref<Error(CacheFolder &)> action) {
+  auto folder = CacheFolder::open();
+  return folder ? action(**folder) : folder.takeError();
 }
 
 } // namespace
@@ -64,12 +67,13 @@ Error cacheCommand(ArrayRef<const char *> arguments) {
   action.consume_front("--");
   if (action == "limit" && arguments.size() == 2) {
     Expected<uint64_t> limit = parseSize(arguments[1]);
-    return limit ? Cache::setLimit(*limit) : limit.takeError();
+    return limit ? withFolder([&](CacheFolder &folder) { return folder.setLimit(*limit); })
+                 : limit.takeError();
   }
   if (action == "stats" && arguments.size() < 2)
-    return printStatistics();
+    return withFolder(printStatistics);
   if (action == "clear" && arguments.size() == 1)
-    return Cache::clear();
+    return withFolder(std::mem_fn(&CacheFolder::clear));
   if (action != "help" && action != "-h")
     return failure("expected 'stats', 'limit SIZE' or 'clear'; see 'offlink cache --help'");
   outs() << usage;

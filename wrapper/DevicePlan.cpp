@@ -3,7 +3,6 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "common/format/Bundle.h"
-#include "host/targets/DevicePrinting.h"
 #include "wrapper/DeviceFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -105,6 +104,31 @@ void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine 
     append_values(arguments, "-z", "undefs");
 }
 
+void addToLedger(const DeviceFlags &flags, FileLedger &ledger) {
+  for (const std::string &path : device::namedFiles(flags.compile))
+    ledger.watch(path);
+  for (const DeviceFile &file : flags.files)
+    if (!file.isLibrary)
+      ledger.watch(file.name);
+  for (const std::string &folder : flags.searchPaths)
+    ledger.addFolder(folder);
+  for (const std::string &folder : {flags.rocm.root, flags.rocm.deviceLibraries})
+    if (!folder.empty())
+      ledger.addFolder(folder);
+  if (!flags.recordFile.empty())
+    ledger.addForeignOutput(flags.recordFile, "the optimisation records");
+  host::LinkLine(flags.linkerArguments).addSideFiles(ledger);
+}
+
+/// Where a linker can do it, the slices stay those of a link that does not strip.
+void stripDebugInformation(const TargetId &target, const Options &options, DeviceFlags &flags) {
+  flags.compile.stripsDebug = target.triple.isNVPTX() || options.embedBitcode;
+  if (!target.triple.isNVPTX())
+    flags.linkerArguments.emplace_back("--strip-debug");
+  erase_if(flags.ptxasArguments,
+           [](StringRef flag) { return flag == "-g" || flag == "-lineinfo"; });
+}
+
 Error checkAllBitcode(const TargetGroup &group) {
   for (const host::GroupMember &member : group.members)
     if (!member.lazy && identify_magic(member.contents) != file_magic::bitcode)
@@ -133,9 +157,12 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
       .explainUndefined = [hints = plan.hints.get(), target = group.target](StringRef symbol) {
         return hints->explain(symbol, target);
       }};
+  // A mapped file could change between being hashed and being compiled, so its code is copied.
   for (const host::GroupMember &member : group.members)
-    request.inputs.push_back(
-        {{member.contents, ""}, member.origin, member.features.str(), member.lazy});
+    request.inputs.push_back({{member.contents.copy(plan.storage), ""},
+                              member.origin,
+                              member.features.str(),
+                              member.lazy});
 
   // Only the OpenMP runtime has a JIT, and only for GPUs.
   std::set<OffloadKind> kinds = group.kinds;
@@ -162,19 +189,23 @@ void shareLlvmFlags(MutableArrayRef<device::ImageRequest> requests) {
 
 } // namespace
 
-Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInputs &inputs,
+Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &inputs,
                                     const host::Selection &selection, Console &console) {
   TimeTraceScope scope("Group by target");
   Expected<std::vector<TargetGroup>> groups = host::groupByTarget(selection, options.targets);
   if (!groups)
     return groups.takeError();
 
-  DevicePlan plan{.hints = std::make_unique<host::UndefinedHints>(inputs)};
+  DevicePlan plan(inputs.ledger);
+  plan.hints = std::make_unique<host::UndefinedHints>(inputs);
   std::vector<DeviceFlags> groupFlags;
   for (TargetGroup &group : *groups) {
     DeviceFlags &flags = groupFlags.emplace_back();
     if (Error error = parseDeviceFlags(options, group.target.triple).moveInto(flags))
       return error;
+    addToLedger(flags, inputs.ledger);
+    if (options.line.has(Kind::Strip))
+      stripDebugInformation(group.target, options, flags);
     if (Error error = addLibraries(group, flags, options, plan.libraries))
       return error;
     if (options.requireBitcode)
@@ -183,7 +214,7 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
     if (!group.target.isGpu())
       addHostLibraries(flags.linkerArguments, options.line, inputs);
   }
-  plan.addsPrinting = host::addDevicePrinting(*groups, plan.storage);
+  plan.printing = host::addDevicePrinting(*groups, plan.storage);
 
   std::set<std::string> unusedFlags;
   for (auto [group, flags] : zip_equal(*groups, groupFlags)) {
@@ -191,6 +222,9 @@ Expected<DevicePlan> planDeviceLink(const Options &options, const host::HostInpu
     addRequests(group, std::move(flags), options, plan);
   }
   shareLlvmFlags(plan.requests);
+  for (const ImageUse &use : plan.uses)
+    if (!use.recordFile.empty())
+      inputs.ledger.addOutput(use.recordFile, "the optimisation records");
   for (const std::string &flag : unusedFlags)
     console.warn("the device compiler flag '" + flag + "' has no effect at link time");
   return plan;

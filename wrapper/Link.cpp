@@ -3,7 +3,6 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
-#include "common/abi/OpenMP.h"
 #include "host/inputs/FindInputs.h"
 #include "host/output/HostLink.h"
 #include "host/output/Registration.h"
@@ -11,6 +10,7 @@
 #include "host/targets/Audit.h"
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
+#include "wrapper/Trace.h"
 #include "wrapper/report/LinkRecord.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -28,34 +28,60 @@ using Kind = host::LinkArgument::Kind;
 class Link {
 public:
   Link(const Options &options, Console &console, device::WorkerTraces *traces)
-      : options(options), console(console), traces(traces), workspace(options.workspace) {}
+      : options(options), console(console), traces(traces),
+        workspace(options.workspace, inputs.ledger), plan(inputs.ledger) {}
 
   Error run() {
+    listNamedFiles();
     Error outcome = runAllSteps();
-    return writeReports(options.reportFiles, record(), std::move(outcome));
+    // A name that is refused has failed the link already.
+    if (outcome && errorToBool(inputs.ledger.checkOutputs()))
+      return outcome;
+    outcome = writeReports(options.reportFiles, record(), std::move(outcome));
+    if (traces)
+      addError(outcome, writeTrace(options.timeTraceFile, traces->documents));
+    return outcome;
   }
 
 private:
+  void listNamedFiles() {
+    FileLedger &ledger = inputs.ledger;
+    options.line.addSideFiles(ledger);
+    for (const OverrideImage &image : options.overrideImages)
+      ledger.watch(image.path);
+    if (linksHost())
+      ledger.addForeignOutput(options.line.output(), "the output of the link");
+    else
+      ledger.addOutput(options.line.output(), "the fat binary");
+    for (const std::string &path : options.reportFiles)
+      ledger.addOutput(path, "the report");
+    if (traces)
+      ledger.addOutput(options.timeTraceFile, "the time trace");
+    if (!options.reproducerFile.empty())
+      ledger.addOutput(options.reproducerFile, "the reproducer");
+  }
+
   Error runAllSteps() {
     Error preparation = runSteps({{"read inputs", &Link::readInputs},
                                   {"select members", &Link::selectObjects},
                                   {"group targets", &Link::planDeviceCode}});
+    if (Error error = inputs.ledger.checkOutputs())
+      return joinErrors(std::move(preparation), std::move(error));
     // Write the reproducer even after an error, and before the device link, which may crash.
     if (Error error = joinErrors(std::move(preparation), packReproducer()))
       return error;
-    if (Error error = checkReportPaths(options.reportFiles, record()))
+    if (Error error = runSteps({{Timeline::devicePhase, &Link::linkDeviceCode},
+                                {"audit", &Link::audit},
+                                {"pack images", &Link::packImages}}))
       return error;
-    return runSteps({{Timeline::devicePhase, &Link::linkDeviceCode},
-                     {"audit", &Link::audit},
-                     {"pack images", &Link::packImages},
-                     {"host link", &Link::writeOutput}});
+    return timeline.time("host link", [&] { return writeOutput(); });
   }
 
   Error runSteps(std::initializer_list<std::pair<StringRef, Error (Link::*)()>> steps) {
     for (auto [name, step] : steps)
       if (Error error = timeline.time(name, std::bind(step, this)))
-        return withHostErrors(std::move(error));
-    return Error::success();
+        return joinErrors(inputs.ledger.checkUnchanged(), withHostErrors(std::move(error)));
+    return inputs.ledger.checkUnchanged();
   }
 
   LinkRecord record() const {
@@ -83,7 +109,7 @@ private:
   /// Needed only without a host link, as the host linker reports missing files.
   Error checkInputsExist() const {
     for (const host::LinkArgument &argument : options.line.arguments())
-      if (argument.kind == Kind::File && !inputs.paths.contains(argument.value))
+      if (argument.kind == Kind::File && !sys::fs::is_regular_file(argument.value))
         return failure("cannot read " + argument.value);
     return Error::success();
   }
@@ -123,7 +149,14 @@ private:
   Error packReproducer() {
     if (options.reproducerFile.empty())
       return Error::success();
-    return writeReproducer(options, inputs, plan.libraries.paths());
+    if (linksHost() && !options.workspace.dryRun) {
+      auto opened = host::listLinkerInputs(options.line, options.linkerPath, workspace);
+      if (!opened)
+        return opened.takeError();
+      for (const std::string &path : *opened)
+        inputs.ledger.addInput(path);
+    }
+    return writeReproducer(options, inputs.ledger, plan.libraries.paths(), workspace);
   }
 
   Error linkDeviceCode() {
@@ -217,7 +250,7 @@ private:
         .host = options.hostTriple,
         .tableSuffix = isRelocatable ? host::entryTableSuffix(fatBinaries) : "",
         .mayCollectGarbage = isRelocatable || hostLine.has(Kind::GcSections),
-        .withPrinting = plan.addsPrinting,
+        .printing = plan.printing,
         .printModule = options.printWrappedModule};
     // A script of the user's own decides the layout.
     if (!isRelocatable && !hostLine.has(Kind::Script))
@@ -229,17 +262,28 @@ private:
       if (Error error = host::writeRegistrationObject(binary, selection, registration, workspace)
                             .moveInto(additions.objects.emplace_back()))
         return error;
-    if (plan.addsPrinting)
-      additions.options.push_back(("--wrap=" + openmp::launchKernel).str());
+    additions.options = host::linkerOptionsFor(plan.printing, isRelocatable);
     additions.dependencies = plan.libraries.paths();
 
-    // The real link prints its own errors, so those of the trial link must not be repeated.
-    selection.hostErrors.clear();
     if (Error error = host::runHostLink(options.linkerPath, hostLine, additions, workspace))
+      return error;
+    if (Error error = discardOutputIfInputChanged())
       return error;
     if (isRelocatable && !options.workspace.dryRun)
       return host::sealRelocatable(hostLine.output(), registration.tableSuffix);
     return Error::success();
+  }
+
+  /// The host linker may have read other objects than those that the device code came from.
+  Error discardOutputIfInputChanged() const {
+    StringRef output = hostLine.output();
+    // Some linkers let the output replace an input.
+    if (is_contained(inputs.ledger.inputs(), output))
+      return Error::success();
+    Error error = inputs.ledger.checkUnchanged();
+    if (error && sys::fs::is_regular_file(output))
+      std::ignore = sys::fs::remove(output);
+    return error;
   }
 
   /// Adds the trial link's errors: a library that is missing there often explains a device error.
@@ -253,10 +297,10 @@ private:
   const Options &options;
   Console &console;
   device::WorkerTraces *traces;
-  host::Workspace workspace;
   Timeline timeline;
 
   host::HostInputs inputs;
+  host::Workspace workspace;
   host::LinkLine hostLine;
   host::Selection selection;
   DevicePlan plan;

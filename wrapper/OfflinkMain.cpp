@@ -2,6 +2,7 @@
 #include "common/Errors.h"
 #include "wrapper/CacheCommand.h"
 #include "wrapper/Console.h"
+#include "wrapper/Process.h"
 #include "wrapper/RunCommand.h"
 #include "wrapper/Version.h"
 #include "wrapper/tools/Commands.h"
@@ -66,6 +67,7 @@ Error run(ArrayRef<const char *> arguments) {
 
 int main(int argc, char **argv) {
   InitLLVM llvm(argc, argv);
+  prepareProcess();
   if (Error error = run(ArrayRef<const char *>(argv + 1, argv + argc))) {
     Console().report(std::move(error));
     return 1;

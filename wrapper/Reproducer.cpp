@@ -1,15 +1,16 @@
 // As in lld's reproducers, each file keeps its absolute path below one folder, and response.txt
-// holds the arguments with their paths made relative to it.
+// holds the arguments with their paths made relative to it. The ledger says which words are paths.
+
 #include "wrapper/Reproducer.h"
 
 #include "common/Files.h"
 #include "common/abi/Hip.h"
-#include "host/Workspace.h"
+#include "common/format/Archive.h"
 #include "wrapper/Version.h"
 
-#include "llvm/Support/FileSystem.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/TarWriter.h"
 
 using namespace llvm;
@@ -19,104 +20,146 @@ namespace {
 
 using Kind = host::LinkArgument::Kind;
 
+constexpr StringLiteral responseFile = "response.txt", versionFile = "version.txt";
+
 std::string packedPath(StringRef path) {
   SmallString<128> absolute(path);
   std::ignore = sys::fs::make_absolute(absolute);
   sys::path::remove_dots(absolute, true);
-  return sys::path::relative_path(absolute).str();
+  StringRef packed = sys::path::relative_path(absolute);
+  return packed.empty() ? "." : packed.str();
 }
 
 class Packer {
 public:
-  explicit Packer(const Options &options) : options(options) {}
-
-  void addFile(StringRef path) {
-    if (sys::fs::is_regular_file(path))
-      files.try_emplace(packedPath(path), path);
+  Packer(const Options &options, const FileLedger &ledger) : options(options) {
+    StringSet<> taken = {responseFile, versionFile};
+    for (const std::string &path : ledger.inputs()) {
+      const std::string &packed = places[path] = packedPath(path);
+      files.try_emplace(packed, path);
+      taken.insert(StringRef(packed).split('/').first);
+    }
+    for (const std::string &folder : ledger.folders())
+      folders[folder] = packedPath(folder);
+    // The outputs go into the top folder.
+    for (const std::string &path : ledger.outputs()) {
+      std::string name = sys::path::filename(path).str();
+      while (!outputs.contains(path) && !taken.insert(name).second)
+        name.insert(0, "other-");
+      outputs.try_emplace(path, name);
+    }
   }
 
-  /// A wrapper flag may end in a path, after "=" or "-L". Paths of inputs are made relative to the
-  /// reproducer; those of programs and outputs are left as they are.
+  /// A distributor changes no byte of the result, and it may not be there.
   void addOwnArgument(StringRef word) {
-    if (word.starts_with("--offlink-reproduce="))
+    if (word.starts_with("--offlink-reproduce=") || word.starts_with("--offlink-distributor"))
       return;
-    StringRef value = word.substr(word.rfind('=') + 1);
-    bool isFolder = value.consume_front("-L") || word.contains("--rocm-");
-    bool isInput = !word.starts_with("--linker-path=") && !word.starts_with("--offlink-") &&
-                   !word.starts_with("--wrapper-") && sys::fs::is_regular_file(value);
-    if (isInput)
-      addFile(value);
-    words.push_back(isFolder || isInput ? withValue(word, value, packedPath(value)) : word.str());
+    if (StringRef linker = word; linker.consume_front("--linker-path=") && linker.contains('/'))
+      words.push_back("--linker-path=/" + packedPath(linker));
+    else
+      words.push_back(relocate(word));
   }
 
   void addHostArgument(const host::LinkArgument &argument) {
     if (argument.kind == Kind::Sysroot)
       return;
     append_range(words, argument.words);
-    std::string path = options.line.withSysroot(argument.value);
-    if (is_contained({Kind::Output, Kind::DependencyFile, Kind::Report}, argument.kind)) {
-      words.back() = withValue(words.back(), argument.value, sys::path::filename(argument.value));
-    } else if (is_contained({Kind::File, Kind::SearchPath, Kind::Script, Kind::AuxiliaryInput},
-                            argument.kind) &&
-               sys::fs::exists(path)) {
-      words.back() = withValue(words.back(), argument.value, packedPath(path));
-      addFile(path);
-    }
+    std::string place;
+    if (is_contained({Kind::Output, Kind::DependencyFile, Kind::Report}, argument.kind))
+      place = outputs.lookup(argument.value);
+    else if (argument.kind == Kind::SearchPath)
+      place = packedPath(options.line.withSysroot(argument.value));
+    else if (is_contained({Kind::File, Kind::Script, Kind::AuxiliaryInput}, argument.kind))
+      place = places.lookup(options.line.withSysroot(argument.value));
+    if (!place.empty())
+      words.back().replace(words.back().size() - argument.value.size(), std::string::npos, place);
+    else if (argument.kind == Kind::Other && StringRef(argument.value).contains('='))
+      words.back() = relocate(words.back());
   }
 
-  Error write() {
-    // --sysroot and -L let linker scripts find their files, by absolute or relative paths. The
-    // dependencies of shared libraries are not packed, so their symbols may be undefined.
-    StringRef sysroot = options.line.last(Kind::Sysroot);
-    append_values(words, "--sysroot=./" + packedPath(sysroot.empty() ? "/" : sysroot),
-                  "-L./" + packedPath("."), "--allow-shlib-undefined");
+  /// The other machine need not have a device library where this one found it.
+  void addDeviceLibrary(StringRef path) {
+    std::string folder = packedPath(sys::path::parent_path(path));
+    if (sys::path::filename(path) == rocm::mathLibrary)
+      words.push_back("--rocm-device-lib-path=" + folder);
+    else if (sys::path::extension(path) == ".a")
+      words.push_back("--device-linker=-L" + folder);
+  }
 
-    const std::string &path = options.reproducerFile;
-    auto tar = TarWriter::create(path, sys::path::stem(path));
+  /// --sysroot and -L let linker scripts find their files, by absolute or relative paths. The
+  /// dependencies of shared libraries may be missing, so their symbols may be undefined.
+  void addSettings(const FileLedger &ledger) {
+    StringRef sysroot = options.line.last(Kind::Sysroot);
+    append_values(words, "--offlink-no-cache",
+                  "--sysroot=./" + packedPath(sysroot.empty() ? "/" : sysroot),
+                  "-L./" + packedPath("."), "--allow-shlib-undefined");
+    for (const std::string &folder : ledger.folders())
+      words.push_back("-L./" + packedPath(folder));
+  }
+
+  Error write(StringRef path, StringRef topFolder) const {
+    auto tar = TarWriter::create(path, topFolder);
     if (!tar)
       return tar.takeError();
-    sys::RemoveFileOnSignal(path);
-    (*tar)->append("response.txt", host::formatResponseFile(words));
-    (*tar)->append("version.txt", versionLine);
-    for (const auto &[packed, original] : files)
-      if (auto contents = expectedToOptional(mapFile(original)))
-        (*tar)->append(packed, (*contents)->getBuffer());
-    sys::DontRemoveFileOnSignal(path);
+    (*tar)->append(responseFile, host::formatResponseFile(words));
+    (*tar)->append(versionFile, versionLine);
+    for (const auto &[packed, original] : files) {
+      auto file = mapFile(original);
+      if (!file)
+        return file.takeError();
+      // A thin archive may name its members by absolute paths.
+      std::optional<std::string> flattened;
+      if (isThinArchive((*file)->getBuffer()))
+        flattened = expectedToStdOptional(flattenThinArchive(**file));
+      (*tar)->append(packed, flattened ? *flattened : (*file)->getBuffer());
+    }
     return Error::success();
   }
 
 private:
-  static std::string withValue(StringRef word, StringRef old, StringRef value) {
-    return (word.drop_back(old.size()) + value).str();
+  /// A path is the end of a word, or of an item in a list: after "=", "-L" or "-T".
+  std::string relocate(StringRef word) const {
+    for (size_t start = 1; start < word.size(); ++start) {
+      StringRef before = word.take_front(start), rest = word.drop_front(start);
+      if (!before.ends_with("=") && !before.ends_with(",") && !before.ends_with("-L") &&
+          !before.ends_with("-T"))
+        continue;
+      for (StringRef path : {rest, rest.split(',').first})
+        for (const StringMap<std::string> *known : {&outputs, &places, &folders})
+          if (auto found = known->find(path); found != known->end())
+            return (before + found->second + relocate(rest.drop_front(path.size()))).str();
+    }
+    return word.str();
   }
 
   const Options &options;
   std::vector<std::string> words;
+  /// What each path is in the reproducer.
+  StringMap<std::string> places, folders, outputs;
   /// The path in the archive, and the one on this machine.
   std::map<std::string, std::string> files;
 };
 
 } // namespace
 
-Error writeReproducer(const Options &options, const host::HostInputs &inputs,
-                      ArrayRef<std::string> deviceFiles) {
-  Packer packer(options);
+Error writeReproducer(const Options &options, const FileLedger &ledger,
+                      ArrayRef<std::string> deviceFiles, host::Workspace &workspace) {
+  Packer packer(options, ledger);
   for (const std::string &word : options.ownArguments)
     packer.addOwnArgument(word);
   for (const host::LinkArgument &argument : options.line.arguments())
     packer.addHostArgument(argument);
-  for (const std::string &path : inputs.paths)
-    packer.addFile(path);
-  for (const std::string &path : deviceFiles) {
-    packer.addFile(path);
-    // The other machine need not have a library where this one found it.
-    StringRef folder = sys::path::parent_path(path);
-    if (sys::path::filename(path) == rocm::mathLibrary)
-      packer.addOwnArgument(("--rocm-device-lib-path=" + folder).str());
-    else if (sys::path::extension(path) == ".a")
-      packer.addOwnArgument(("--device-linker=-L" + folder).str());
-  }
-  return packer.write();
+  for (const std::string &path : deviceFiles)
+    packer.addDeviceLibrary(path);
+  packer.addSettings(ledger);
+
+  Expected<std::string> draft = workspace.temporaryPath("reproducer.tar");
+  if (!draft)
+    return draft.takeError();
+  if (Error error = packer.write(*draft, sys::path::stem(options.reproducerFile)))
+    return error;
+  auto tar = mapFile(*draft);
+  return tar ? writeFile(options.reproducerFile, (*tar)->getBuffer()) : tar.takeError();
 }
 
 } // namespace offlink::wrapper

@@ -2,7 +2,7 @@
 #include "common/Errors.h"
 #include "host/output/HostLink.h"
 #include "wrapper/Link.h"
-#include "wrapper/Trace.h"
+#include "wrapper/Process.h"
 #include "wrapper/Version.h"
 
 #include "llvm/Support/InitLLVM.h"
@@ -17,7 +17,8 @@ namespace {
 
 Error askHostLinker(const Options &options, std::vector<std::string> question = {}) {
   outs().flush();
-  host::Workspace workspace(options.workspace);
+  FileLedger noFiles;
+  host::Workspace workspace(options.workspace, noFiles);
   return host::runHostLink(options.linkerPath, options.line, {.options = std::move(question)},
                            workspace);
 }
@@ -28,8 +29,7 @@ Error linkAndTrace(const Options &options, Console &console) {
 
   timeTraceProfilerInitialize(options.timeTraceGranularity, "offlink");
   device::WorkerTraces traces{options.timeTraceGranularity};
-  Error result = link(options, console, &traces);
-  return joinErrors(std::move(result), writeTrace(options.timeTraceFile, traces.documents));
+  return link(options, console, &traces);
 }
 
 Error runJob(const Options &options) {
@@ -66,6 +66,7 @@ Error run(ArrayRef<const char *> arguments, Console &console) {
 
 int main(int argc, char **argv) {
   InitLLVM llvm(argc, argv);
+  prepareProcess();
   setBugReportMsg("offlink crashed. Link again with -Wl,--offlink-reproduce=FILE.tar, and attach "
                   "that file to a bug report.\n");
   device::initializeTargets();

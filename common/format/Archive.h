@@ -7,31 +7,33 @@
 
 namespace offlink {
 
-class ArchiveMember {
-public:
-  explicit ArchiveMember(const llvm::object::Archive::Child &child) : child(child) {}
+struct ArchiveMember {
+  std::string name;
+  /// For a member of a thin archive, the file that holds it. That may be an ordinary archive.
+  std::string path;
+  llvm::StringRef bytes;
 
-  llvm::Expected<llvm::StringRef> name() const { return child.getName(); }
-  /// A member of a thin archive only names a file.
-  bool isThin() const { return child.getParent()->isThin(); }
-  /// The file that a thin member names.
-  llvm::Expected<std::string> path() const { return child.getFullName(); }
-  /// The bytes and the name. They point into the archive, but a thin member's bytes into `storage`.
+  bool isThin() const { return !path.empty(); }
+  /// The bytes and the name. They point into the archive, or into `storage`.
   llvm::Expected<llvm::MemoryBufferRef> read(llvm::BumpPtrAllocator &storage) const;
-
-private:
-  const llvm::object::Archive::Child &child;
 };
 
 bool isThinArchive(llvm::StringRef bytes);
 
+/// Linkers go by the symbol table, and may never meet the damage in an archive.
+enum class Damage : uint8_t { None, BeyondDeviceCode };
+
 /// Stops at the first error from `visit`. The identifier of `archive` is its path, by which thin
 /// members are found. Errors do not name the archive.
 llvm::Error forEachMember(llvm::MemoryBufferRef archive,
-                          llvm::function_ref<llvm::Error(const ArchiveMember &)> visit);
+                          llvm::function_ref<llvm::Error(const ArchiveMember &)> visit,
+                          Damage tolerated = Damage::None);
 
 /// The bytes of the first member; empty for a thin, empty or damaged archive.
 llvm::StringRef firstMember(llvm::MemoryBufferRef archive);
+
+/// An ordinary archive of all that a thin one names.
+llvm::Expected<std::string> flattenThinArchive(llvm::MemoryBufferRef archive);
 
 /// The files that a thin archive names, as far as it can be read; none for any other file.
 std::vector<std::string> thinMemberPaths(llvm::MemoryBufferRef file);

@@ -9,6 +9,7 @@
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/MD5.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -25,20 +26,29 @@ constexpr uint64_t headerSize(unsigned version) {
   return totalSizeOffset + sizes * sizeWidth(version) + sizeof(uint64_t);
 }
 
+struct ZstdFrame {
+  uint64_t end;
+  /// The most that its blocks can hold.
+  uint64_t room;
+};
+
 /// Follows the block headers of the frame at `start`, as RFC 8878 lays them out.
-uint64_t endOfZstdFrame(StringRef bytes, uint64_t start) {
+ZstdFrame followZstdFrame(StringRef bytes, uint64_t start) {
   uint64_t flags = readLittleEndian(bytes, start + 4, 1);
   bool singleSegment = flags & 0x20, hasChecksum = flags & 4;
   uint64_t sizeBytes = flags >> 6 ? 1 << (flags >> 6) : singleSegment;
   uint64_t dictionaryBytes = (1 << (flags & 3)) / 2;
   uint64_t end = start + 5 + !singleSegment + dictionaryBytes + sizeBytes;
+  uint64_t room = 0;
   for (bool isLast = false; !isLast && end < bytes.size();) {
     uint64_t block = readLittleEndian(bytes, end, 3);
-    bool repeatsOneByte = (block >> 1 & 3) == 1;
+    bool repeatsOneByte = (block >> 1 & 3) == 1, isCompressed = (block >> 1 & 3) == 2;
+    constexpr uint64_t largestBlock = 128 << 10;
+    room += isCompressed ? largestBlock : std::min(block >> 3, largestBlock);
     isLast = block & 1;
     end += 3 + (repeatsOneByte ? 1 : block >> 3);
   }
-  return end + (hasChecksum ? 4 : 0);
+  return {end + (hasChecksum ? 4 : 0), room};
 }
 
 } // namespace
@@ -54,7 +64,7 @@ std::optional<uint64_t> compressedBundleSize(StringRef bytes) {
   // zlib ignores what follows its stream, but zstd must be given the exact end.
   if (readLittleEndian(bytes, methodOffset, sizeof(uint16_t)) == zlibMethod)
     return std::nullopt;
-  return endOfZstdFrame(bytes, headerSize(version));
+  return followZstdFrame(bytes, headerSize(version)).end;
 }
 
 Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage) {
@@ -71,10 +81,17 @@ Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage)
   if (version > 3 || method > zstdMethod)
     return damagedBundle("unknown compression format");
   StringRef stream = bytes.slice(cursor.tell(), totalSize);
-  // Neither method packs tighter than this, even for zeros.
-  constexpr uint64_t greatestRatio = 1 << 15, greatestSize = uint64_t(16) << 30;
-  if (totalSize > bytes.size() || rawSize > std::min(stream.size() * greatestRatio, greatestSize))
+  // zlib packs no tighter than this, even for zeros.
+  constexpr uint64_t zlibRatio = 1032, greatestSize = uint64_t(16) << 30;
+  uint64_t room =
+      method == zlibMethod ? stream.size() * zlibRatio : followZstdFrame(stream, 0).room;
+  if (totalSize > bytes.size() || rawSize > std::min(room, greatestSize))
     return damagedBundle("its sizes are impossible, or above 16 GiB");
+
+  // The allocator would end the process instead.
+  if (!WritableMemoryBuffer::getNewUninitMemBuffer(rawSize))
+    return failure("there is no memory for the " + Twine(rawSize) +
+                   " bytes that its bundle claims");
 
   auto *raw = storage.Allocate<uint8_t>(rawSize);
   ArrayRef<uint8_t> input = arrayRefFromStringRef(stream);

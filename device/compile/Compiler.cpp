@@ -14,6 +14,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -63,6 +64,8 @@ public:
       appendToCompilerUsed(*slice, implicitRuntime());
     if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))
       return error;
+    if (options.stripsDebug)
+      StripDebugInfo(*slice);
     return saveTemp(".postopt.bc");
   }
 

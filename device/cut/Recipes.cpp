@@ -170,7 +170,7 @@ private:
   /// The order of the link line must not change a job, and so its key.
   void sortPieces(std::vector<PieceOrder> &pieces) const {
     auto rank = [&](const PieceOrder &piece) {
-      return std::pair(StringRef(program.inputs[piece.input].summary.sourceName), piece.input);
+      return std::pair(program.inputs[piece.input].summary.sourceOrder(), piece.input);
     };
     sort(pieces, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
   }

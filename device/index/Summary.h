@@ -5,6 +5,7 @@
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/Path.h"
 
 #include <string>
 #include <vector>
@@ -169,6 +170,11 @@ struct Summary {
   uint32_t codeObjectVersion = 0;
   /// A device object that is already machine code.
   bool native = false;
+
+  /// The name without its folders, which are not the same in every build.
+  llvm::StringRef sourceFileName() const { return llvm::sys::path::filename(sourceName); }
+  /// Orders inputs alike whatever the link line's order, and wherever the source tree stands.
+  auto sourceOrder() const { return std::pair(sourceFileName(), llvm::StringRef(sourceName)); }
 
   static void fields(auto &self, auto &visit) {
     visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.producer,

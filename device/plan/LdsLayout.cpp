@@ -101,7 +101,7 @@ private:
     auto rank = [&](NodeId id) {
       const Symbol &symbol = program.symbol(id);
       return std::tuple(~users[id].size(), ~fixedAlignmentOf(symbol), StringRef(symbol.name),
-                        StringRef(program.summaryOf(id).sourceName), id);
+                        program.summaryOf(id).sourceOrder(), id);
     };
     auto order = to_vector(make_first_range(users));
     sort(order, [&](NodeId a, NodeId b) { return rank(a) < rank(b); });

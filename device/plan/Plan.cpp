@@ -260,16 +260,24 @@ void promoteLocals(const Program &program, Plan &plan) {
     if (node.resolution != id)
       usedElsewhere[node.resolution] = true;
 
+  std::vector<NodeId> promoted;
+  for (auto [id, node] : enumerate(program.nodes))
+    if (node.live &&
+        (!node.prevails || (node.symbol->binding == Binding::Local && usedElsewhere[id])))
+      promoted.push_back(id);
+  sort(promoted, [&](NodeId a, NodeId b) {
+    return std::pair(program.summaryOf(a).sourceOrder(), a) <
+           std::pair(program.summaryOf(b).sourceOrder(), b);
+  });
+
   StringSet<> taken;
-  for (auto [id, node] : enumerate(program.nodes)) {
-    const Symbol &symbol = *node.symbol;
-    if (!node.live || (node.prevails && (symbol.binding != Binding::Local || !usedElsewhere[id])))
-      continue;
+  for (NodeId id : promoted) {
+    const Symbol &symbol = program.symbol(id);
     std::string stem = symbol.valueDigest.empty() ? symbol.name : "constant_" + symbol.valueDigest;
     // PTX allows no dots. Elsewhere a demangler reads past one as a clone's suffix.
     bool isPtx = program.request->target.triple.isNVPTX();
     std::replace_if(stem.begin(), stem.end(), [&](char c) { return isPtx && !isAlnum(c); }, '_');
-    stem += (isPtx ? "_$" : ".llvm.") + utostr(xxh3_64bits(program.summaryOf(id).sourceName));
+    stem += (isPtx ? "_$" : ".llvm.") + utostr(xxh3_64bits(program.summaryOf(id).sourceFileName()));
     std::string name = stem;
     for (unsigned copy = 1; program.byName.contains(name) || !taken.insert(name).second; ++copy)
       name = stem + "_" + utostr(copy);

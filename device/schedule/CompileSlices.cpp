@@ -92,7 +92,7 @@ public:
   void add(const ImageRecipe &image, ArrayRef<Piece> pieces, CompiledImage &results) {
     const Plan &plan = *image.plan;
     results = {&plan, image.settings, std::vector<CompiledSlice>(plan.slices.size())};
-    Digest settingsDigest = digestSettings(image.settings);
+    Digest settingsDigest = digestSettings(image.settings, namedInputs);
     size_t first = pending.size();
     for (auto [index, slice] : enumerate(plan.slices)) {
       pending.push_back({image, pieces, settingsDigest, results, index});
@@ -218,6 +218,11 @@ private:
 
   /// `record` is a JobResult that this build wrote: the cache and the job files check that.
   bool accept(PendingSlice &entry, StringRef record) {
+    if (Error changed = namedInputs.checkUnchanged()) {
+      entry.failures.push_back(
+          {entry.index, SliceFailure::Kind::Environment, toString(std::move(changed))});
+      return false;
+    }
     CompiledSlice &compiled = entry.compiled();
     compiled.result = *deserialize<JobResult>(record);
     compiled.restoreNames = entry.recipe().renaming.inverse();
@@ -260,6 +265,7 @@ private:
   const Tools &tools;
   const std::optional<std::string> &tempsPrefix;
   bool distributes;
+  FileLedger namedInputs;
   /// One of each for every slice.
   std::vector<PendingSlice> pending;
   std::vector<Task> tasks;

@@ -2,7 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/Files.h"
-#include "device/schedule/Interrupts.h"
+#include "common/Interrupts.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

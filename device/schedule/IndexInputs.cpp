@@ -16,7 +16,7 @@ struct Subject {
   std::optional<std::string> problem;
 
   std::string key() const {
-    return serialize(std::string("summary"), indexed.digest, target.triple.str(), target.processor);
+    return serialize(std::string("summary"), indexed.digest, target.triple.str(), target.name());
   }
 
   bool lookUp(const Cache &cache) {

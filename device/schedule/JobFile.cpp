@@ -66,7 +66,7 @@ Expected<Job> unpackJob(StringRef indexFile, StringRef bitcode) {
     return index.takeError();
   if (index->bitcode != digestOf(bitcode))
     return failure("its bitcode file is incomplete or damaged");
-  if (index->settings != digestSettings(index->job.settings))
+  if (FileLedger files; index->settings != digestSettings(index->job.settings, files))
     return failure("a plugin or profile is not the one that the link has");
   bitcode.consume_front(bitcodeMagic);
   for (uint64_t bytes : index->moduleBytes) {

@@ -17,11 +17,13 @@ std::vector<std::string> namedFiles(const CompileOptions &options) {
   return files;
 }
 
-Digest digestSettings(const Settings &settings) {
+Digest digestSettings(const Settings &settings, FileLedger &files) {
   std::string text = serialize(settings);
-  for (StringRef path : namedFiles(settings.options))
+  for (StringRef path : namedFiles(settings.options)) {
+    files.watch(path);
     if (auto file = expectedToStdOptional(readFile(path)))
       text += digestOf((*file)->getBuffer());
+  }
   return digestOf(text);
 }
 

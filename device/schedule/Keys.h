@@ -1,16 +1,14 @@
 // The key under which a compiled slice is cached.
 #pragma once
 
+#include "common/FileLedger.h"
 #include "device/cut/Job.h"
 #include "device/support/Digest.h"
 
 namespace offlink::device {
 
-/// The plugins, and the files that LLVM's flags name, such as profiles.
-std::vector<std::string> namedFiles(const CompileOptions &options);
-
-/// Covers the named files by their contents.
-Digest digestSettings(const Settings &settings);
+/// Covers the named files by their contents. LLVM reads them later, so `files` is to watch them.
+Digest digestSettings(const Settings &settings, FileLedger &files);
 
 /// Covers every part of a job, with digests standing for its settings and its pieces.
 Digest keyOfJob(const Digest &settings, const Directives &directives,

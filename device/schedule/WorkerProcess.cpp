@@ -1,6 +1,7 @@
 #include "device/schedule/WorkerProcess.h"
 
 #include "common/Errors.h"
+#include "common/Interrupts.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
@@ -102,6 +103,8 @@ void serveRequests(int socket, WorkerProcess::Serve serve,
     _exit(1);
   // LLVM's signal handlers would remove the link's temporary files, which the link still needs.
   sys::unregisterHandlers();
+  signal(SIGBUS, SIG_DFL);
+  InterruptHold::release();
   constexpr rlimit noCoreFile{};
   setrlimit(RLIMIT_CORE, &noCoreFile);
   install_fatal_error_handler(reportAndExit<FatalError>, &socket);
@@ -180,7 +183,11 @@ TaskFailure classify(Error error) {
 void WorkerProcess::retire() const { shutdown(socket, SHUT_WR); }
 
 void runOnLargeStack(function_ref<void()> work) {
-  constexpr unsigned stackBytes = 256 << 20;
+  // Under `ulimit -v`, the stack leaves most of the address space to the heap.
+  constexpr rlim_t largestStack = 256 << 20, share = 32;
+  rlimit addressSpace{};
+  getrlimit(RLIMIT_AS, &addressSpace);
+  unsigned stackBytes = std::min(largestStack, addressSpace.rlim_cur / share);
   llvm::thread(std::optional(stackBytes), work).join();
 }
 

@@ -1,9 +1,11 @@
 #include "device/schedule/Workers.h"
 
+#include "common/Interrupts.h"
 #include "device/schedule/Cores.h"
 
 #include <poll.h>
 #include <queue>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -35,6 +37,8 @@ public:
     return task;
   }
 
+  void putBack(size_t task) { ready.emplace(chainCost[task], task); }
+
   void succeeded(size_t task) {
     for (size_t next : dependants[task])
       if (!--waitingFor[next])
@@ -58,6 +62,10 @@ public:
 
   /// Returns the workers that are still alive.
   std::vector<std::unique_ptr<WorkerProcess>> run() && {
+    if (jobserver) {
+      hold.emplace();
+      interrupts = InterruptHold::openDescriptor();
+    }
     while (true) {
       while (!ready.empty() && busy < slots.size() && obtainToken())
         begin(ready.take());
@@ -66,6 +74,7 @@ public:
         break;
       awaitReplies();
     }
+    close(interrupts);
     std::vector<std::unique_ptr<WorkerProcess>> alive;
     for (Slot &slot : slots)
       if (slot.worker)
@@ -101,8 +110,14 @@ private:
       return ready.succeeded(task);
     if (!slot->worker)
       if (Error error =
-              WorkerProcess::start(steps.perform, traceGranularity).moveInto(slot->worker))
-        return finish(task, std::move(error));
+              WorkerProcess::start(steps.perform, traceGranularity).moveInto(slot->worker)) {
+        if (!busy)
+          return finish(task, std::move(error));
+        // The system allows no more processes, so the others will have to do.
+        consumeError(std::move(error));
+        erase_if(slots, [](const Slot &slot) { return !slot.worker; });
+        return ready.putBack(task);
+      }
     slot->worker->send(task, *request);
     slot->task = task;
     ++busy;
@@ -113,14 +128,26 @@ private:
       ready.succeeded(task);
   }
 
+  /// The jobserver never gets back a token that a process dies with.
+  void takeInterrupt() {
+    while (!tokens.empty())
+      jobserver->release(tokens.pop_back_val());
+    hold.reset();
+    // The signal was one that this process ignores.
+    hold.emplace();
+  }
+
   void awaitReplies() {
     std::vector<pollfd> watched;
-    watched.reserve(slots.size() + 1);
+    watched.reserve(slots.size() + 2);
     for (const Slot &slot : slots)
       watched.push_back({.fd = slot.task ? slot.worker->descriptor() : -1, .events = POLLIN});
     if (jobserver && !ready.empty() && busy < slots.size())
       watched.push_back({.fd = jobserver->descriptor(), .events = POLLIN});
+    watched.push_back({.fd = interrupts, .events = POLLIN});
     poll(watched.data(), watched.size(), -1);
+    if (watched.back().revents)
+      takeInterrupt();
     for (auto [slot, event] : zip(slots, watched)) {
       if (!event.revents)
         continue;
@@ -138,6 +165,9 @@ private:
   size_t busy = 0;
   const Jobserver *jobserver;
   SmallVector<char> tokens;
+  /// With a jobserver, interrupts wait until `interrupts` has been polled.
+  std::optional<InterruptHold> hold;
+  int interrupts = -1;
   std::optional<unsigned> traceGranularity;
 };
 

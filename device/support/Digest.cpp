@@ -45,7 +45,7 @@ int appendIfCompiler(dl_phdr_info *object, size_t, void *identities) {
 } // namespace
 
 Digest digestOf(StringRef bytes) {
-  return toHex(BLAKE3::hash<20>(arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
+  return toHex(BLAKE3::hash<digestBytes>(arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
 }
 
 Digest buildDigest() {

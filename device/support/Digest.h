@@ -9,6 +9,7 @@ namespace offlink::device {
 
 /// 160 bits of BLAKE3, as hexadecimal digits.
 using Digest = std::string;
+constexpr size_t digestBytes = 20;
 
 Digest digestOf(llvm::StringRef bytes);
 

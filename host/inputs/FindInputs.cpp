@@ -47,6 +47,8 @@ public:
   Error walk() {
     for (const LinkArgument &argument : line.arguments())
       visit(argument);
+    for (const std::string &folder : searchPaths)
+      inputs.ledger.addFolder(folder);
     return std::move(problems);
   }
 

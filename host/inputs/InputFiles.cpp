@@ -37,6 +37,7 @@ ErrorOr<FileReader::Opened> FileReader::open(StringRef path) {
     return error;
   if (!sys::fs::is_regular_file(status))
     return std::make_error_code(std::errc::invalid_argument);
+  inputs.ledger.addInput(path);
   auto known = inputs.fileIndices.find(status.getUniqueID());
   bool isNew = known == inputs.fileIndices.end();
   if (isNew) {
@@ -47,64 +48,61 @@ ErrorOr<FileReader::Opened> FileReader::open(StringRef path) {
     inputs.files.push_back(
         {path.str(), identifyFormat((*buffer)->getBuffer()), std::move(*buffer)});
   }
-  inputs.paths.insert(path.str());
   const InputFile &file = inputs.files[known->second];
   return Opened{file.format, file.buffer->getBuffer(), known->first, isNew};
 }
 
 Error FileReader::addObjects(StringRef path, const Opened &file, bool lazy) {
   if (file.format == Format::Object)
-    return addObject({.origin = path.str(), .file = file.id, .bytes = file.bytes, .lazy = lazy});
+    return addObject(path,
+                     {.origin = path.str(), .file = file.id, .bytes = file.bytes, .lazy = lazy});
   return file.format == Format::Archive ? addArchive(path, file, lazy) : Error::success();
 }
 
 Error FileReader::addArchive(StringRef path, const Opened &file, bool lazy) {
   Error problems = Error::success();
-  if (Error damage = forEachMember({file.bytes, path}, [&](const ArchiveMember &member) {
-        addError(problems, addMember(path, file, member, lazy));
-        return Error::success();
-      }))
+  if (Error damage = forEachMember(
+          {file.bytes, path},
+          [&](const ArchiveMember &member) {
+            addError(problems, addMember(path, file, member, lazy));
+            return Error::success();
+          },
+          Damage::BeyondDeviceCode))
     addError(problems, createFileError(path, std::move(damage)));
   return problems;
 }
 
 Error FileReader::addMember(StringRef path, const Opened &file, const ArchiveMember &member,
                             bool lazy) {
-  Expected<StringRef> name = member.name();
-  if (!name)
-    return createFileError(path, name.takeError());
-  HostObject object{.origin = (path + "(" + *name + ")").str(), .file = file.id, .lazy = lazy};
+  HostObject object{
+      .origin = (path + "(" + member.name + ")").str(), .file = file.id, .lazy = lazy};
   if (!member.isThin()) {
-    Expected<MemoryBufferRef> contents = member.read(inputs.storage);
-    if (!contents)
-      return createFileError(object.origin, contents.takeError());
-    object.member = *name;
-    object.bytes = contents->getBuffer();
-    return addObject(std::move(object));
+    object.member = member.name;
+    object.bytes = member.bytes;
+    return addObject(path, std::move(object));
   }
 
-  Expected<std::string> location = member.path();
-  if (!location)
-    return createFileError(path, location.takeError());
-  ErrorOr<Opened> target = open(*location);
+  ErrorOr<Opened> target = open(member.path);
   // A missing member is an error only if the host linker needs it, and then the linker says so.
   if (!target)
     return Error::success();
-  // GNU ar lists an ordinary archive once for each of its members.
   if (target->format == Format::Archive)
-    return target->isNew ? addArchive(*location, *target, lazy) : Error::success();
+    return isThinArchive(target->bytes) && !target->isNew ? Error::success()
+                                                          : addArchive(member.path, *target, lazy);
   object.file = target->id;
   object.bytes = target->bytes;
-  return addObject(std::move(object));
+  return addObject(member.path, std::move(object));
 }
 
-Error FileReader::addObject(HostObject object) {
+Error FileReader::addObject(StringRef path, HostObject object) {
   auto [known, isNew] = objectIndices.try_emplace(object.bytes.data(), inputs.objects.size());
   if (!isNew) {
     inputs.objects[known->second].lazy &= object.lazy;
     return Error::success();
   }
   Error error = readOffloadContents(object.bytes, inputs.storage).moveInto(object.offload);
+  if (object.offload.offloads())
+    inputs.ledger.watch(path);
   inputs.incomplete |= object.offload.namesLibraries;
   inputs.objects.push_back(std::move(object));
   return error ? createFileError(inputs.objects.back().origin, std::move(error)) : Error::success();

@@ -1,6 +1,7 @@
 // The files and objects of a host link, each searched for device code.
 #pragma once
 
+#include "common/FileLedger.h"
 #include "common/format/Archive.h"
 #include "host/inputs/HostObject.h"
 
@@ -39,8 +40,8 @@ struct HostInputs {
   /// In the order of the link line, each once.
   std::vector<HostObject> objects;
   std::vector<InputFile> files;
-  /// Every path by which one of `files` was reached.
-  std::set<std::string> paths;
+  /// Has every path by which one of `files` was reached. The link adds its other files.
+  FileLedger ledger;
   /// The libraries that the link line itself names, as paths.
   std::vector<std::string> libraries;
   /// The host linker may read files that were not found here, such as those in its own folders.
@@ -72,7 +73,7 @@ private:
   llvm::Error addArchive(llvm::StringRef path, const Opened &file, bool lazy);
   llvm::Error addMember(llvm::StringRef path, const Opened &file, const ArchiveMember &member,
                         bool lazy);
-  llvm::Error addObject(HostObject object);
+  llvm::Error addObject(llvm::StringRef path, HostObject object);
 
   HostInputs &inputs;
   /// Finds an object by the address of its bytes.

@@ -42,6 +42,7 @@ constexpr OptionFamily optionFamilies[] = {
     {{Kind::Query, false}, "version help target-help"},
     {{Kind::Relocatable, false}, "r i relocatable Ur"},
     {{Kind::GcSections, false}, "gc-sections"},
+    {{Kind::Strip, false}, "s strip-all S strip-debug"},
     {{Kind::Static, false}, "Bstatic static dn non_shared N omagic n nmagic"},
     {{Kind::Dynamic, false}, "Bdynamic dy call_shared"},
     {{Kind::WholeArchive, false}, "whole-archive"},
@@ -114,6 +115,15 @@ StringRef LinkLine::last(Kind kind, StringRef otherwise) const {
     if (argument.kind == kind)
       return argument.value;
   return otherwise;
+}
+
+void LinkLine::addSideFiles(FileLedger &ledger) const {
+  for (const LinkArgument &argument : parsed)
+    if (is_contained({Kind::File, Kind::Script, Kind::AuxiliaryInput}, argument.kind))
+      ledger.addInput(withSysroot(argument.value));
+    else if (is_contained({Kind::DependencyFile, Kind::Report}, argument.kind) &&
+             !argument.value.empty())
+      ledger.addForeignOutput(argument.value, "an output of the linker");
 }
 
 std::string LinkLine::withSysroot(StringRef path) const {

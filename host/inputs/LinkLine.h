@@ -1,6 +1,8 @@
 // The host linker's command line, as far as offlink must understand it.
 #pragma once
 
+#include "common/FileLedger.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -27,6 +29,8 @@ struct LinkArgument {
     Query,
     Relocatable,
     GcSections,
+    /// Leaves debug information out, and perhaps symbols too.
+    Strip,
     Static,
     Dynamic,
     WholeArchive,
@@ -57,6 +61,9 @@ public:
   llvm::StringRef output() const { return last(LinkArgument::Kind::Output, "a.out"); }
   /// Expands a leading "=" or "$SYSROOT".
   std::string withSysroot(llvm::StringRef path) const;
+
+  /// Adds the files that the line names, other than libraries and the output.
+  void addSideFiles(FileLedger &ledger) const;
 
 private:
   std::vector<LinkArgument> parsed;

@@ -9,6 +9,7 @@
 // Both are requested from every linker, so there is no need to know which one it is.
 #include "host/inputs/Selection.h"
 
+#include "common/Files.h"
 #include "common/format/Symbols.h"
 #include "host/inputs/LinkerTrace.h"
 
@@ -154,6 +155,25 @@ Expected<Selection> selectObjects(HostInputs &inputs, const LinkLine &line, Stri
       return decide(inputs, candidates, std::move(trace));
     candidates = findCandidates(inputs);
   }
+}
+
+Expected<std::vector<std::string>> listLinkerInputs(const LinkLine &line, StringRef linker,
+                                                    Workspace &workspace) {
+  Expected<std::string> list = workspace.temporaryPath("inputs.d");
+  if (!list)
+    return list.takeError();
+  std::vector<std::string> words = trialArguments(line, {}), paths;
+  append_values(words, "--dependency-file=" + *list, "--unresolved-symbols=ignore-all");
+  Expected<Transcript> transcript = workspace.capture(linker, words);
+  if (!transcript)
+    return transcript.takeError();
+  paths = readLinkerTrace(*transcript).files;
+  // After the rule, each file stands on a line of its own, before a colon.
+  if (auto text = expectedToStdOptional(readFile(*list)))
+    for (StringRef rule : split((*text)->getBuffer(), '\n'))
+      if (rule.consume_back(":"))
+        paths.push_back(rule.str());
+  return paths;
 }
 
 } // namespace offlink::host

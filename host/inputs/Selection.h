@@ -22,4 +22,8 @@ struct Selection {
 llvm::Expected<Selection> selectObjects(HostInputs &inputs, const LinkLine &line,
                                         llvm::StringRef linker, Workspace &workspace);
 
+/// The files that the host linker opens, as it lists them in a trial link.
+llvm::Expected<std::vector<std::string>>
+listLinkerInputs(const LinkLine &line, llvm::StringRef linker, Workspace &workspace);
+
 } // namespace offlink::host

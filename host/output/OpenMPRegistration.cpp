@@ -46,11 +46,15 @@ Error moveOpenMPEntriesFirst(Module &module, StringRef table) {
 } // namespace
 
 Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
-                      bool withPrinting) {
-  if (withPrinting) {
+                      embedded::Printing printing) {
+  if (printing != embedded::Printing::None) {
     if (Error error = linkEmbedded(module, embedded::hostPrintBitcode(), "device printf"))
       return error;
     module.getNamedGlobal("entry")->setSection(table);
+    GlobalVariable *atExit = module.getNamedGlobal(embedded::printsAtExit);
+    atExit->setInitializer(
+        ConstantInt::get(atExit->getValueType(), printing == embedded::Printing::UntilExit));
+    atExit->setLinkage(GlobalValue::InternalLinkage);
   }
   bool sharesTable = any_of(selection.taken, [](const HostObject *object) {
     return any_of(object->offload.table.entries,

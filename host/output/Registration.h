@@ -1,6 +1,7 @@
 // The host object that holds a fat binary, and hands it to its runtime when the program starts.
 #pragma once
 
+#include "embedded/Embedded.h"
 #include "host/inputs/Selection.h"
 #include "host/output/LargeImages.h"
 
@@ -15,8 +16,7 @@ struct RegistrationOptions {
   std::string tableSuffix;
   /// The host linker may discard sections that no symbol refers to.
   bool mayCollectGarbage = false;
-  /// Adds the host's side of OpenMP's device printf.
-  bool withPrinting = false;
+  embedded::Printing printing = embedded::Printing::None;
   LargeImagePlacement placement;
   bool printModule = false;
 };

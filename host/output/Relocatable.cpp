@@ -1,5 +1,6 @@
 #include "host/output/Relocatable.h"
 
+#include "common/Files.h"
 #include "common/LlvmRelease.h"
 #include "common/abi/Hip.h"
 #include "common/abi/OpenMP.h"
@@ -41,9 +42,11 @@ Error rewrite(StringRef path, StringRef tableSuffix) {
   auto object = object::createBinary(path);
   if (!object)
     return object.takeError();
-  return writeToOutput(path, [&](raw_ostream &output) {
-    return objcopy::executeObjcopyOnBinary(config, *object->getBinary(), output);
-  });
+  std::string sealed;
+  raw_string_ostream out(sealed);
+  if (Error error = objcopy::executeObjcopyOnBinary(config, *object->getBinary(), out))
+    return error;
+  return writeFile(path, sealed);
 }
 
 } // namespace

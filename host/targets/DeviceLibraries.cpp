@@ -34,6 +34,7 @@ Error makeBuiltin(Module &module, std::string &bitcode) {
 
 Expected<StringRef> DeviceLibraries::open(StringRef path) {
   if (!files.contains(path.str())) {
+    ledger->watch(path);
     auto buffer = mapFile(path);
     if (!buffer)
       return buffer.takeError();
@@ -64,11 +65,12 @@ Error DeviceLibraries::addFile(TargetGroup &group, StringRef path, bool whole) {
     return addObject(group, path.str(), *bytes, false);
 
   auto addMember = [&](const ArchiveMember &member) -> Error {
-    Expected<MemoryBufferRef> file = member.read(storage);
-    if (!file)
-      return createFileError(path, file.takeError());
-    return addObject(group, (path + "(" + file->getBufferIdentifier() + ")").str(),
-                     file->getBuffer(), !whole);
+    Expected<StringRef> contents = member.isThin() ? open(member.path) : member.bytes;
+    if (!contents)
+      return createFileError(path, contents.takeError());
+    if (member.isThin() && contents->starts_with(object::ArchiveMagic))
+      return addFile(group, member.path, whole);
+    return addObject(group, (path + "(" + member.name + ")").str(), *contents, !whole);
   };
   Error problems = Error::success();
   if (Error damage = forEachMember({*bytes, path}, [&](const ArchiveMember &member) {

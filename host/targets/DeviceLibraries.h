@@ -1,6 +1,7 @@
 // Device code that comes in files of its own, rather than inside host objects.
 #pragma once
 
+#include "common/FileLedger.h"
 #include "host/targets/Rocm.h"
 #include "host/targets/TargetGroups.h"
 
@@ -9,6 +10,8 @@ namespace offlink::host {
 /// Adds members to target groups, and keeps their bytes.
 class DeviceLibraries {
 public:
+  explicit DeviceLibraries(FileLedger &ledger) : ledger(&ledger) {}
+
   /// Adds bitcode or an object whole, and the members of an archive lazily unless `whole`.
   llvm::Error addFile(TargetGroup &group, llvm::StringRef path, bool whole = false);
   /// Adds a bitcode library of which only the needed definitions count, and none is exported.
@@ -24,6 +27,7 @@ private:
   llvm::Error addObject(TargetGroup &group, const std::string &origin, llvm::StringRef bytes,
                         bool lazy);
 
+  FileLedger *ledger;
   std::map<std::string, std::unique_ptr<llvm::MemoryBuffer>> files;
   std::map<std::string, std::string> builtins;
   llvm::BumpPtrAllocator storage;

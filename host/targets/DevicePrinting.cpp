@@ -16,6 +16,8 @@ using namespace llvm;
 namespace offlink::host {
 namespace {
 
+using embedded::Printing;
+
 constexpr StringLiteral origin = "offlink's device printf";
 
 bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
@@ -37,7 +39,6 @@ bool lacksLibc(const TargetGroup &group) {
 
 /// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
 bool debugsRuntime(const TargetGroup &group) {
-
   auto first = find_if(group.members, [&](const GroupMember &member) {
     return member.contents.contains(openmp::debugKind);
   });
@@ -64,8 +65,14 @@ Need needOf(const TargetGroup &group) {
   return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
 }
 
-/// Returns bitcode that defines the pointer to the buffer.
-StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
+bool hasDestructors(const TargetGroup &group) {
+  return any_of(group.members, [](const GroupMember &member) {
+    return member.contents.contains("llvm.global_dtors");
+  });
+}
+
+/// Returns bitcode that defines the mailbox.
+StringRef defineMailbox(const Triple &triple, BumpPtrAllocator &storage) {
   LLVMContext context;
   Module module(origin, context);
   module.setTargetTriple(release::tripleArgument(triple));
@@ -74,10 +81,9 @@ StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
     module.setDataLayout(std::unique_ptr<TargetMachine>(
                              target->createTargetMachine(module.getTargetTriple(), "", "", {}, {}))
                              ->createDataLayout());
-  PointerType *pointer = PointerType::getUnqual(context);
-  auto *variable =
-      new GlobalVariable(module, pointer, false, GlobalValue::ExternalLinkage,
-                         ConstantPointerNull::get(pointer), embedded::printBufferPointer);
+  Type *words = ArrayType::get(Type::getInt64Ty(context), embedded::printMailboxWords);
+  auto *variable = new GlobalVariable(module, words, false, GlobalValue::ExternalLinkage,
+                                      Constant::getNullValue(words), embedded::printMailbox);
   variable->setVisibility(GlobalValue::ProtectedVisibility);
   variable->setExternallyInitialized(true);
 
@@ -89,10 +95,16 @@ StringRef defineBufferPointer(const Triple &triple, BumpPtrAllocator &storage) {
 
 } // namespace
 
-bool addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
+Printing addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
   SmallVector<Need> needs = to_vector(map_range(groups, needOf));
   bool prints = is_contained(needs, Need::Printing);
+  bool printsAtExit = false;
   for (auto [group, need] : zip_equal(groups, needs)) {
+    if (need == Need::Printing && hasDestructors(group)) {
+      group.members.insert(group.members.begin(),
+                           {origin.str(), embedded::deviceFarewellBitcode()});
+      printsAtExit = true;
+    }
     // Our __assert_fail must come before the runtime's weak one.
     if (need == Need::Printing)
       group.members.insert(find_if(group.members, std::mem_fn(&GroupMember::lazy)),
@@ -101,9 +113,21 @@ bool addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &st
       group.members.push_back({origin.str(), embedded::deviceSilenceBitcode()});
     // The host registers the variable, so every image must have it.
     if (prints && isOpenMP(group))
-      group.members.push_back({origin.str(), defineBufferPointer(group.target.triple, storage)});
+      group.members.push_back({origin.str(), defineMailbox(group.target.triple, storage)});
   }
-  return prints;
+  if (printsAtExit)
+    return Printing::UntilExit;
+  return prints ? Printing::InRegions : Printing::None;
+}
+
+std::vector<std::string> linkerOptionsFor(Printing printing, bool isRelocatable) {
+  std::vector<std::string> options;
+  if (printing != Printing::None)
+    options.push_back(("--wrap=" + openmp::launchKernel).str());
+  // The thread that prints for the destructors outlives the library's own end.
+  if (printing == Printing::UntilExit && !isRelocatable)
+    append_values(options, "-z", "nodelete");
+  return options;
 }
 
 } // namespace offlink::host

@@ -2,12 +2,16 @@
 // library that is not there. embedded/PrintBuffer.h describes how they work.
 #pragma once
 
+#include "embedded/Embedded.h"
 #include "host/targets/TargetGroups.h"
 
 namespace offlink::host {
 
-/// Adds the device's printing code to the groups that need it. If it returns true, the host link
-/// must add the host's printing code, and --wrap openmp::launchKernel.
-bool addDevicePrinting(llvm::MutableArrayRef<TargetGroup> groups, llvm::BumpPtrAllocator &storage);
+/// Adds the device's printing code to the groups that need it. Unless none does, the host link
+/// must add the host's printing code.
+embedded::Printing addDevicePrinting(llvm::MutableArrayRef<TargetGroup> groups,
+                                     llvm::BumpPtrAllocator &storage);
+
+std::vector<std::string> linkerOptionsFor(embedded::Printing printing, bool isRelocatable);
 
 } // namespace offlink::host

@@ -39,9 +39,6 @@ struct LinkRecord {
   llvm::ArrayRef<device::Image> results;
 };
 
-/// Fails for a path that cannot be written, or that belongs to another file of the link.
-llvm::Error checkReportPaths(llvm::ArrayRef<std::string> paths, const LinkRecord &link);
-
 /// The extension of each path chooses its format. Returns `outcome`, and its own errors.
 llvm::Error writeReports(llvm::ArrayRef<std::string> paths, const LinkRecord &link,
                          llvm::Error outcome);

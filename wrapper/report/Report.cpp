@@ -54,29 +54,6 @@ std::string format(const Report &report, StringRef path) {
   return extension == ".html" || extension == ".htm" ? formatHtml(report) : formatText(report);
 }
 
-std::string absolute(StringRef path) {
-  SmallString<256> result = path;
-  std::ignore = sys::fs::make_absolute(result);
-  sys::path::remove_dots(result, true);
-  return std::string(result);
-}
-
-/// Says why no report can be written at `path`, or returns "".
-std::string findObstacle(StringRef path, const LinkRecord &link) {
-  if (path.empty())
-    return "it has no name";
-  if (sys::fs::is_directory(path))
-    return "it is a folder";
-  if (absolute(path) == absolute(link.output) || sys::fs::equivalent(path, link.output))
-    return "it is the output of the link";
-  if (sys::fs::UniqueID file; !sys::fs::getUniqueID(path, file))
-    return link.inputs.fileIndices.contains(file) ? "it is an input of the link" : "";
-  StringRef folder = sys::path::parent_path(path);
-  std::error_code problem =
-      sys::fs::access(folder.empty() ? "." : folder, sys::fs::AccessMode::Write);
-  return problem && path != "-" ? problem.message() : "";
-}
-
 Error completeAndWrite(Report &report, ArrayRef<std::string> paths) {
   for (auto [request, image] : zip(report.link.requests, report.link.results)) {
     Expected<TargetReport> target = describeTarget(request, image);
@@ -85,7 +62,7 @@ Error completeAndWrite(Report &report, ArrayRef<std::string> paths) {
     report.targets.push_back(std::move(*target));
   }
   for (const std::string &path : paths)
-    if (Error error = replaceFile(path, format(report, path)))
+    if (Error error = writeFile(path, format(report, path)))
       return error;
   return Error::success();
 }
@@ -152,16 +129,8 @@ std::chrono::microseconds Timeline::deviceStart() const {
   return phase == phases.end() ? std::chrono::microseconds() : phase->start;
 }
 
-Error checkReportPaths(ArrayRef<std::string> paths, const LinkRecord &link) {
-  for (const std::string &path : paths)
-    if (std::string cause = findObstacle(path, link); !cause.empty())
-      return failure(Twine("cannot write the report to '") + path + "': " + cause);
-  return Error::success();
-}
-
 Error writeReports(ArrayRef<std::string> paths, const LinkRecord &link, Error outcome) {
-  // If the link failed and a report's path is bad, write nothing: the user already has an error.
-  if (paths.empty() || (outcome && errorToBool(checkReportPaths(paths, link))))
+  if (paths.empty())
     return outcome;
   std::vector<std::string> messages;
   visitErrors(outcome, [&](const ErrorInfoBase &one) { messages.push_back(one.message()); });

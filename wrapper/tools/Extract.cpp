@@ -92,7 +92,7 @@ Error extract(const Arguments &arguments) {
     if (std::error_code problem = sys::fs::create_directories(folder, true, sys::fs::all_all))
       return createFileError(folder, problem);
   for (auto [path, image] : zip(paths, inventory->images)) {
-    if (Error error = replaceFile(path, image.found.image.contents))
+    if (Error error = writeFile(path, image.found.image.contents))
       return error;
     outs() << path << '\n';
   }

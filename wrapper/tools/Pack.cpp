@@ -154,7 +154,7 @@ Error pack(const Arguments &arguments) {
     if (Error error = packer.add(path))
       return error;
   Expected<std::string> packed = packer.pack();
-  return packed ? replaceFile(options->output, *packed) : packed.takeError();
+  return packed ? writeFile(options->output, *packed) : packed.takeError();
 }
 
 } // namespace

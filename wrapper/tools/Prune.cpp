@@ -80,8 +80,8 @@ Error prune(const Arguments &arguments) {
   ErrorOr<sys::fs::perms> permissions = sys::fs::getPermissions(inventory->path);
   if (!permissions)
     return createFileError(inventory->path, permissions.getError());
-  if (Error error = replaceFile(*output, pruned->contents,
-                                (*permissions & sys::fs::all_all) | sys::fs::owner_write))
+  if (Error error = writeFile(*output, pruned->contents,
+                              (*permissions & sys::fs::all_all) | sys::fs::owner_write))
     return error;
 
   raw_ostream &out = *output == "-" ? errs() : outs();

@@ -243,8 +243,6 @@ private:
       return createFileError(name, pruned.takeError());
     if (pruned->empty() && file->getBufferSize() != 0)
       return Error::success();
-    if (member.isThin())
-      name = sys::path::filename(name);
     members.emplace_back().Buf = MemoryBuffer::getMemBufferCopy(*pruned, name);
     members.back().MemberName = name;
     return Error::success();
@@ -252,6 +250,10 @@ private:
 
   /// A thin archive becomes an ordinary one, so that the files it names stay untouched.
   Expected<std::string> pruneArchive(MemoryBufferRef file) {
+    if (isThinArchive(file.getBuffer())) {
+      Expected<std::string> ordinary = flattenThinArchive(file);
+      return ordinary ? pruneArchive({*ordinary, ""}) : ordinary.takeError();
+    }
     size_t droppedBefore = dropped;
     BumpPtrAllocator storage;
     std::vector<NewArchiveMember> members;
@@ -259,7 +261,7 @@ private:
           return pruneMember(member, storage, members);
         }))
       return error;
-    if (dropped == droppedBefore && !isThinArchive(file.getBuffer()))
+    if (dropped == droppedBefore)
       return file.getBuffer().str();
     auto written = writeArchiveToBuffer(members, SymtabWritingMode::NormalSymtab,
                                         object::Archive::K_GNU, /*Deterministic=*/true,

@@ -1,18 +1,19 @@
-#include "device/schedule/Interrupts.h"
+#include "common/Interrupts.h"
 
 #include "common/Errors.h"
 
 #include <cstring>
 #include <spawn.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
 
-namespace offlink::device {
+namespace offlink {
 namespace {
 
-constexpr std::array interrupts = {SIGINT, SIGTERM, SIGHUP};
+constexpr std::array interrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
 /// How long an interrupted child has to tidy up.
 constexpr timespec grace{.tv_sec = 20};
 
@@ -72,6 +73,17 @@ InterruptHold::InterruptHold() {
 
 InterruptHold::~InterruptHold() { pthread_sigmask(SIG_SETMASK, &previous, nullptr); }
 
+int InterruptHold::openDescriptor() {
+  sigset_t signals = heldSignals();
+  sigdelset(&signals, SIGCHLD);
+  return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+void InterruptHold::release() {
+  const sigset_t signals = heldSignals();
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 Error InterruptHold::run(ArrayRef<std::string> command) const {
   if (isInterruptPending())
     return failure("interrupted");
@@ -86,4 +98,4 @@ Error InterruptHold::run(ArrayRef<std::string> command) const {
   return Error::success();
 }
 
-} // namespace offlink::device
+} // namespace offlink

@@ -1,4 +1,4 @@
-// Postpones Ctrl-C and its like until a child process has ended and its files are removed.
+// Postpones Ctrl-C and its like until what the process holds is put back.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-namespace offlink::device {
+namespace offlink {
 
 /// The signals stay pending while it lives, and then end the process as usual.
 class InterruptHold {
@@ -16,6 +16,11 @@ public:
   InterruptHold &operator=(const InterruptHold &) = delete;
   ~InterruptHold();
 
+  /// For poll: it is readable while an interrupt is pending. The caller closes it.
+  static int openDescriptor();
+  /// For a forked child, which would otherwise inherit the hold.
+  static void release();
+
   /// Runs a program, passes it each interrupt, and waits for it. Fails unless it exits with 0.
   llvm::Error run(llvm::ArrayRef<std::string> command) const;
 
@@ -23,4 +28,4 @@ private:
   sigset_t previous{};
 };
 
-} // namespace offlink::device
+} // namespace offlink

@@ -1,0 +1,18 @@
+// The last destructor of an image that has others. The host's ring is freed right after it, so the
+// host must have printed all of it, and have stopped reading.
+#include "PrintBuffer.h"
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the host sets it.
+extern struct PrintMailbox __offlink_print_mailbox;
+
+__attribute__((constructor)) static void announce(void) {
+  __offlink_print_mailbox.hasFarewell = true;
+}
+
+__attribute__((destructor(101))) static void leave(void) {
+  struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
+  if (!buffer || __atomic_add_fetch(&buffer->livingImages, -1, __ATOMIC_RELEASE) != 0)
+    return;
+  while (!__atomic_load_n(&buffer->isLeft, __ATOMIC_RELAXED))
+    __builtin_amdgcn_s_sleep(127);
+}

@@ -1,0 +1,10 @@
+// What each of offlink's programs does first.
+#pragma once
+
+namespace offlink::wrapper {
+
+/// Keeps a closed standard stream from being taken for a file, and turns the fault that follows the
+/// truncation of a mapped input into an error.
+void prepareProcess();
+
+} // namespace offlink::wrapper
