@@ -19,6 +19,7 @@ add_library(offlink-device STATIC
   compile/LlvmOptions.cpp
   compile/LoadPiece.cpp
   compile/Obstacles.cpp
+  compile/OpenMPCalls.cpp
   compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/OrFolding.cpp

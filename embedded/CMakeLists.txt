@@ -14,7 +14,7 @@ function(embed_bitcode name)
     COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-foreach(name DeviceFarewell DevicePrint DeviceSilence)
+foreach(name DeviceFarewell DeviceHeap DevicePrint DeviceSilence)
   embed_bitcode(${name} --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
     -Xclang -mcode-object-version=none)
 endforeach()
@@ -22,6 +22,6 @@ embed_bitcode(HostPrint -fPIC)
 embed_bitcode(OpenMPEntriesFirst -fPIC)
 
 add_library(offlink-embedded STATIC
-  Embedded.cpp DeviceFarewell.inc DevicePrint.inc DeviceSilence.inc HostPrint.inc OpenMPEntriesFirst.inc)
+  Embedded.cpp DeviceFarewell.inc DeviceHeap.inc DevicePrint.inc DeviceSilence.inc HostPrint.inc OpenMPEntriesFirst.inc)
 target_include_directories(offlink-embedded SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(offlink-embedded PUBLIC offlink-llvm)

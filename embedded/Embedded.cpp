@@ -7,6 +7,9 @@ namespace {
 constexpr char deviceFarewell[] =
 #include "DeviceFarewell.inc"
     ;
+constexpr char deviceHeap[] =
+#include "DeviceHeap.inc"
+    ;
 constexpr char devicePrint[] =
 #include "DevicePrint.inc"
     ;
@@ -27,6 +30,7 @@ template <size_t size> llvm::StringRef bytesOf(const char (&literal)[size]) {
 } // namespace
 
 llvm::StringRef deviceFarewellBitcode() { return bytesOf(deviceFarewell); }
+llvm::StringRef deviceHeapBitcode() { return bytesOf(deviceHeap); }
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
 llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }

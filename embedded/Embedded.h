@@ -15,6 +15,7 @@ constexpr unsigned printMailboxWords = 3;
 constexpr llvm::StringLiteral printsAtExit = "__offlink_print_at_exit";
 
 llvm::StringRef deviceFarewellBitcode();
+llvm::StringRef deviceHeapBitcode();
 llvm::StringRef devicePrintBitcode();
 llvm::StringRef deviceSilenceBitcode();
 llvm::StringRef hostPrintBitcode();

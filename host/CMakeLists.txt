@@ -18,6 +18,7 @@ add_library(offlink-host STATIC
   output/Relocatable.cpp
   targets/Audit.cpp
   targets/CheckRelease.cpp
+  targets/DeviceHeap.cpp
   targets/DeviceLibraries.cpp
   targets/DevicePrinting.cpp
   targets/Rocm.cpp

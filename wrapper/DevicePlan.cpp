@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "common/format/Bundle.h"
+#include "host/targets/DeviceHeap.h"
 #include "wrapper/DeviceFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -211,6 +212,7 @@ Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &in
     if (options.requireBitcode)
       if (Error error = checkAllBitcode(group))
         return error;
+    host::addDeviceHeap(group);
     if (!group.target.isGpu())
       addHostLibraries(flags.linkerArguments, options.line, inputs);
   }

@@ -37,7 +37,7 @@ public:
     } else if (auto *copy = dyn_cast<MemTransferInst>(&user)) {
       if (&pointer == &copy->getRawSourceUse())
         repairCopy(*copy);
-    } else if (auto *call = dyn_cast<CallBase>(&user); call && call->isArgOperand(&pointer)) {
+    } else if (auto *call = dyn_cast<CallInst>(&user); call && call->isArgOperand(&pointer)) {
       repairCall(*call, pointer.getOperandNo());
     }
   }
@@ -51,7 +51,7 @@ private:
     copy.eraseFromParent();
   }
 
-  void repairCall(CallBase &call, unsigned position) {
+  void repairCall(CallInst &call, unsigned position) {
     Type *type = call.getParamByValType(position);
     if (!type)
       type = call.getAttributes().getParamByRefType(position);
@@ -61,11 +61,12 @@ private:
     AllocaInst *copy = builder.CreateAlloca(type);
     copy->setAlignment(std::max(copy->getAlign(), call.getParamAlign(position).valueOrOne()));
     builder.SetInsertPoint(&call);
+    builder.CreateLifetimeStart(copy);
     builder.CreateMemCpy(copy, copy->getAlign(), flatten(call.getArgOperand(position), call),
                          Align(), call.getModule()->getDataLayout().getTypeAllocSize(type));
     call.setArgOperand(position, copy);
-    if (auto *plain = dyn_cast<CallInst>(&call))
-      plain->setTailCall(false);
+    call.setTailCall(false);
+    IRBuilder<>(call.getNextNode()).CreateLifetimeEnd(copy);
   }
 
   /// The same address, computed without a cast to the stack, for use at `place`.

@@ -121,7 +121,6 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
       if (acrossFunctions)
         withdrawArgumentMemory(function);
       hideLoads(function);
-      separateAtomics(function);
     }
 }
 
@@ -176,16 +175,6 @@ void Confinement::hideLoads(Function &function) {
     if (auto *load = dyn_cast<LoadInst>(&instruction);
         load && !isInRuntimeState(load->getPointerOperand(), /*loadsToFollow=*/2))
       hideOperand(load->getOperandUse(LoadInst::getPointerOperandIndex()));
-}
-
-/// A guard holds adjacent writes. With a screen between them, an atomic's result is passed to all
-/// threads before a store uses it, so that they can repeat the store.
-void Confinement::separateAtomics(Function &function) {
-  for (Instruction &atomic : instructions(function))
-    if (isa<AtomicRMWInst>(atomic) && !atomic.getType()->isPointerTy())
-      for (llvm::Use &use : make_early_inc_range(atomic.uses()))
-        if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(use.getUser()))
-          hideOperand(use);
 }
 
 void Confinement::hideRecursiveAllocations() {

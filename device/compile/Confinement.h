@@ -28,7 +28,6 @@ private:
   bool isRuntimeState(const llvm::GlobalVariable &variable) const;
   bool isInRuntimeState(const llvm::Value *address, unsigned loadsToFollow) const;
   void hideLoads(llvm::Function &function);
-  void separateAtomics(llvm::Function &function);
   void hideRecursiveAllocations();
   void hideLargeAllocations();
   void hideOperand(llvm::Use &operand);

@@ -1,12 +1,13 @@
 // Clang globalizes each local variable whose address is taken, in case another thread gets to use
 // it. That takes synchronisation while the variable lives: a parallel region, a barrier, an ordered
 // atomic. OpenMPOpt asks that of the whole function, and so fails once the function has been
-// inlined beside such code. The variable then stays on a heap that never reuses memory. Here only
+// inlined beside such code. The variable then stays on the heap. Here only
 // the code between the allocation and its release counts.
 
 #include "device/compile/Deglobalize.h"
 
 #include "common/abi/OpenMP.h"
+#include "device/compile/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -18,8 +19,36 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// Larger variables are left to OpenMPOpt, as each thread would pay for them.
-constexpr uint64_t largestVariable = 64 * 1024;
+/// What one function's frame may gain. A runtime gives far less stack to a kernel whose need has no
+/// bound, and a recursion multiplies the gain. What stays on the heap is only slower.
+class StackAllowance {
+public:
+  explicit StackAllowance(Module &slice) {
+    OpenMPCalls calls(slice);
+    recursive = calls.recursiveFunctions();
+    constexpr uint64_t withBound = 16 * 1024, withoutBound = 1024;
+    perFunction = recursive.empty() && !calls.callsThroughPointer() ? withBound : withoutBound;
+  }
+
+  bool grant(Function &function, uint64_t bytes) {
+    if (recursive.contains(&function) || bytes > perFunction - granted[&function])
+      return false;
+    granted[&function] += bytes;
+    return true;
+  }
+
+private:
+  SetVector<Function *> recursive;
+  uint64_t perFunction;
+  DenseMap<const Function *, uint64_t> granted;
+};
+
+/// The hardware has no 64-bit atomics for a flat address that leads to the stack.
+bool isWideAtomic(const Instruction &instruction) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
+         instruction.getModule()->getDataLayout().getTypeStoreSize(
+             instruction.getOperand(1)->getType()) > sizeof(uint32_t);
+}
 
 bool calls(const Value &value, StringRef name) {
   const auto *call = dyn_cast<CallBase>(&value);
@@ -42,7 +71,8 @@ public:
   }
 
   bool happensAt(const Instruction &instruction) const {
-    if (instruction.isVolatile() || AANoSync::isNonRelaxedAtomic(&instruction))
+    if (instruction.isVolatile() || isWideAtomic(instruction) ||
+        AANoSync::isNonRelaxedAtomic(&instruction))
       return true;
     const auto *call = dyn_cast<CallBase>(&instruction);
     return call && (!call->getCalledFunction() || functions.contains(call->getCalledFunction()));
@@ -111,14 +141,15 @@ void moveUnsharedToStack(Module &slice) {
   Synchronisation synchronisation(slice);
   auto mayShare = [&](const Instruction &at) { return hasTeams && synchronisation.happensAt(at); };
 
+  StackAllowance allowance(slice);
   SetVector<Function *> changed;
   for (User *user : to_vector(allocate->users())) {
     if (!isa<CallInst>(user) || !calls(*user, openmp::allocateShared))
       continue;
     auto &allocation = cast<CallInst>(*user);
     const auto *bytes = dyn_cast<ConstantInt>(allocation.getArgOperand(0));
-    if (bytes && bytes->getLimitedValue() <= largestVariable &&
-        isReleasedBefore(allocation, mayShare)) {
+    if (bytes && isReleasedBefore(allocation, mayShare) &&
+        (!hasTeams || allowance.grant(*allocation.getFunction(), bytes->getZExtValue()))) {
       changed.insert(allocation.getFunction());
       moveToStack(allocation, bytes->getZExtValue());
     }

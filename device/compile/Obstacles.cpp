@@ -2,7 +2,7 @@
 
 #include "common/abi/OpenMP.h"
 #include "device/compile/Confinement.h"
-#include "device/compile/OpenMPRepairs.h"
+#include "device/compile/OpenMPCalls.h"
 
 #include "llvm/IR/Assumptions.h"
 #include "llvm/IR/IRBuilder.h"
@@ -41,7 +41,7 @@ Obstacles::Obstacles(Module &slice) {
   if (!writes.empty())
     obstruct(writes, /*mayFork=*/false);
   if (!indirectCalls.empty())
-    obstruct(indirectCalls, mayForkThroughPointer(slice));
+    obstruct(indirectCalls, OpenMPCalls(slice).mayForkThroughPointer());
 }
 
 Obstacles::~Obstacles() {

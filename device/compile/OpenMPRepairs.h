@@ -14,9 +14,6 @@ void dropFalseNoRecurse(llvm::Module &slice);
 /// even if no GPU has one so large.
 void dropImpossibleThreadLimits(llvm::Module &slice);
 
-/// Whether an indirect call may lead to a parallel region.
-bool mayForkThroughPointer(llvm::Module &slice);
-
 // These two are for an optimised AMDGPU slice.
 
 /// A generic kernel's main thread takes a wave of its own. Launched with less than one, as its

@@ -15,7 +15,6 @@
 #include "device/compile/Confinement.h"
 #include "device/index/OpenMPKernel.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/Dominators.h"
@@ -41,13 +40,20 @@ BranchInst *guardOf(User &threadId) {
   return nullptr;
 }
 
+/// One that is still a call after OpenMPOpt is not on the stack. Any other allocator may hand out
+/// parts of a local array.
+bool isGlobalized(const Value *object) {
+  const auto *call = dyn_cast<CallBase>(object);
+  return call && call->getCalledOperand()->getName() == openmp::allocateShared;
+}
+
 bool mayBePrivate(const Value *address) {
   SmallVector<const Value *> objects;
   getUnderlyingObjects(address, objects);
   return address->getType()->getPointerAddressSpace() == 0 &&
          any_of(objects, [](const Value *object) {
            const auto *argument = dyn_cast<Argument>(object);
-           return !isa<Constant>(object) && !isNoAliasCall(object) &&
+           return !isa<Constant>(object) && !isGlobalized(object) &&
                   !(argument && argument->getParent()->hasFnAttribute(openmp::kernelAttribute));
          });
 }
@@ -97,6 +103,17 @@ void repeatPrivateStores(BranchInst &guard) {
   }
 }
 
+/// A guard holds adjacent writes, and atomic or volatile loads count as such. With an instruction
+/// between them, the first's result is passed to all threads before the second uses it, so that
+/// they can repeat the second.
+void separateResults(Function &function) {
+  for (Instruction &first : instructions(function))
+    if (isa<LoadInst, AtomicRMWInst>(first) && first.mayWriteToMemory())
+      for (llvm::Use &use : make_early_inc_range(first.uses()))
+        if (auto *second = cast<Instruction>(use.getUser()); addressWrittenBy(*second))
+          use.set(IRBuilder<>(second).CreateFreeze(&first));
+}
+
 } // namespace
 
 SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
@@ -106,6 +123,9 @@ SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
         return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
       }))
     return;
+  for (Function &function : slice)
+    if (!isMarkedAsRuntime(function))
+      separateResults(function);
   for (Function &function : slice)
     for (Instruction &instruction : instructions(function))
       if (auto *copy = dyn_cast<MemIntrinsic>(&instruction);

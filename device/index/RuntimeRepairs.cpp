@@ -61,6 +61,7 @@ public:
     }
     for (StringRef name : {openmp::query::inParallel, openmp::query::activeLevel})
       repairActivityQuery(*runtime.getFunction(name));
+    repairAllocation(*runtime.getFunction(openmp::allocateShared));
     // OpenMPOpt would merge two such calls of one function, even across the start of a region.
     for (CallInst *query : queries) {
       InlineFunctionInfo unused;
@@ -109,12 +110,15 @@ private:
     builder.SetInsertPoint(next);
   }
 
-  /// Ends the body of a `when`.
-  void returnZero() {
+  /// These two end the body of a `when`.
+  void returnWith(Value *result) {
     Instruction *branch = &*builder.GetInsertPoint();
-    Type *type = builder.getCurrentFunctionReturnType();
-    builder.CreateRet(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
+    builder.CreateRet(result);
     branch->eraseFromParent();
+  }
+  void returnZero() {
+    Type *type = builder.getCurrentFunctionReturnType();
+    returnWith(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
   }
 
   void repairFork(Function &fork) {
@@ -219,6 +223,16 @@ private:
     }
   }
 
+  /// A thread's use of the stack in LDS is counted in one byte, which its share outgrows in a
+  /// work-group of one or two.
+  void repairAllocation(Function &allocate) {
+    startOf(allocate);
+    when(builder.CreateICmpULE(ask(openmp::query::workGroupSize), builder.getInt32(2)), [&] {
+      returnWith(
+          builder.CreateCall(runtime.getFunction(openmp::allocateOnHeap), allocate.getArg(0)));
+    });
+  }
+
   /// A region is active only if it has several threads.
   void repairActivityQuery(Function &query) {
     startOf(query);
@@ -238,12 +252,14 @@ private:
 
 void repairOpenMPRuntime(Module &runtime) {
   using namespace openmp;
-  for (StringRef name : {initializeKernel, teamBarrier, spmdBarrier, teamState, query::isSpmd,
-                         query::level, query::activeLevel, query::inParallel, query::teamSize,
-                         query::teamSizeAtLevel, query::threadNumber, query::workGroupSize})
+  for (StringRef name :
+       {initializeKernel, allocateShared, teamBarrier, spmdBarrier, teamState, query::isSpmd,
+        query::level, query::activeLevel, query::inParallel, query::teamSize,
+        query::teamSizeAtLevel, query::threadNumber, query::workGroupSize})
     if (const GlobalValue *symbol = runtime.getNamedValue(name); !symbol || symbol->isDeclaration())
       return;
-  if (runtime.getNamedGlobal(noThreadState) && runtime.getNamedGlobal(noNestedParallelism))
+  if (runtime.getNamedGlobal(noThreadState) && runtime.getNamedGlobal(noNestedParallelism) &&
+      runtime.getFunction(allocateOnHeap))
     RuntimeRepairer(runtime).repair();
 }
 

@@ -22,10 +22,6 @@ constexpr StringLiteral origin = "offlink's device printf";
 
 bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
 
-bool isRuntime(const GroupMember &member) {
-  return StringRef(member.origin).contains(release::hostRuntimeArchive);
-}
-
 /// Whether the device runtime calls a GPU C library that no other member provides. Searching for
 /// the name as plain text saves parsing the bitcode.
 bool lacksLibc(const TargetGroup &group) {
@@ -34,7 +30,7 @@ bool lacksLibc(const TargetGroup &group) {
   auto mentions = make_filter_range(group.members, [](const GroupMember &member) {
     return member.contents.contains(openmp::libcPrintFunction);
   });
-  return !mentions.empty() && all_of(mentions, isRuntime);
+  return !mentions.empty() && all_of(mentions, std::mem_fn(&GroupMember::isOpenMPRuntime));
 }
 
 /// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
@@ -43,7 +39,7 @@ bool debugsRuntime(const TargetGroup &group) {
     return member.contents.contains(openmp::debugKind);
   });
   bool debugs = false;
-  if (first != group.members.end() && !isRuntime(*first))
+  if (first != group.members.end() && !first->isOpenMPRuntime())
     consumeError(visitModule(first->contents, [&](Module &module) {
       const GlobalVariable *kind = module.getNamedGlobal(openmp::debugKind);
       debugs = kind && kind->hasInitializer() && !kind->getInitializer()->isNullValue();
@@ -59,8 +55,8 @@ Need needOf(const TargetGroup &group) {
   if (!lacksLibc(group))
     return Need::Nothing;
   auto prints = [](const GroupMember &member) {
-    return !isRuntime(member) && (member.contents.contains(openmp::printFunction) ||
-                                  member.contents.contains(openmp::assertFunction));
+    return !member.isOpenMPRuntime() && (member.contents.contains(openmp::printFunction) ||
+                                         member.contents.contains(openmp::assertFunction));
   };
   return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
 }

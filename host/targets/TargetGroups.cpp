@@ -159,6 +159,10 @@ bool isChosen(const TargetId &target, const TargetChoice &choice) {
 
 } // namespace
 
+bool GroupMember::isOpenMPRuntime() const {
+  return StringRef(origin).contains(release::hostRuntimeArchive);
+}
+
 Expected<std::vector<TargetGroup>> groupByTarget(const Selection &selection,
                                                  const TargetChoice &choice) {
   Error problems = Error::success();

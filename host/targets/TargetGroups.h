@@ -14,6 +14,9 @@ struct GroupMember {
   llvm::StringRef features;
   /// Linked only if it defines a symbol that is otherwise undefined.
   bool lazy = false;
+
+  /// Whether it is from the archive in which LLVM 19 ships its OpenMP device runtime.
+  bool isOpenMPRuntime() const;
 };
 
 /// The inputs of one device link.

@@ -21,6 +21,7 @@ void *stamp(void *place, unsigned x);
 void advance(unsigned *queue, unsigned length);
 unsigned lastOfMany(unsigned x), addByIntrinsic(unsigned *total);
 unsigned nextTicket(unsigned *counter), *secondOf(unsigned *pair);
+void peek(unsigned *to, const volatile unsigned *from);
 END_DEVICE
 
 //--- list.cpp
@@ -60,6 +61,7 @@ NOINLINE unsigned addByIntrinsic(unsigned *total) {
 #endif
   return *total = static_cast<unsigned>(sum);
 }
+NOINLINE void peek(unsigned *to, const volatile unsigned *from) { *to = *from; }
 NOINLINE void triple(unsigned x, unsigned *result) { *result = 3 * x; }
 END_DEVICE
 
@@ -164,6 +166,18 @@ unsigned localAtomic() {
   return total(parts);
 }
 
+unsigned volatileRead() {
+  unsigned parts[8], words[2] = {7, 0};
+#pragma omp target teams num_teams(1) map(from : parts) map(words)
+  {
+    unsigned local = 0;
+    peek(&local, words);
+    peek(words + 1, words);
+    SUM_IN_PARALLEL(local)
+  }
+  return total(parts);
+}
+
 unsigned targetAtomic() {
   unsigned parts[8], last = 0;
 #pragma omp target teams num_teams(1) map(from : parts) map(last)
@@ -198,6 +212,7 @@ int main() {
   RUN(movedOnce);
   RUN(readBeforeWrite);
   RUN(localAtomic);
+  RUN(volatileRead);
   RUN(targetAtomic);
   RUN(beyondLds);
   RUN(outParameter);
@@ -211,6 +226,7 @@ int main() {
 // movedOnce 108
 // readBeforeWrite 88
 // localAtomic 96
+// volatileRead 56
 // targetAtomic 24
 // beyondLds 18000
 // outParameter 24384

@@ -1,0 +1,76 @@
+#include "device/compile/OpenMPCalls.h"
+
+#include "common/abi/OpenMP.h"
+#include "device/compile/Confinement.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace offlink::device {
+namespace {
+
+/// An entry point calls its callbacks. Any other indirect call goes to one more node, the last,
+/// which calls all other functions whose address is taken, here or in another slice.
+Graph buildCallGraph(ArrayRef<Function *> functions) {
+  DenseMap<const Value *, uint32_t> numbers;
+  for (auto [number, function] : enumerate(functions))
+    numbers[function] = number;
+  Graph callees(functions.size() + 1);
+  uint32_t pointers = functions.size();
+  for (auto [number, function] : enumerate(functions)) {
+    for (const llvm::Use &use : function->uses()) {
+      const auto *call = dyn_cast<CallBase>(use.getUser());
+      const Function *callee = call ? call->getCalledFunction() : nullptr;
+      if (call && call->isCallee(&use))
+        callees[numbers.lookup(call->getCaller())].push_back(number);
+      else if (callee && openmp::EntryPoint::find(callee->getName()))
+        callees[numbers.lookup(callee)].push_back(number);
+      else
+        callees[pointers].push_back(number);
+    }
+    if (!function->isDeclaration() && !function->hasLocalLinkage() &&
+        !isMarkedAsRuntime(*function) && !function->hasFnAttribute(openmp::kernelAttribute))
+      callees[pointers].push_back(number);
+    if (!isMarkedAsRuntime(*function) &&
+        any_of(instructions(*function), [](const Instruction &instruction) {
+          return isa<CallBase>(instruction) && cast<CallBase>(instruction).isIndirectCall();
+        }))
+      callees[number].push_back(pointers);
+  }
+  return callees;
+}
+
+} // namespace
+
+OpenMPCalls::OpenMPCalls(Module &slice)
+    : functions(make_pointer_range(slice)), callees(buildCallGraph(functions)) {}
+
+SetVector<Function *> OpenMPCalls::recursiveFunctions() const {
+  SetVector<Function *> recursive;
+  Components components = findComponents(callees);
+  for (const std::vector<uint32_t> &cycle : components.bottomUp)
+    for (uint32_t member : cycle)
+      if (member < functions.size() && (cycle.size() > 1 || is_contained(callees[member], member)))
+        recursive.insert(functions[member]);
+  return recursive;
+}
+
+bool OpenMPCalls::callsThroughPointer() const {
+  return any_of(callees, [&](const auto &some) { return is_contained(some, functions.size()); });
+}
+
+bool OpenMPCalls::mayForkThroughPointer() const {
+  SetVector<uint32_t> reached(callees.back().begin(), callees.back().end());
+  for (size_t next = 0; next < reached.size(); ++next)
+    reached.insert(callees[reached[next]].begin(), callees[reached[next]].end());
+  return any_of(reached, [&](uint32_t number) {
+    const auto *entry = number < functions.size()
+                            ? openmp::EntryPoint::find(functions[number]->getName())
+                            : nullptr;
+    return entry && entry->is(openmp::EntryPoint::Forks);
+  });
+}
+
+} // namespace offlink::device
