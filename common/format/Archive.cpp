@@ -3,7 +3,7 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/format/Bundle.h"
-#include "common/format/ImageSections.h"
+#include "common/format/OffloadBinary.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ArchiveWriter.h"
@@ -101,7 +101,7 @@ Error forEachMember(MemoryBufferRef archive, function_ref<Error(const ArchiveMem
       },
       unread);
   if (damage && tolerated == Damage::BeyondDeviceCode && !isThinArchive(archive.getBuffer()) &&
-      !unread.contains(imageSection) && !unread.contains(bundleMagic)) {
+      !unread.contains(offloadBinaryMagic) && !unread.contains(bundleMagic)) {
     consumeError(std::move(damage));
     return problem;
   }

@@ -1,8 +1,7 @@
 // Clang globalizes each local variable whose address is taken, in case another thread gets to use
 // it. That takes synchronisation while the variable lives: a parallel region, a barrier, an ordered
 // atomic. OpenMPOpt asks that of the whole function, and so fails once the function has been
-// inlined beside such code. The variable then stays on the heap. Here only
-// the code between the allocation and its release counts.
+// inlined beside such code. Here only the code between the allocation and its release counts.
 
 #include "device/compile/Deglobalize.h"
 

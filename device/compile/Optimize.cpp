@@ -11,10 +11,12 @@
 #include "device/compile/PassGate.h"
 #include "device/support/RunPasses.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTOBackend.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -92,6 +94,26 @@ Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
   return error;
 }
 
+/// A scalar load ignores the two lowest bits of its address. Programs do read packed members
+/// through plain pointers, which works on a host, so a variable's own alignment counts for more
+/// than a load's.
+void distrustLoadAlignments(Module &slice) {
+  constexpr Align word = Align::Constant<4>();
+  for (Function &function : slice)
+    for (Instruction &instruction : instructions(function)) {
+      auto *load = dyn_cast<LoadInst>(&instruction);
+      if (!load || load->isAtomic() || load->getAlign() < word)
+        continue;
+      int64_t offset = 0;
+      const auto *variable = dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(
+          load->getPointerOperand(), offset, slice.getDataLayout()));
+      if (variable && variable->getAlign() &&
+          variable->getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS)
+        if (Align known = commonAlignment(*variable->getAlign(), offset); known < word)
+          load->setAlignment(known);
+    }
+}
+
 /// A kernel needs its hungriest function's VGPRs plus another's AGPRs. If each function keeps to
 /// half of the file, the sum fits.
 void splitRegisterFile(Module &slice) {
@@ -127,6 +149,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     giveGenericKernelsAWave(machine, slice);
     relaxLdsAlignments(slice);
   }
+  distrustLoadAlignments(slice);
   if (Error error = lowerLds(job.directives, machine, slice, kernels))
     return error;
   if (options.optLevel > 0)

@@ -142,9 +142,13 @@ WorkerProcess::start(Serve serve, std::optional<unsigned> traceGranularity) {
   return worker;
 }
 
-WorkerProcess::~WorkerProcess() {
+void WorkerProcess::hangUp() {
   shutdown(socket, SHUT_RDWR);
-  close(socket);
+  close(std::exchange(socket, -1));
+}
+
+WorkerProcess::~WorkerProcess() {
+  hangUp();
   if (child > 0)
     sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
 }

@@ -64,6 +64,8 @@ public:
   Reply receive();
   /// Lets the worker end. If it is traced, it sends its trace as one more reply.
   void retire() const;
+  /// Frees the descriptor. Only the destructor may follow.
+  void hangUp();
 
 private:
   pid_t child;

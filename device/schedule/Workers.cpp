@@ -138,24 +138,28 @@ private:
   }
 
   void awaitReplies() {
+    // poll refuses more entries than the process may have descriptors, so idle slots get none.
+    SmallVector<Slot *> working;
     std::vector<pollfd> watched;
-    watched.reserve(slots.size() + 2);
-    for (const Slot &slot : slots)
-      watched.push_back({.fd = slot.task ? slot.worker->descriptor() : -1, .events = POLLIN});
+    for (Slot &slot : slots)
+      if (slot.task) {
+        working.push_back(&slot);
+        watched.push_back({.fd = slot.worker->descriptor(), .events = POLLIN});
+      }
     if (jobserver && !ready.empty() && busy < slots.size())
       watched.push_back({.fd = jobserver->descriptor(), .events = POLLIN});
     watched.push_back({.fd = interrupts, .events = POLLIN});
     poll(watched.data(), watched.size(), -1);
     if (watched.back().revents)
       takeInterrupt();
-    for (auto [slot, event] : zip(slots, watched)) {
+    for (auto [slot, event] : zip(working, watched)) {
       if (!event.revents)
         continue;
-      Reply reply = slot.worker->receive();
+      Reply reply = slot->worker->receive();
       if (reply.errorIsA<CrashError>())
-        slot.worker.reset();
+        slot->worker.reset();
       --busy;
-      finish(*std::exchange(slot.task, std::nullopt), std::move(reply));
+      finish(*std::exchange(slot->task, std::nullopt), std::move(reply));
     }
   }
 
@@ -187,6 +191,7 @@ void Workers::run(ArrayRef<Task> tasks, const TaskSteps &steps) {
     // A worker's last reply is its trace.
     if (auto trace = traces ? expectedToStdOptional(worker->receive()) : std::nullopt)
       traces->documents.push_back(std::move(*trace));
+    worker->hangUp();
     retired.push_back(std::move(worker));
   }
 }

@@ -1,4 +1,5 @@
-// The upper half of a 64-bit `or` is all ones if that of one operand is.
+// The upper half of a 64-bit `or` is all ones if that of one operand is, and a packed member
+// may be read through a plain pointer.
 
 // RUN: %{prepare}
 // RUN: export WAYS="sliced"
@@ -16,7 +17,18 @@ KERNEL(upperHalf) {
   return words[lane] >> 56;
 }
 
-int main() { RUN(upperHalf); }
+struct [[gnu::packed]] alignas(4) Packed {
+  char first;
+  unsigned second;
+};
+DEVICE Packed packed = {1, 5};
+KERNEL(packedMember) { return *reinterpret_cast<unsigned *>(&packed.first + 1); }
+
+int main() {
+  RUN(upperHalf);
+  RUN(packedMember);
+}
 
 //--- expected
 // upperHalf 32640
+// packedMember 640
