@@ -93,11 +93,6 @@ function(probe_bundler)
   endif()
   file(STRINGS "${probe_folder}/bundle" id REGEX "^host-")
   set_feature(HOST_BUNDLE_ID "${id}")
-
-  run_tool(clang-offload-bundler ${files} -targets=${host},${device} -compress)
-  file(READ "${probe_folder}/bundle" version OFFSET 4 LIMIT 1 HEX)
-  math(EXPR version "0x${version}")
-  set_feature(COMPRESSED_BUNDLE_VERSION ${version})
 endfunction()
 
 function(probe_back_end)

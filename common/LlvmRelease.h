@@ -63,7 +63,6 @@ constexpr llvm::StringLiteral deviceRuntimeLibrary = "ompdevice",
 /// Whether clang defines __oclc_ABI_version in every unit.
 constexpr bool definesAbiVersion = OFFLINK_DEFINES_ABI_VERSION;
 
-constexpr unsigned compressedBundleVersion = OFFLINK_COMPRESSED_BUNDLE_VERSION;
 /// The ID of the empty entry that begins a HIP fat binary.
 constexpr llvm::StringRef hostBundleId = OFFLINK_HOST_BUNDLE_ID;
 

@@ -20,14 +20,20 @@ using namespace llvm;
 namespace offlink::host {
 namespace {
 
-void printCommand(StringRef program, ArrayRef<std::string> arguments) {
+/// libtool learns the start files from each line of `clang -v` that has "-L" in it. Clang has
+/// printed one already, so with `hidesFolders` that flag gets its long spelling.
+void printCommand(StringRef program, ArrayRef<std::string> arguments, bool hidesFolders) {
   std::string line;
   raw_string_ostream stream(line);
   stream << ' ';
   sys::printArg(stream, program, true);
   for (const std::string &argument : arguments) {
     stream << ' ';
-    sys::printArg(stream, argument, false);
+    StringRef folder = argument;
+    sys::printArg(stream,
+                  hidesFolders && folder.consume_front("-L") ? ("--library-path=" + folder).str()
+                                                             : argument,
+                  false);
   }
   errs() << line << '\n';
 }
@@ -89,7 +95,7 @@ Expected<int> Workspace::execute(StringRef program, ArrayRef<std::string> argume
   if (!path)
     return path.takeError();
   if (options.verbose || options.dryRun)
-    printCommand(*path, arguments);
+    printCommand(*path, arguments, !options.dryRun);
   if (options.dryRun)
     return 0;
 

@@ -11,6 +11,7 @@ add_library(offlink-wrapper STATIC
   DeviceFlags.cpp
   DevicePlan.cpp
   Link.cpp
+  OldDriver.cpp
   OptionTable.cpp
   Options.cpp
   Options.inc
@@ -38,6 +39,10 @@ target_link_libraries(offlink PRIVATE offlink-wrapper)
 
 set_target_properties(clang-linker-wrapper offlink PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS clang-linker-wrapper DESTINATION "${OFFLINK_WRAPPER_DIR}")
+# Under this name it stands in for the old HIP driver's device linker.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
+file(CREATE_LINK clang-linker-wrapper "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}/lld" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}/lld" DESTINATION "${OFFLINK_WRAPPER_DIR}")
 install(TARGETS offlink DESTINATION bin)
 
 configure_file(slurm/offlink-slurm.py "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offlink-slurm" COPYONLY)

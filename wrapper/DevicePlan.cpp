@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "common/format/Bundle.h"
+#include "host/targets/Audit.h"
 #include "host/targets/DeviceHeap.h"
 #include "wrapper/DeviceFlags.h"
 
@@ -177,6 +178,14 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
   }
 }
 
+Expected<std::vector<TargetGroup>> findGroups(const Options &options,
+                                              const host::Selection &selection) {
+  if (options.action != Options::Action::EmitImage)
+    return host::groupByTarget(selection, options.targets);
+  return std::vector<TargetGroup>{
+      {{options.targets.onlyTriple, options.targets.onlyArch}, {OffloadKind::Hip}}};
+}
+
 /// LLVM's flags are global, so each target's code depends on those of all targets.
 void shareLlvmFlags(MutableArrayRef<device::ImageRequest> requests) {
   std::vector<std::string> all;
@@ -193,7 +202,7 @@ void shareLlvmFlags(MutableArrayRef<device::ImageRequest> requests) {
 Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &inputs,
                                     const host::Selection &selection, Console &console) {
   TimeTraceScope scope("Group by target");
-  Expected<std::vector<TargetGroup>> groups = host::groupByTarget(selection, options.targets);
+  Expected<std::vector<TargetGroup>> groups = findGroups(options, selection);
   if (!groups)
     return groups.takeError();
 
@@ -208,6 +217,10 @@ Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &in
     if (options.line.has(Kind::Strip))
       stripDebugInformation(group.target, options, flags);
     if (Error error = addLibraries(group, flags, options, plan.libraries))
+      return error;
+    if (options.action == Options::Action::EmitImage)
+      for_each(group.members, std::mem_fn(&host::GroupMember::nameAfterSource));
+    if (Error error = host::checkOpenMPRuntime(group))
       return error;
     if (options.requireBitcode)
       if (Error error = checkAllBitcode(group))

@@ -52,7 +52,7 @@ private:
     if (linksHost())
       ledger.addForeignOutput(options.line.output(), "the output of the link");
     else
-      ledger.addOutput(options.line.output(), "the fat binary");
+      ledger.addOutput(options.line.output(), "the output");
     for (const std::string &path : options.reportFiles)
       ledger.addOutput(path, "the report");
     if (traces)
@@ -219,8 +219,12 @@ private:
   Error audit() {
     if (options.workspace.dryRun)
       return Error::success();
+    std::vector<host::AuditFinding> ofImages = host::auditImages(selection, images), ofLibraries;
+    if (options.missingKernels != Severity::Ignore)
+      ofLibraries = host::auditSharedLibraries(inputs);
     Error problems = Error::success();
-    for (const host::AuditFinding &finding : host::auditImages(selection, images)) {
+    for (const host::AuditFinding &finding :
+         concat<const host::AuditFinding>(ofImages, ofLibraries)) {
       if (finding.isLost || options.missingKernels == Severity::Error)
         addFailure(problems, finding.message);
       else if (options.missingKernels == Severity::Warn)
@@ -230,6 +234,8 @@ private:
   }
 
   Error packImages() {
+    if (options.action == Options::Action::EmitImage)
+      return Error::success();
     return host::packImages(images, options.compression, workspace).moveInto(fatBinaries);
   }
 
@@ -238,6 +244,8 @@ private:
       return linkHost();
     if (options.workspace.dryRun)
       return Error::success();
+    if (options.action == Options::Action::EmitImage)
+      return writeFile(options.line.output(), images.front().contents);
     if (fatBinaries.size() != 1)
       return failure("--emit-fatbin-only needs device code for exactly one of HIP, CUDA "
                      "and OpenMP");

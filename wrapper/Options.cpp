@@ -237,6 +237,8 @@ Options::Action chooseAction(const opt::InputArgList &arguments, const Options &
     return Action::RunJob;
   if (arguments.hasArg(OPT_emit_fatbin_only))
     return Action::EmitFatBinary;
+  if (arguments.hasArg(OPT_offlink_emit_image))
+    return Action::EmitImage;
   if (!options.linkerPath.empty())
     return options.line.has(Kind::Query) ? Action::AskHostLinker : Action::Link;
   bool asksVersion = any_of(options.line.arguments(), [](const host::LinkArgument &argument) {
@@ -251,12 +253,20 @@ bool TargetValue::appliesTo(const Triple &target) const {
   return triple.empty() || Triple(triple).getArch() == target.getArch();
 }
 
+bool isOwnDeviceLinkerFlag(StringRef flag) {
+  return flag.starts_with("--offlink-") || flag.starts_with("--wrapper-");
+}
+
 Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   BumpPtrAllocator storage;
   SmallVector<const char *, 0> words(arguments);
   if (Error error =
           cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(words))
     return error;
+  for (const char *&word : words)
+    if (StringRef flag = word;
+        flag.consume_front("--device-linker=") && isOwnDeviceLinkerFlag(flag))
+      word = flag.data();
   OptionTable table;
   unsigned missingIndex = 0, missingCount = 0;
   opt::InputArgList parsed = table.ParseArgs(words, missingIndex, missingCount);

@@ -34,6 +34,7 @@ struct Options {
   enum class Action {
     Link,
     EmitFatBinary,
+    EmitImage,
     RunJob,
     ShowHelp,
     ShowHiddenHelp,
@@ -69,6 +70,9 @@ struct Options {
   std::string jobIndexFile;
   std::vector<std::string> reportFiles;
 };
+
+/// The old HIP driver passes a flag on only from -Xoffload-linker, so offlink's may come that way.
+bool isOwnDeviceLinkerFlag(llvm::StringRef flag);
 
 /// `arguments` excludes the program's name, and may name response files.
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);

@@ -79,3 +79,7 @@ def offlink_plan_seed
     : Value<"offlink-plan-seed", "n", "Vary the planner's thresholds, for tests">, Hidden;
 def offlink_run_job
     : Value<"offlink-run-job", "index", "Compile one slice, as a distributor's worker">, Hidden;
+def offlink_emit_image
+    : Switch<"offlink-emit-image", "Link --device-linker's files for --arch, as lld would">, Hidden;
+def offlink_wrapper_follows
+    : Switch<"offlink-wrapper-follows", "Tells offlink's lld to leave a link to the wrapper">, Hidden;

@@ -2,10 +2,12 @@
 #include "common/Errors.h"
 #include "host/output/HostLink.h"
 #include "wrapper/Link.h"
+#include "wrapper/OldDriver.h"
 #include "wrapper/Process.h"
 #include "wrapper/Version.h"
 
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -71,7 +73,10 @@ int main(int argc, char **argv) {
                   "that file to a bug report.\n");
   device::initializeTargets();
   Console console;
-  if (Error error = run(ArrayRef<const char *>(argv + 1, argv + argc), console)) {
+  ArrayRef<const char *> arguments(argv + 1, argv + argc);
+  auto runWrapper = [&](ArrayRef<const char *> words) { return run(words, console); };
+  if (Error error = sys::path::filename(argv[0]) == "lld" ? runAsLld(arguments, runWrapper)
+                                                          : runWrapper(arguments)) {
     console.report(std::move(error));
     return 1;
   }

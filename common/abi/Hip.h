@@ -12,6 +12,8 @@ namespace hip {
 /// that the runtime returns for it. Each may have a suffix that stands for the unit.
 constexpr llvm::StringLiteral fatBinaryPrefix = "__hip_fatbin",
                               handlePrefix = "__hip_gpubin_handle";
+/// Only the object in which that driver defines them has this section.
+constexpr llvm::StringLiteral handleSection = ".hip_gpubin_handle";
 
 /// The most that HIP 6 gives a work-item whose kernel has a dynamic stack.
 constexpr uint32_t mostDynamicStackBytes = 16 * 1024;

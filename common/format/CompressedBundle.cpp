@@ -2,7 +2,6 @@
 // compressed stream follows. LLVM's CompressedOffloadBundle is not in 19.
 #include "common/format/CompressedBundle.h"
 
-#include "common/LlvmRelease.h"
 #include "common/format/Numbers.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -103,8 +102,8 @@ Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage)
 
 Expected<std::string> compressBundle(StringRef bundle, const BundleCompression &how) {
   bool fitsVersion2 = isUInt<32>(bundle.size());
-  unsigned version =
-      how.formatVersion.value_or(fitsVersion2 ? release::compressedBundleVersion : 3);
+  // HIP 6 aborts on version 3.
+  unsigned version = how.formatVersion.value_or(fitsVersion2 ? 2 : 3);
   if (version != 3 && !(version == 2 && fitsVersion2))
     return failure("cannot write a compressed bundle of " + Twine(bundle.size()) +
                    " bytes in format version " + Twine(version));

@@ -41,4 +41,13 @@ Error forEachSection(const ElfFile &file, function_ref<Error(const ElfSection &)
   return Error::success();
 }
 
+bool hasSection(const ElfFile &file, StringRef name) {
+  bool found = false;
+  consumeError(forEachSection(file, [&](const ElfSection &section) {
+    found |= StringRef(section.name) == name && section.header.sh_size != 0;
+    return Error::success();
+  }));
+  return found;
+}
+
 } // namespace offlink

@@ -27,4 +27,7 @@ struct ElfSection {
 llvm::Error forEachSection(const ElfFile &file,
                            llvm::function_ref<llvm::Error(const ElfSection &)> visit);
 
+/// Whether the file has a section of that name that is not empty.
+bool hasSection(const ElfFile &file, llvm::StringRef name);
+
 } // namespace offlink

@@ -49,6 +49,11 @@ public:
       visit(argument);
     for (const std::string &folder : searchPaths)
       inputs.ledger.addFolder(folder);
+    // It ends the line, but stands for the objects that precede the libraries.
+    if (auto passedOn = find_if(inputs.objects,
+                                [](const HostObject &object) { return object.offload.isPassedOn; });
+        passedOn != inputs.objects.end())
+      std::rotate(inputs.objects.begin(), passedOn, passedOn + 1);
     return std::move(problems);
   }
 

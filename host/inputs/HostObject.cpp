@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "common/abi/Hip.h"
+#include "common/format/Archive.h"
 #include "common/format/Bitcode.h"
 #include "common/format/Bundle.h"
 #include "common/format/Elf.h"
@@ -37,13 +38,37 @@ Error addLinkInputs(ArrayRef<ImageSection> sections, std::vector<DeviceImage> &i
   return Error::success();
 }
 
-Error scanElf(StringRef bytes, OffloadContents &found) {
+/// Where the driver expects a code object for each target, there may be an archive of inputs.
+Error addPassedOnInputs(StringRef bytes, StringRef fatBinary, BumpPtrAllocator &storage,
+                        OffloadContents &found) {
+  Expected<std::vector<DeviceImage>> entries = readBundle(fatBinary, storage);
+  if (!entries)
+    return entries.takeError();
+  for (const DeviceImage &entry : *entries) {
+    if (identify_magic(entry.contents) != file_magic::archive)
+      continue;
+    found.isPassedOn = true;
+    if (Error error = forEachMember({entry.contents, ""}, [&](const ArchiveMember &member) {
+          found.images.emplace_back(entry).contents = member.bytes;
+          return Error::success();
+        }))
+      return error;
+  }
+  if (!found.images.empty())
+    for (Symbol &symbol : readSymbols(bytes))
+      found.oldDriverSymbols.push_back(std::move(symbol.name));
+  return Error::success();
+}
+
+Error scanElf(StringRef bytes, BumpPtrAllocator &storage, OffloadContents &found) {
   Expected<std::vector<ImageSection>> sections = findImageSections(bytes);
   if (!sections)
     return sections.takeError();
   if (Error error = addLinkInputs(*sections, found.images))
     return error;
   ElfFile file = cantFail(ElfFile::create(bytes));
+  if (sections->size() == 1 && hasSection(file, hip::handleSection))
+    return addPassedOnInputs(bytes, sections->front().contents, storage, found);
   found.namesLibraries = any_of(cantFail(file.sections()), [](const ElfFile::Elf_Shdr &header) {
     return header.sh_type == ELF::SHT_LLVM_DEPENDENT_LIBRARIES && header.sh_size != 0;
   });
@@ -84,7 +109,7 @@ Error scanBundle(StringRef bytes, BumpPtrAllocator &storage, OffloadContents &fo
 Error scan(StringRef bytes, BumpPtrAllocator &storage, OffloadContents &found) {
   switch (identify_magic(bytes)) {
   case file_magic::elf_relocatable:
-    return isElf64(bytes) ? scanElf(bytes, found) : Error::success();
+    return isElf64(bytes) ? scanElf(bytes, storage, found) : Error::success();
   case file_magic::bitcode:
     return scanBitcode(bytes, storage, found);
   case file_magic::offload_binary:

@@ -15,6 +15,8 @@ struct OffloadContents {
   std::vector<std::string> oldDriverSymbols;
   /// The object names libraries for lld to add, by "#pragma comment(lib)".
   bool namesLibraries = false;
+  /// The old HIP driver made the object from what offlink's lld passed on. It has no host code.
+  bool isPassedOn = false;
   /// For a bundle, the part that the host linker must be given in its place.
   llvm::StringRef bundledHostCode;
 

@@ -35,9 +35,10 @@ Expected<LinkLine> withoutDeviceFiles(const LinkLine &line, const HostInputs &in
                                       Workspace &workspace, Substitutions &substitutions) {
   std::map<std::string, StringRef> hostParts;
   for (const HostObject &object : inputs.objects)
-    if (!object.offload.images.empty() &&
-        !is_contained({file_magic::elf_relocatable, file_magic::bitcode},
-                      identify_magic(object.bytes)))
+    if (object.offload.isPassedOn ||
+        (!object.offload.images.empty() &&
+         !is_contained({file_magic::elf_relocatable, file_magic::bitcode},
+                       identify_magic(object.bytes))))
       hostParts[object.origin] = object.offload.bundledHostCode;
   if (hostParts.empty())
     return line;

@@ -1,7 +1,12 @@
 #include "host/targets/Audit.h"
 
+#include "common/Errors.h"
+#include "common/LlvmRelease.h"
+#include "common/abi/OpenMP.h"
 #include "common/abi/TargetId.h"
 #include "common/format/Bitcode.h"
+#include "common/format/Elf.h"
+#include "common/format/ImageSections.h"
 #include "common/format/Symbols.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -140,6 +145,52 @@ std::vector<AuditFinding> auditImages(const Selection &selection, ArrayRef<Devic
   for (const HostObject *object : selection.taken)
     auditObject(*object, indexed, findings);
   return findings;
+}
+
+std::vector<AuditFinding> auditSharedLibraries(const HostInputs &inputs) {
+  std::vector<AuditFinding> findings;
+  for (const InputFile &library : inputs.files) {
+    StringRef bytes = library.buffer->getBuffer();
+    if (library.format != InputFile::Format::SharedLibrary)
+      continue;
+    auto images = expectedToStdOptional(findImageSections(bytes));
+    if (images && images->empty() && any_of(runtimeKinds, [&](OffloadKind kind) {
+          return hasSection(cantFail(ElfFile::create(bytes)), release::entrySection(kind));
+        }))
+      findings.push_back(
+          {library.path +
+               " has kernels, but was linked without their device code\n>>> link it "
+               "with the offloading flags; libtool drops those that are not part of CC "
+               "or CXX\n>>> to use it as it is, pass -Wl,--offlink-missing-kernels=ignore",
+           /*isLost=*/true});
+  }
+  return findings;
+}
+
+Error checkOpenMPRuntime(const TargetGroup &group) {
+  if (!group.kinds.contains(OffloadKind::OpenMP) || !group.target.isGpu())
+    return Error::success();
+  const GroupMember *user = nullptr;
+  // The runtime comes last.
+  for (const GroupMember &member : reverse(group.members)) {
+    if (!member.contents.contains(openmp::initializeKernel))
+      continue;
+    // It is too large to be read for this.
+    if (member.isOpenMPRuntime())
+      return Error::success();
+    for (const Symbol &symbol : readSymbols(member.contents)) {
+      if (symbol.name == openmp::initializeKernel && symbol.defined)
+        return Error::success();
+      if (symbol.name == openmp::initializeKernel && !member.lazy)
+        user = &member;
+    }
+  }
+  return user ? failure(
+                    user->origin +
+                    " has a target region, but the link has no OpenMP device runtime for " +
+                    group.target.name() +
+                    "\n>>> link with -fopenmp, and without -nostdlib, which libtool adds for C++")
+              : Error::success();
 }
 
 } // namespace offlink::host

@@ -34,9 +34,9 @@ bool mergesWithAny(const TargetId &target, ArrayRef<TargetId> others) {
   return any_of(others, [&](const TargetId &other) { return target.merge(other).has_value(); });
 }
 
-std::string sourceFileOf(const DeviceImage &image) {
+std::string sourceFileOf(StringRef bitcode) {
   std::string name;
-  consumeError(visitModule(image.contents, [&](Module &module) {
+  consumeError(visitModule(bitcode, [&](Module &module) {
     name = module.getSourceFileName();
     return Error::success();
   }));
@@ -55,9 +55,9 @@ SmallVector<const DeviceImage *, 1> closestImages(const HostObject &object,
     return closest;
   StringSet<> units;
   for (const DeviceImage *image : closest)
-    units.insert(sourceFileOf(*image));
+    units.insert(sourceFileOf(image->contents));
   for (const DeviceImage *image : generic)
-    if (units.empty() || !units.contains(sourceFileOf(*image)))
+    if (units.empty() || !units.contains(sourceFileOf(image->contents)))
       closest.push_back(image);
   return closest;
 }
@@ -140,6 +140,8 @@ TargetGroup makeGroup(const TargetId &target, const Selection &selection) {
   for (const HostObject *object : selection.taken) {
     for (const DeviceImage *image : closestImages(*object, target)) {
       group.members.push_back({object->origin, image->contents, image->features});
+      if (object->offload.isPassedOn)
+        group.members.back().nameAfterSource();
       if (image->kind != OffloadKind::None)
         group.kinds.insert(image->kind);
     }
@@ -161,6 +163,11 @@ bool isChosen(const TargetId &target, const TargetChoice &choice) {
 
 bool GroupMember::isOpenMPRuntime() const {
   return StringRef(origin).contains(release::hostRuntimeArchive);
+}
+
+void GroupMember::nameAfterSource() {
+  if (std::string source = sourceFileOf(contents); !source.empty())
+    origin = std::move(source);
 }
 
 Expected<std::vector<TargetGroup>> groupByTarget(const Selection &selection,

@@ -17,6 +17,8 @@ struct GroupMember {
 
   /// Whether it is from the archive in which LLVM 19 ships its OpenMP device runtime.
   bool isOpenMPRuntime() const;
+  /// For bitcode that the old HIP driver has put in a temporary file.
+  void nameAfterSource();
 };
 
 /// The inputs of one device link.

@@ -34,7 +34,7 @@ private:
   Error mapSegments();
   Error readNotes();
   Error readSymbols();
-  Error addSymbol(const File::Elf_Sym &symbol, StringRef name, bool isExported);
+  Error addSymbol(const File::Elf_Sym &symbol, StringRef name);
   Error relocate();
   Error apply(const File::Elf_Rela &relocation);
 
@@ -50,6 +50,7 @@ private:
   File::Elf_Phdr_Range programHeaders;
   File::Elf_Shdr_Range sections;
   File::Elf_Sym_Range dynamicSymbols;
+  StringRef dynamicNames;
   uint64_t base = 0;
   Region text;
   std::map<uint64_t, std::string> functions;
@@ -117,16 +118,13 @@ Error Image::Loader::readNotes() {
   return Error::success();
 }
 
-Error Image::Loader::addSymbol(const File::Elf_Sym &symbol, StringRef name, bool isExported) {
+Error Image::Loader::addSymbol(const File::Elf_Sym &symbol, StringRef name) {
   uint64_t address = base + symbol.st_value;
-  if (symbol.isUndefined()) {
-    if (!isExported || name.empty() || symbol.getBinding() == STB_WEAK)
-      return Error::success();
-    return createStringError("it refers to '" + name + "', which it does not define");
-  }
+  if (symbol.isUndefined())
+    return Error::success();
   if (symbol.getType() == STT_FUNC)
     functions.emplace(address, name);
-  if (!isExported || symbol.getType() != STT_OBJECT || symbol.isAbsolute())
+  if (symbol.getBinding() == STB_LOCAL || symbol.getType() != STT_OBJECT || symbol.isAbsolute())
     return Error::success();
 
   const KernelMetadata *kernel = nullptr;
@@ -154,14 +152,18 @@ Error Image::Loader::readSymbols() {
       return error;
     if (Error error = file.getStringTableForSymtab(section).moveInto(names))
       return error;
+    // ROCr looks kernels and variables up in the table that stripping removes.
+    if (isDynamic) {
+      dynamicSymbols = symbols;
+      dynamicNames = names;
+      continue;
+    }
     for (const File::Elf_Sym &symbol : symbols) {
       if (Error error = symbol.getName(names).moveInto(name))
         return error;
-      if (Error error = addSymbol(symbol, name, isDynamic))
+      if (Error error = addSymbol(symbol, name))
         return error;
     }
-    if (isDynamic)
-      dynamicSymbols = symbols;
   }
   return Error::success();
 }
@@ -178,6 +180,11 @@ Error Image::Loader::apply(const File::Elf_Rela &relocation) {
     value += base;
   else if (!dynamicSymbols[index].isUndefined())
     value += base + dynamicSymbols[index].st_value;
+  else
+    return createStringError(
+        "it refers to '" +
+        expectedToOptional(dynamicSymbols[index].getName(dynamicNames)).value_or("") +
+        "', which it does not define");
   std::memcpy(pointerTo(place), &value, sizeof value);
   return Error::success();
 }

@@ -71,7 +71,9 @@ void Launcher::launch(const Symbol &kernel, const LaunchShape &shape,
   dispatch.grid_size_y = shape.blocks[1] * shape.threads[1];
   dispatch.grid_size_z = shape.blocks[2] * shape.threads[2];
   dispatch.private_segment_size =
-      std::max<size_t>(kernel.scratchSize(), kernel.hasDynamicStack() ? stackSize.load() : 0);
+      kernel.hasDynamicStack()
+          ? std::min(std::max<size_t>(kernel.scratchSize(), stackSize), largestDynamicStack)
+          : kernel.scratchSize();
   dispatch.group_segment_size = kernel.ldsSize() + shape.dynamicLds;
   dispatch.kernel_object = kernel.address;
   dispatch.kernarg_address = segment.data();

@@ -8,6 +8,9 @@
 
 namespace offlink::stubs {
 
+/// HIP 6 gives no more, whatever the limit is set to.
+constexpr size_t largestDynamicStack = 16 << 10;
+
 struct LaunchShape {
   Extent blocks = {1, 1, 1}, threads = {1, 1, 1};
   uint64_t dynamicLds = 0;
@@ -23,7 +26,7 @@ struct ExplicitArguments {
 class Launcher {
 public:
   /// The least scratch that a kernel with a dynamic stack gets.
-  std::atomic<size_t> stackSize = 16 << 10;
+  std::atomic<size_t> stackSize = largestDynamicStack;
 
   /// Returns when the kernel has ended. A fault ends the program.
   void launch(const Symbol &kernel, const LaunchShape &shape, const ExplicitArguments &arguments);

@@ -28,6 +28,7 @@ using State = Wave::State;
 using Clock = std::chrono::steady_clock;
 
 constexpr unsigned instructionsPerSlice = 1024;
+constexpr unsigned simdsPerUnit = 4, registersPerSimd = 512;
 constexpr unsigned maxResidentWorkgroups = 256;
 /// Rounds without progress before hashing registers becomes worth its cost.
 constexpr unsigned quietRoundsBeforeWatching = 32;
@@ -127,7 +128,9 @@ Workgroup Scheduler::makeWorkgroup() {
     ResidentWave &added = *workgroup.waves.emplace_back(new ResidentWave);
     added.scratch.reset(new std::byte[size_t(stride) * waveSize]);
     added.wave.shared = &shared;
-    added.wave.lds = std::as_writable_bytes(std::span(workgroup.lds)).first(launch.ldsSize);
+    // An atomic on a byte takes the word around it, which the hardware's allocation always has.
+    added.wave.lds =
+        std::as_writable_bytes(std::span(workgroup.lds)).first(alignTo(launch.ldsSize, 4));
     added.wave.scratch = added.scratch.get();
     added.wave.scratchSize = launch.scratchSize;
     added.wave.scratchStride = stride;
@@ -323,6 +326,11 @@ Expected<uint64_t> dispatch(const Launch &launch, uint64_t id, Code &code, const
   auto [width, height, depth] = launch.workgroupSize;
   if (uint64_t items = uint64_t(width) * height * depth; items == 0 || items > maxWorkgroupSize)
     return createStringError("a workgroup cannot have " + Twine(items) + " work-items");
+  RegisterCounts registers = launch.descriptor->registers();
+  if (unsigned wavesPerSimd = divideCeil(width * height * depth, simdsPerUnit * waveSize);
+      wavesPerSimd * (registers.vectors + registers.accumulators) > registersPerSimd)
+    return createStringError("the registers of a workgroup of " + Twine(width * height * depth) +
+                             " do not fit a compute unit");
   if (launch.ldsSize > maxLdsSize)
     return createStringError("a workgroup cannot have " + Twine(launch.ldsSize) + " bytes of LDS");
   if (launch.scratchSize > maxScratchSize)

@@ -84,7 +84,10 @@ void setInitialRegisters(Wave &wave, const Launch &launch, const WavePosition &p
               extractField(descriptor.resources1, 23, 1) << 9;
   wave.scc = false;
   wave.scratchDigest = 0;
-  wave.pc = addressOf(&descriptor) + descriptor.entryOffset;
+  // Firmware that preloads arguments skips the code that is there for firmware that does not.
+  constexpr unsigned preloadHeaderBytes = 256;
+  wave.pc = addressOf(&descriptor) + descriptor.entryOffset +
+            (descriptor.preloadedArguments & 127 ? preloadHeaderBytes : 0);
   wave.state = Wave::State::Running;
 }
 

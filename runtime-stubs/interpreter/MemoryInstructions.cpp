@@ -37,12 +37,13 @@ struct Width {
       bytes = bits / 8;
   }
 
-  uint32_t merge(uint32_t old, uint32_t loaded) const {
+  /// With SRAM ECC, which this GPU has, a load of one half clears the other.
+  uint32_t place(uint32_t loaded) const {
     if (isSigned)
       loaded = extractField(int32_t(loaded), 0, 8 * bytes);
     if (part == HighHalf)
-      return (old & 0xffff) | loaded << 16;
-    return part == LowHalf ? (old & 0xffff0000) | (loaded & 0xffff) : loaded;
+      return loaded << 16;
+    return part == LowHalf ? loaded & 0xffff : loaded;
   }
 };
 
@@ -65,9 +66,8 @@ void loadLanes(Wave &wave, const Places &places, Width width, Row *rows) {
       rows[word][lane] = readPlace<uint32_t>(places[lane], 4 * word);
   if (width.bytes < 4)
     for (unsigned lane : LanesOf(wave.exec()))
-      rows[0][lane] =
-          width.merge(rows[0][lane], width.bytes == 1 ? readPlace<uint8_t>(places[lane])
-                                                      : readPlace<uint16_t>(places[lane]));
+      rows[0][lane] = width.place(width.bytes == 1 ? readPlace<uint8_t>(places[lane])
+                                                   : readPlace<uint16_t>(places[lane]));
 }
 
 template <class T> void storeLanes(Wave &wave, const Places &places, Width width, const Row *rows) {

@@ -49,7 +49,8 @@ class Workload:
         self.release = re.findall(r"LLVM (\d+)", version)[0]
         self.driver = [f"clang++-{self.release}", "-O2", "-w", "--offload-arch=gfx90a"]
         if shape.startswith("omp"):
-            self.driver += [f"--config={build}/share/offlink/compile.cfg", "-fopenmp",
+            self.driver += ["-fopenmp", "-mcode-object-version=5",
+                            "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode",
                             f"-Wl,-rpath,/usr/lib/llvm-{self.release}/lib"]
         else:
             self.driver += ["-fgpu-rdc", "--offload-new-driver", "--hip-link", "-nogpuinc",

@@ -17,8 +17,8 @@
   show v4, v5, v13, v14, v6
 // CHECK: = 7
 // CHECK: = 8182f3f4
-// CHECK: = fff4aaaa
-// CHECK: = aaaa8182
+// CHECK: = fff40000
+// CHECK: = 8182
 // CHECK: = ffff8207
 
 // Lanes take their turns at an atomic in order.
