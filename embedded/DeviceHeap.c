@@ -1,84 +1,114 @@
 // malloc and free for OpenMP images. LLVM 19's never reuse memory, so a kernel that keeps calling a
 // function with a globalized variable runs off the end of the pool.
 //
-// Blocks come in four sizes for each power of two. A freed block goes on a list for its size and
+// Blocks come in eight sizes for each power of two. A freed block goes on a list for its size and
 // its lane, so that the lanes of a wave do not compete. No step takes a lock, which a wave could
 // not release while some of its lanes wait for it.
+//
+// The host gives all images one pool. The runtime's own heap takes it from the bottom, so this one
+// takes it from the top. The topmost word names the image that used it last; any other must then
+// forget its lists, and does so by starting a new era.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { lanes = 64, sizesPerDoubling = 4, smallestPower = 6, sizeCount = 128 };
+enum { lanes = 64, stepBits = 3, steps = 1 << stepBits };
+/// A list is one word. It says where its first block is, in units below the pool's top, in which
+/// era it was written, and how often, which tells a block that came back from one that never left.
+enum { placeBits = 30, eraBits = 18 };
 
-/// It precedes the caller's bytes.
+/// It precedes the caller's bytes, and its size is the unit of all blocks.
 struct __attribute__((aligned(16))) Block {
   uint64_t sizeNumber;
-  /// The next in its list, while it is free.
-  struct Block *next;
+  /// The place of the next in its list, while it is free.
+  uint64_t next;
 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the heap is one for the image.
 /// The host runtime fills it in.
 __attribute__((visibility("protected"))) extern struct {
-  char *start;
+  struct Block *start;
   uint64_t bytes;
 } __omp_rtl_device_memory_pool;
 
-static uint64_t usedBytes;
-/// Each holds an address without its 4 low bits, and above that a count of changes, which tells a
-/// block that was taken and given back from one that never left.
-static uint64_t lists[sizeCount][lanes];
+static uint64_t usedUnits, era;
+static uint64_t lists[(placeBits - stepBits + 2) * steps][lanes];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-enum { alignmentBits = 4, addressBits = 44 };
+static uint64_t lowBits(uint64_t word, unsigned count) { return word & ((1UL << count) - 1); }
 
-static struct Block *firstOf(uint64_t list) {
-  return (struct Block *)((list & ((1UL << addressBits) - 1)) << alignmentBits);
+static uint64_t poolUnits(void) {
+  uint64_t units = __omp_rtl_device_memory_pool.bytes / sizeof(struct Block);
+  return units >> placeBits ? lowBits(~0UL, placeBits) : units;
 }
 
-static bool replaceFirst(uint64_t *list, uint64_t *seen, const struct Block *first) {
-  uint64_t changed = ((*seen >> addressBits) + 1) << addressBits | (uint64_t)first >> alignmentBits;
+static struct Block *top(void) { return __omp_rtl_device_memory_pool.start + poolUnits() - 1; }
+
+static uint64_t currentEra(void) {
+  uint64_t *lastUser = &top()->next;
+  if (__atomic_load_n(lastUser, __ATOMIC_ACQUIRE) != (uint64_t)&era) {
+    __atomic_fetch_add(&era, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(lastUser, (uint64_t)&era, __ATOMIC_RELEASE);
+  }
+  return lowBits(__atomic_load_n(&era, __ATOMIC_RELAXED), eraBits);
+}
+
+/// 0 if the list is empty.
+static uint64_t firstOf(uint64_t list, uint64_t now) {
+  return lowBits(list >> placeBits, eraBits) == now ? lowBits(list, placeBits) : 0;
+}
+
+static bool replaceFirst(uint64_t *list, uint64_t *seen, uint64_t place, uint64_t now) {
+  uint64_t writes = (*seen >> (placeBits + eraBits)) + 1;
+  uint64_t changed = (writes << eraBits | now) << placeBits | lowBits(place, placeBits);
   return __atomic_compare_exchange_n(list, seen, changed, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE);
 }
 
-static struct Block *take(uint64_t *list) {
-  uint64_t seen = __atomic_load_n(list, __ATOMIC_ACQUIRE);
-  while (firstOf(seen) &&
-         !replaceFirst(list, &seen, __atomic_load_n(&firstOf(seen)->next, __ATOMIC_RELAXED)))
+static uint64_t take(uint64_t *list, uint64_t now) {
+  uint64_t seen = __atomic_load_n(list, __ATOMIC_ACQUIRE), first;
+  while ((first = firstOf(seen, now)) &&
+         !replaceFirst(list, &seen, __atomic_load_n(&(top() - first)->next, __ATOMIC_RELAXED), now))
     ;
-  return firstOf(seen);
+  return first;
+}
+
+static uint64_t cut(uint64_t units) {
+  if (__atomic_load_n(&usedUnits, __ATOMIC_RELAXED) + units >= poolUnits())
+    return 0;
+  uint64_t place = __atomic_add_fetch(&usedUnits, units, __ATOMIC_RELAXED);
+  return place < poolUnits() ? place : 0;
+}
+
+/// The number of the largest size that is no more than `units`.
+static unsigned numberOf(uint64_t units) {
+  unsigned shift = 63 - __builtin_clzl(units | steps) - stepBits;
+  return shift * steps + (units >> shift);
+}
+
+static uint64_t unitsOf(unsigned number) {
+  return number < steps ? number : (uint64_t)(steps + number % steps) << (number / steps - 1);
 }
 
 static unsigned ownLane(void) { return __builtin_amdgcn_workitem_id_x() % lanes; }
 
-static struct Block *cut(uint64_t bytes) {
-  uint64_t limit = __omp_rtl_device_memory_pool.bytes;
-  if (__atomic_load_n(&usedBytes, __ATOMIC_RELAXED) + bytes > limit)
-    return NULL;
-  uint64_t start = __atomic_fetch_add(&usedBytes, bytes, __ATOMIC_RELAXED);
-  return start + bytes <= limit ? (struct Block *)(__omp_rtl_device_memory_pool.start + start)
-                                : NULL;
-}
-
 __attribute__((weak)) void *malloc(size_t bytes) {
-  if (bytes >> (smallestPower + sizeCount / sizesPerDoubling - 1))
+  if (bytes >= poolUnits() * sizeof(struct Block))
     return NULL;
-  // The size is 5, 6, 7 or 8 quarters of a power of two.
-  uint64_t last = bytes + sizeof(struct Block) - 1;
-  if (last < 1 << smallestPower)
-    last = 1 << smallestPower;
-  unsigned power = 63 - __builtin_clzl(last), quarters = last >> (power - 2);
-  unsigned number = (power - smallestPower) * sizesPerDoubling + quarters % sizesPerDoubling;
-
-  struct Block *block = NULL;
-  for (unsigned other = 0; !block && other < lanes; ++other) {
-    block = take(&lists[number][(ownLane() + other) % lanes]);
-    if (!block && other == 0)
-      block = cut((uint64_t)(quarters + 1) << (power - 2));
-  }
-  if (!block)
+  uint64_t units = 1 + (bytes + sizeof(struct Block) - 1) / sizeof(struct Block),
+           now = currentEra();
+  unsigned number = numberOf(units - 1) + 1;
+  uint64_t place = take(&lists[number][ownLane()], now);
+  if (!place)
+    place = cut(unitsOf(number));
+  // The pool is nearly used up. A block of the exact size may fit, or another lane have one.
+  if (!place && (place = cut(units)))
+    number = numberOf(units);
+  for (unsigned list = number * lanes; !place && list < sizeof lists / sizeof **lists; ++list)
+    place = take(&lists[number = list / lanes][list % lanes], now);
+  if (!place)
     return NULL;
+  struct Block *block = top() - place;
   block->sizeNumber = number;
   return block + 1;
 }
@@ -87,9 +117,13 @@ __attribute__((weak)) void free(void *bytes) {
   if (!bytes)
     return;
   struct Block *block = (struct Block *)bytes - 1;
+  // An image with the runtime's own heap may have allocated it.
+  uint64_t place = top() - block;
+  if (place > __atomic_load_n(&usedUnits, __ATOMIC_RELAXED))
+    return;
   uint64_t *list = &lists[block->sizeNumber][ownLane()];
-  uint64_t seen = __atomic_load_n(list, __ATOMIC_RELAXED);
+  uint64_t now = currentEra(), seen = __atomic_load_n(list, __ATOMIC_RELAXED);
   do
-    __atomic_store_n(&block->next, firstOf(seen), __ATOMIC_RELAXED);
-  while (!replaceFirst(list, &seen, block));
+    __atomic_store_n(&block->next, firstOf(seen, now), __ATOMIC_RELAXED);
+  while (!replaceFirst(list, &seen, place, now));
 }

@@ -68,6 +68,17 @@ __attribute__((used, section("entry_table"))) static struct PerKindEntry entry =
     (void *)&image.mailbox, "__offlink_print_mailbox", sizeof image.mailbox, 0, 0};
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
+/// A thread that launches a region may hold stdout's lock, so that one always comes first.
+static void lock(void) {
+  flockfile(stdout);
+  pthread_mutex_lock(&shared.mutex);
+}
+
+static void unlock(void) {
+  pthread_mutex_unlock(&shared.mutex);
+  funlockfile(stdout);
+}
+
 static void watchDevice(struct Device *device) {
   bool hasEnded = device->awaitsDestructors &&
                   __atomic_load_n(&device->buffer->livingImages, __ATOMIC_ACQUIRE) == 0;
@@ -82,11 +93,11 @@ static void watchDevice(struct Device *device) {
 static void *watchDevices(void *unused) {
   for (bool goesOn = true; goesOn;) {
     usleep(10000);
-    pthread_mutex_lock(&shared.mutex);
+    lock();
     for (int i = 0; i < mostDevices; ++i)
       watchDevice(&shared.devices[i]);
     goesOn = watcher.process != 0 && pthread_equal(watcher.thread, pthread_self());
-    pthread_mutex_unlock(&shared.mutex);
+    unlock();
   }
   return unused;
 }
@@ -156,32 +167,32 @@ static struct Device *connectDevice(int64_t number) {
 
 /// An image may have been loaded, and so have run its constructors, without any launch.
 static void connectLoadedImages(void) {
-  pthread_mutex_lock(&shared.mutex);
+  lock();
   for (int number = 0; number < omp_get_num_devices() && number < mostDevices; ++number)
     if (image.knowsRing[number] ? __offlink_print_at_exit
                                 : omp_target_is_present(&image.mailbox, number))
       connectDevice(number);
-  pthread_mutex_unlock(&shared.mutex);
+  unlock();
 }
 
 /// It runs just after the image is registered, so what it asks to run at exit does so before that
 /// is undone.
 __attribute__((constructor(102))) static void listImage(void) {
-  pthread_mutex_lock(&shared.mutex);
+  lock();
   if (!image.isListed) {
     image.isListed = true;
     image.next = shared.images;
     shared.images = &image;
     atexit(connectLoadedImages);
   }
-  pthread_mutex_unlock(&shared.mutex);
+  unlock();
 }
 
 /// The library may be about to be unloaded. One that prints at exit never is, and keeps watching.
 __attribute__((destructor(102))) static void unlistImage(void) {
   if (__offlink_print_at_exit)
     return;
-  pthread_mutex_lock(&shared.mutex);
+  lock();
   for (struct Image **link = &shared.images; *link; link = &(*link)->next)
     if (*link == &image) {
       *link = image.next;
@@ -190,18 +201,18 @@ __attribute__((destructor(102))) static void unlistImage(void) {
   bool isWatching = watcher.process == getpid();
   watcher.process = 0;
   pthread_t thread = watcher.thread;
-  pthread_mutex_unlock(&shared.mutex);
+  unlock();
   if (isWatching)
     pthread_join(thread, NULL);
 }
 
 static struct Device *beginRegion(int64_t number) {
   listImage();
-  pthread_mutex_lock(&shared.mutex);
+  lock();
   struct Device *device = connectDevice(number == -1 ? omp_get_default_device() : number);
   if (device)
     ++device->runningRegions;
-  pthread_mutex_unlock(&shared.mutex);
+  unlock();
   return device;
 }
 
@@ -209,11 +220,11 @@ static struct Device *beginRegion(int64_t number) {
 static void endRegion(struct Device *device) {
   uint64_t end = __atomic_load_n(&device->buffer->reserved, __ATOMIC_RELAXED);
   for (bool isPrinted = false; !isPrinted;) {
-    pthread_mutex_lock(&shared.mutex);
+    lock();
     drain(device->buffer, printBufferSize);
     isPrinted = device->buffer->printed >= end || device->runningRegions == 1;
     device->runningRegions -= isPrinted;
-    pthread_mutex_unlock(&shared.mutex);
+    unlock();
     if (!isPrinted)
       sched_yield();
   }

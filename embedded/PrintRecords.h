@@ -52,9 +52,9 @@ static void printConversion(FILE *stream, struct Conversion conversion, const ch
   } value = {takeNumber(data)};
   if (isOneOf(conversion.letter, "aAeEfFgG"))
     fprintf(stream, format, value.real);
-  else if (isOneOf(conversion.letter, "cdiopuxX") && conversion.isWide)
+  else if (isOneOf(conversion.letter, "bBcdiopuxX") && conversion.isWide)
     fprintf(stream, format, value.bits);
-  else if (isOneOf(conversion.letter, "cdiouxX"))
+  else if (isOneOf(conversion.letter, "bBcdiouxX"))
     fprintf(stream, format, (int)value.bits);
 }
 

@@ -22,7 +22,10 @@ constexpr Row rows[] = {
     {entryPointPrefix, "nvptx_parallel_reduce_nowait_v2", {TakesLocation | KeepsThreadState, 3, 2}},
     {entryPointPrefix, "nvptx_teams_reduce_nowait_v2", {TakesLocation | KeepsThreadState, 5, 6}},
     {entryPointPrefix, "omp_task_alloc", {TakesLocation, 5, 1}},
-    {entryPointPrefix, "taskloop", {TakesLocation, 10, 1}},
+    {entryPointPrefix, "taskloop", {TakesLocation | RunsTask, 10, 1}},
+    {entryPointPrefix,
+     "omp_task omp_task_with_deps omp_task_complete_if0",
+     {TakesLocation | RunsTask}},
     {entryPointPrefix,
      "for_static_init_ distribute_static_init_",
      {TakesLocation | KeepsThreadState | StartsStaticLoop},
@@ -44,10 +47,9 @@ constexpr Row rows[] = {
      "barrier_simple_spmd barrier_simple_generic",
      {TakesLocation | KeepsThreadState}},
     {entryPointPrefix,
-     "cancel cancellationpoint push_num_teams push_proc_bind ordered end_ordered "
-     "flush master end_master masked end_masked single end_single critical end_critical omp_task "
-     "omp_task_with_deps omp_task_begin_if0 omp_task_complete_if0 omp_wait_deps taskgroup "
-     "end_taskgroup omp_taskyield omp_taskwait",
+     "cancel cancellationpoint push_num_teams push_proc_bind ordered end_ordered flush master "
+     "end_master masked end_masked single end_single critical end_critical omp_task_begin_if0 "
+     "omp_wait_deps taskgroup end_taskgroup omp_taskyield omp_taskwait",
      {TakesLocation}},
     {entryPointPrefix,
      "target_init target_deinit reduction_get_fixed_buffer shuffle_int32 shuffle_int64 "

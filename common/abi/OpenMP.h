@@ -38,7 +38,8 @@ constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_i
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
                               freeShared = "__kmpc_free_shared";
 /// Where the first goes when its stack in LDS is full, and the memory that the host gives for that.
-constexpr llvm::StringLiteral allocateOnHeap = "malloc", heapPool = "__omp_rtl_device_memory_pool";
+constexpr llvm::StringLiteral allocateOnHeap = "malloc", freeOnHeap = "free",
+                              heapPool = "__omp_rtl_device_memory_pool";
 constexpr uint64_t heapAlignment = 16;
 /// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;
@@ -82,6 +83,7 @@ struct EntryPoint {
     StartsStaticLoop = 8,
     SchedulesDynamically = 16,
     WaitsForTeam = 32,
+    RunsTask = 64,
   };
   unsigned properties;
   /// The parameters from `firstCallback` on, `callbacks` in number, are functions that it may call.

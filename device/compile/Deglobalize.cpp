@@ -18,28 +18,38 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// What one function's frame may gain. A runtime gives far less stack to a kernel whose need has no
-/// bound, and a recursion multiplies the gain. What stays on the heap is only slower.
+/// What the slice's frames may gain in all. A runtime gives far less stack to a kernel whose need
+/// has no bound. A recursion would multiply the gain of all that may be inlined into it.
 class StackAllowance {
 public:
   explicit StackAllowance(Module &slice) {
     OpenMPCalls calls(slice);
-    recursive = calls.recursiveFunctions();
-    constexpr uint64_t withBound = 16 * 1024, withoutBound = 1024;
-    perFunction = recursive.empty() && !calls.callsThroughPointer() ? withBound : withoutBound;
+    repeated = calls.reachedFrom(calls.recursiveFunctions());
+    constexpr uint64_t withBound = 124 * 1024, withoutBound = 2 * 1024;
+    left = repeated.empty() && !calls.callsThroughPointer()
+               ? withBound - std::min(withBound, bytesOfLocals(slice))
+               : withoutBound;
   }
 
   bool grant(Function &function, uint64_t bytes) {
-    if (recursive.contains(&function) || bytes > perFunction - granted[&function])
+    if (repeated.contains(&function) || bytes > left)
       return false;
-    granted[&function] += bytes;
+    left -= bytes;
     return true;
   }
 
 private:
-  SetVector<Function *> recursive;
-  uint64_t perFunction;
-  DenseMap<const Function *, uint64_t> granted;
+  static uint64_t bytesOfLocals(Module &slice) {
+    uint64_t bytes = 0;
+    for (Function &function : slice)
+      for (Instruction &instruction : instructions(function))
+        if (auto *local = dyn_cast<AllocaInst>(&instruction))
+          bytes += local->getAllocationSize(slice.getDataLayout()).value_or(TypeSize::getFixed(0));
+    return bytes;
+  }
+
+  SetVector<Function *> repeated;
+  uint64_t left;
 };
 
 /// The hardware has no 64-bit atomics for a flat address that leads to the stack.

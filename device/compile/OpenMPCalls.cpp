@@ -61,16 +61,31 @@ bool OpenMPCalls::callsThroughPointer() const {
   return any_of(callees, [&](const auto &some) { return is_contained(some, functions.size()); });
 }
 
+SetVector<Function *> OpenMPCalls::follow(SetVector<uint32_t> reached) const {
+  SetVector<Function *> found;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    uint32_t number = reached[next];
+    reached.insert(callees[number].begin(), callees[number].end());
+    if (number < functions.size())
+      found.insert(functions[number]);
+  }
+  return found;
+}
+
+SetVector<Function *> OpenMPCalls::reachedFrom(const SetVector<Function *> &starts) const {
+  SetVector<uint32_t> numbers;
+  for (auto [number, function] : enumerate(functions))
+    if (starts.contains(function))
+      numbers.insert(number);
+  return follow(std::move(numbers));
+}
+
 bool OpenMPCalls::mayForkThroughPointer() const {
-  SetVector<uint32_t> reached(callees.back().begin(), callees.back().end());
-  for (size_t next = 0; next < reached.size(); ++next)
-    reached.insert(callees[reached[next]].begin(), callees[reached[next]].end());
-  return any_of(reached, [&](uint32_t number) {
-    const auto *entry = number < functions.size()
-                            ? openmp::EntryPoint::find(functions[number]->getName())
-                            : nullptr;
-    return entry && entry->is(openmp::EntryPoint::Forks);
-  });
+  return any_of(follow({callees.back().begin(), callees.back().end()}),
+                [](const Function *function) {
+                  const auto *entry = openmp::EntryPoint::find(function->getName());
+                  return entry && entry->is(openmp::EntryPoint::Forks);
+                });
 }
 
 } // namespace offlink::device

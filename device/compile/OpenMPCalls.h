@@ -14,12 +14,16 @@ public:
 
   /// The functions that may be entered again before they return.
   llvm::SetVector<llvm::Function *> recursiveFunctions() const;
+  llvm::SetVector<llvm::Function *>
+  reachedFrom(const llvm::SetVector<llvm::Function *> &starts) const;
   /// Whether code other than the runtime's makes an indirect call.
   bool callsThroughPointer() const;
   /// Whether an indirect call may lead to a parallel region.
   bool mayForkThroughPointer() const;
 
 private:
+  llvm::SetVector<llvm::Function *> follow(llvm::SetVector<uint32_t> reached) const;
+
   llvm::SmallVector<llvm::Function *> functions;
   /// It has one node more than there are functions, which stands for all indirect calls.
   Graph callees;

@@ -23,6 +23,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -47,7 +48,14 @@ bool isGlobalized(const Value *object) {
   return call && call->getCalledOperand()->getName() == openmp::allocateShared;
 }
 
+/// NVPTX gives its stack the same number.
+bool isPrivate(const Value *address) {
+  return address->getType()->getPointerAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS;
+}
+
 bool mayBePrivate(const Value *address) {
+  if (isPrivate(address))
+    return true;
   SmallVector<const Value *> objects;
   getUnderlyingObjects(address, objects);
   return address->getType()->getPointerAddressSpace() == 0 &&
@@ -87,15 +95,17 @@ void repeatPrivateStores(BranchInst &guard) {
   auto isMadeInside = [&](const Value *operand) {
     return isa<Instruction>(operand) && cast<Instruction>(operand)->getParent() == guarded;
   };
-  Intrinsic::ID isPrivate = Triple(guard.getModule()->getTargetTriple()).isNVPTX()
-                                ? Intrinsic::ID(Intrinsic::nvvm_isspacep_local)
-                                : Intrinsic::ID(Intrinsic::amdgcn_is_private);
+  Intrinsic::ID test = Triple(guard.getModule()->getTargetTriple()).isNVPTX()
+                           ? Intrinsic::ID(Intrinsic::nvvm_isspacep_local)
+                           : Intrinsic::ID(Intrinsic::amdgcn_is_private);
   for (Instruction &write : *guarded) {
     Value *address = addressWrittenBy(write);
     if (!address || !mayBePrivate(address) || any_of(write.operands(), isMadeInside))
       continue;
     IRBuilder<> builder(&guard);
-    Value *isOwn = builder.CreateIntrinsic(isPrivate, {}, {address});
+    Value *isOwn = builder.getTrue();
+    if (!isPrivate(address))
+      isOwn = builder.CreateIntrinsic(test, {}, {address});
     Value *repeats = builder.CreateAnd(builder.CreateNot(guard.getCondition()), isOwn);
     builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(repeats, guard.getIterator(), /*Unreachable=*/false));

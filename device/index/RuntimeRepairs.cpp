@@ -58,6 +58,8 @@ public:
         repairBarrier(function);
       else if (entry->is(openmp::EntryPoint::SchedulesDynamically))
         repairDynamicLoop(function);
+      else if (entry->is(openmp::EntryPoint::RunsTask))
+        keepTasks(function);
     }
     for (StringRef name : {openmp::query::inParallel, openmp::query::activeLevel})
       repairActivityQuery(*runtime.getFunction(name));
@@ -231,6 +233,14 @@ private:
       returnWith(
           builder.CreateCall(runtime.getFunction(openmp::allocateOnHeap), allocate.getArg(0)));
     });
+  }
+
+  /// An untied task is run once for each of its parts, and freed after each.
+  static void keepTasks(Function &run) {
+    for (Instruction &instruction : make_early_inc_range(instructions(run)))
+      if (auto *call = dyn_cast<CallInst>(&instruction);
+          call && call->getCalledOperand()->getName() == openmp::freeOnHeap)
+        call->eraseFromParent();
   }
 
   /// A region is active only if it has several threads.

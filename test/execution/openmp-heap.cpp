@@ -28,7 +28,25 @@ KERNEL(reuse) {
 
 KERNEL(exhausted) { return opaque(malloc(5000000)) == nullptr; }
 
+KERNEL(nearlyAll) {
+  void *most = lane == 0 ? opaque(malloc(1100000)) : nullptr;
+  free(most);
+  return most != nullptr;
+}
+
 BEGIN_DEVICE
+unsigned fibonacci(unsigned n) {
+  if (n < 2)
+    return n;
+  unsigned last = 0, before = 0;
+#pragma omp task untied shared(last)
+  last = fibonacci(n - 1);
+#pragma omp task untied shared(before)
+  before = fibonacci(n - 2);
+#pragma omp taskwait
+  return last + before;
+}
+
 unsigned *published;
 NOINLINE void publish(unsigned *words, unsigned value) {
   words[0] = value;
@@ -49,13 +67,24 @@ unsigned alone() {
   return result;
 }
 
+unsigned untied() {
+  unsigned result = 0;
+#pragma omp target map(result)
+  result = fibonacci(5);
+  return result;
+}
+
 int main() {
+  RUN(untied);
+  RUN(nearlyAll);
   RUN(reuse);
   RUN(exhausted);
   RUN(alone);
 }
 
 //--- expected
+// untied 5
+// nearlyAll 1
 // reuse 3840
 // exhausted 128
 // alone 21
