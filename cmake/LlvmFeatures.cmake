@@ -66,6 +66,7 @@ function(probe_clang)
   run_tool(clang -fopenmp=libomp --offload-arch=gfx90a --offload-host-only -nogpulib -nogpuinc
     -S -emit-llvm region.c -o -)
   set_feature_if_matches(SHARED_ENTRY_TABLE "${output}" "llvm_offload_entries")
+  set_feature_if_matches(WIDE_ENTRIES "${output}" "__tgt_offload_entry = type { i64, i16")
 
   run_tool(clang "-###" -fopenmp=libomp --offload-arch=gfx90a empty.o)
   set_feature_if_matches(DEVICE_RUNTIME_ARCHIVE "${output}" "-lompdevice")

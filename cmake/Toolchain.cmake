@@ -2,6 +2,8 @@
 
 set(OFFLINK_LLVM_VERSION 19 CACHE STRING "Major release of the clang that will call offlink")
 set(OFFLINK_LLVM_PREFIX "/usr/lib/llvm-${OFFLINK_LLVM_VERSION}" CACHE PATH "Where it is installed")
+option(OFFLINK_STATIC_LLVM "Link LLVM's static libraries even if it has a shared one" OFF)
+option(BUILD_TESTING "Build what the tests need" ON)
 option(OFFLINK_ASSERTIONS "Assert the invariants of each plan" OFF)
 option(OFFLINK_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -26,4 +28,15 @@ target_include_directories(offlink-llvm INTERFACE "${PROJECT_SOURCE_DIR}")
 target_include_directories(offlink-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(offlink-llvm INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions $<$<BOOL:${OFFLINK_WERROR}>:-Werror>)
-target_link_libraries(offlink-llvm INTERFACE LLVM Threads::Threads)
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(offlink-llvm INTERFACE -fno-rtti)
+endif()
+
+if(TARGET LLVM AND NOT OFFLINK_STATIC_LLVM)
+  set(llvm_libraries LLVM)
+else()
+  llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD}
+    FrontendOffloading LTO ObjCopy Option Passes DebugInfoDWARF)
+  set(OFFLINK_LINKS_LLVM_STATICALLY ON)
+endif()
+target_link_libraries(offlink-llvm INTERFACE ${llvm_libraries} Threads::Threads)

@@ -40,8 +40,9 @@ constexpr OffloadKind decodeKind(unsigned number) {
 
 // What clang and the bundler write.
 
-/// Whether all runtimes share one entry table, or each has its own. common/abi/EntryLayout.h has
-/// both layouts.
+/// Which of the layouts in common/abi/EntryLayout.h an entry has.
+constexpr bool hasWideEntries = OFFLINK_WIDE_ENTRIES;
+/// Whether all runtimes share one entry table, or each has its own.
 constexpr bool hasSharedEntryTable = OFFLINK_SHARED_ENTRY_TABLE;
 constexpr llvm::StringRef sharedEntrySection = "llvm_offload_entries";
 

@@ -64,7 +64,7 @@ static struct {
   pid_t process;
 } watcher;
 
-__attribute__((used, section("entry_table"))) static struct PerKindEntry entry = {
+__attribute__((used, section("entry_table"))) static struct NarrowEntry entry = {
     (void *)&image.mailbox, "__offlink_print_mailbox", sizeof image.mailbox, 0, 0};
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 

@@ -2,12 +2,12 @@
 // when it lists the kernels, but not when it looks one up by position, so its own must come first.
 #include "common/abi/EntryLayout.h"
 
-void __offlink_move_openmp_entries_first(struct SharedTableEntry *begin,
-                                         struct SharedTableEntry *end) {
-  for (struct SharedTableEntry *entry = begin; entry != end; ++entry) {
+void __offlink_move_openmp_entries_first(struct WideEntry *begin,
+                                         struct WideEntry *end) {
+  for (struct WideEntry *entry = begin; entry != end; ++entry) {
     if (entry->kind != openMPKindNumber)
       continue;
-    struct SharedTableEntry displaced = *begin;
+    struct WideEntry displaced = *begin;
     *begin++ = *entry;
     *entry = displaced;
   }

@@ -8,6 +8,10 @@ set(stubs_dir "${PROJECT_BINARY_DIR}/${OFFLINK_STUBS_DIR}")
 
 function(add_stand_in name)
   add_library(${name} SHARED ${ARGN})
+  # The GPU comes first, so that all share its copy of a static LLVM.
+  if(NOT name STREQUAL offlink-gpu)
+    target_link_libraries(${name} PRIVATE offlink-gpu)
+  endif()
   target_link_libraries(${name} PRIVATE offlink-llvm)
   target_include_directories(${name} SYSTEM PRIVATE "${OFFLINK_HSA_INCLUDE_DIR}")
   # Kernels may run during exit, after libomptarget has closed the library.
@@ -61,13 +65,11 @@ target_link_options(offlink-gpu PRIVATE LINKER:-Bsymbolic-functions)
 
 add_stand_in(hsa-runtime64 hsa/Agents.cpp hsa/Executables.cpp hsa/Pools.cpp hsa/Queues.cpp
   hsa/Signal.cpp)
-target_link_libraries(hsa-runtime64 PRIVATE offlink-gpu)
 set_target_properties(hsa-runtime64 PROPERTIES SOVERSION 1)
 export_by_script(hsa-runtime64 hsa/exports.map)
 
 add_stand_in(amdhip64 hip/Bundle.cpp hip/DeviceApi.cpp hip/HostServices.cpp hip/KernelApi.cpp
   hip/Launcher.cpp hip/MemoryApi.cpp hip/Printf.cpp hip/Runtime.cpp hip/StreamApi.cpp)
-target_link_libraries(amdhip64 PRIVATE offlink-gpu)
 target_include_directories(amdhip64 SYSTEM PRIVATE "${OFFLINK_HIP_INCLUDE_DIR}")
 target_compile_definitions(amdhip64 PRIVATE __HIP_PLATFORM_AMD__)
 set_target_properties(amdhip64 PROPERTIES SOVERSION 5)

@@ -1,8 +1,8 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_program(OFFLINK_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
-  PATHS "${OFFLINK_LLVM_PREFIX}/bin" "${OFFLINK_LLVM_PREFIX}/build/utils/lit")
+find_program(OFFLINK_LIT NAMES lit lit.py REQUIRED
+  HINTS "${OFFLINK_LLVM_PREFIX}/bin" "${OFFLINK_LLVM_PREFIX}/build/utils/lit")
 
 add_custom_target(check
   COMMAND "${Python3_EXECUTABLE}" "${OFFLINK_LIT}" --succinct --verbose "${CMAKE_CURRENT_BINARY_DIR}"
@@ -10,7 +10,9 @@ add_custom_target(check
 
 # A pass plugin for tests to load into the link.
 add_library(meddling-plugin MODULE device/Inputs/Plugin.cpp)
-target_link_libraries(meddling-plugin PRIVATE offlink-llvm)
+# It takes LLVM's code from the wrapper.
+target_include_directories(meddling-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(meddling-plugin PRIVATE $<TARGET_PROPERTY:offlink-llvm,INTERFACE_COMPILE_OPTIONS>)
 
 find_package(GTest REQUIRED)
 add_executable(unit-tests

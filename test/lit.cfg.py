@@ -19,6 +19,7 @@ llvm_lib = os.path.join(config.llvm_prefix, "lib")
 config.environment["PATH"] = os.pathsep.join([
     os.path.join(config.build_dir, "bin"),
     os.path.join(config.llvm_prefix, "bin"),
+    os.path.join(config.llvm_prefix, "libexec", "llvm"),
     config.environment["PATH"],
 ])
 if lit_config.params.get("require-cuda") or shutil.which("ptxas"):

@@ -31,7 +31,9 @@ add_executable(clang-linker-wrapper WrapperMain.cpp)
 # LLVM spends a tenth of its time in glibc's allocator, and more with threads.
 find_package(mimalloc REQUIRED)
 target_link_libraries(clang-linker-wrapper PRIVATE mimalloc offlink-wrapper)
+# Pass plugins take LLVM from the program, if it is not in a shared library.
 set_target_properties(clang-linker-wrapper PROPERTIES
+  ENABLE_EXPORTS "${OFFLINK_LINKS_LLVM_STATICALLY}"
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
 
 add_executable(offlink CacheCommand.cpp OfflinkMain.cpp RunCommand.cpp)

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-/// In the table that all runtimes share.
-struct SharedTableEntry {
+/// From LLVM 20 on.
+struct WideEntry {
   uint64_t reserved;
   uint16_t version, kind;
   uint32_t flags;
@@ -14,8 +14,8 @@ struct SharedTableEntry {
   void *auxiliaryAddress;
 };
 
-/// In the table of a single runtime.
-struct PerKindEntry {
+/// Until LLVM 19.
+struct NarrowEntry {
   void *address;
   const char *name;
   uint64_t size;

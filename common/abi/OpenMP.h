@@ -37,9 +37,8 @@ constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_i
 /// Allocate and release a globalized variable: a local one that other threads may reach.
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
                               freeShared = "__kmpc_free_shared";
-/// Where the first goes when its stack in LDS is full, and the memory that the host gives for that.
-constexpr llvm::StringLiteral allocateOnHeap = "malloc", freeOnHeap = "free",
-                              heapPool = "__omp_rtl_device_memory_pool";
+/// Where the first goes when its stack in LDS is full.
+constexpr llvm::StringLiteral allocateOnHeap = "malloc", freeOnHeap = "free";
 constexpr uint64_t heapAlignment = 16;
 /// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;

@@ -25,13 +25,13 @@ struct EntryLayout {
   EntryField size, flags, kind;
 };
 
-constexpr EntryLayout sharedLayout = {sizeof(SharedTableEntry),
-                                      {offsetof(SharedTableEntry, size), 6},
-                                      {offsetof(SharedTableEntry, flags), 3},
-                                      {offsetof(SharedTableEntry, kind), 2}};
-constexpr EntryLayout perKindLayout = {
-    sizeof(PerKindEntry), {offsetof(PerKindEntry, size), 2}, {offsetof(PerKindEntry, flags), 3}};
-constexpr EntryLayout entryLayout = release::hasSharedEntryTable ? sharedLayout : perKindLayout;
+constexpr EntryLayout wideLayout = {sizeof(WideEntry),
+                                      {offsetof(WideEntry, size), 6},
+                                      {offsetof(WideEntry, flags), 3},
+                                      {offsetof(WideEntry, kind), 2}};
+constexpr EntryLayout narrowLayout = {
+    sizeof(NarrowEntry), {offsetof(NarrowEntry, size), 2}, {offsetof(NarrowEntry, flags), 3}};
+constexpr EntryLayout entryLayout = release::hasWideEntries ? wideLayout : narrowLayout;
 static_assert(release::decodeKind(openMPKindNumber) == OffloadKind::OpenMP);
 
 OffloadKind kindOfEntrySection(StringRef section) {

@@ -38,7 +38,7 @@ void serveOldDriverObjects(Module &module, GlobalVariable &images, const Selecti
   unregister->moveBefore(*branch->getParent(), branch->getIterator());
 }
 
-/// A per-kind entry lacks the pointer through which the host reaches a managed variable, so LLVM's
+/// A narrow entry lacks the pointer through which the host reaches a managed variable, so LLVM's
 /// registration code skips the variable. The pointer's symbol is the variable's name, so we use
 /// that.
 Error registerManagedVariables(Module &module, const Selection &selection) {
@@ -77,7 +77,7 @@ Error registerManagedVariables(Module &module, const Selection &selection) {
 
 Error extendForHip(Module &module, GlobalVariable &images, const Selection &selection) {
   serveOldDriverObjects(module, images, selection);
-  return release::hasSharedEntryTable ? Error::success()
+  return release::hasWideEntries ? Error::success()
                                       : registerManagedVariables(module, selection);
 }
 

@@ -21,7 +21,7 @@ bool hasOwnHeap(const GroupMember &member) {
 void addDeviceHeap(TargetGroup &group) {
   auto runtime = find_if(group.members, std::mem_fn(&GroupMember::isOpenMPRuntime));
   if (group.kinds.contains(OffloadKind::OpenMP) && group.target.triple.isAMDGCN() &&
-      runtime != group.members.end() && runtime->contents.contains(openmp::heapPool) &&
+      runtime != group.members.end() && openmp::isKnownRuntimeProducer(runtime->contents) &&
       none_of(group.members, hasOwnHeap))
     // Of two weak definitions, the first prevails.
     group.members.insert(runtime, {"offlink's device heap", embedded::deviceHeapBitcode()});
