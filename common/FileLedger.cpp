@@ -50,7 +50,7 @@ std::string FileLedger::findObstacle(StringRef path, StringRef purpose) const {
         return "it is an input of the link";
   for (const auto &[other, itsPurpose] : written)
     if ((other != path || itsPurpose != purpose) &&
-        expectedToStdOptional(destinationOf(other)) == *file)
+        expectedToOptional(destinationOf(other)) == *file)
       return "it is " + itsPurpose;
   std::error_code problem = fs::access(sys::path::parent_path(*file), fs::AccessMode::Write);
   return problem ? problem.message() : "";

@@ -6,7 +6,13 @@
 #include "common/abi/OffloadKind.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/DataExtractor.h"
+#include "llvm/TargetParser/TargetParser.h"
 #include "llvm/TargetParser/Triple.h"
+// Later releases keep the AMDGPU part of TargetParser.h here.
+#if __has_include("llvm/TargetParser/AMDGPUTargetParser.h")
+#include "llvm/TargetParser/AMDGPUTargetParser.h"
+#endif
 
 namespace offlink::release {
 
@@ -110,6 +116,37 @@ template <class Attribute> Attribute notCaptured(auto &context) {
   return Attribute::get(context, Attribute::NoCapture);
 #else
   return Attribute::get(context, Attribute::Captures, uint64_t{0});
+#endif
+}
+
+/// What a getter of TargetMachine returns, as a reference; and a reference, as MCContext takes it.
+#if OFFLINK_MC_REFERENCES
+const auto &fromMachine(const auto &info) { return info; }
+const auto &forContext(const auto &info) { return info; }
+#else
+const auto &fromMachine(const auto *info) { return *info; }
+const auto *forContext(const auto &info) { return &info; }
+#endif
+
+inline llvm::DataExtractor littleEndianReader(llvm::StringRef bytes) {
+#if OFFLINK_EXTRACTOR_ADDRESS_SIZE
+  return {bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8};
+#else
+  return {bytes, /*IsLittleEndian=*/true};
+#endif
+}
+
+/// Runs lto::opt on a whole module, with these pass plugins. Needs llvm/LTO/LTOBackend.h.
+void optimizeForLto(auto &config, const auto &plugins, auto &machine, auto &module) {
+#if OFFLINK_PLUGIN_FILENAMES
+  config.PassPluginFilenames = plugins;
+#else
+  config.PassPlugins = plugins;
+#endif
+#if OFFLINK_LTO_LIBRARY_FUNCTIONS
+  opt(config, &machine, /*Task=*/0, module, /*IsThinLTO=*/false, nullptr, nullptr, {}, {});
+#else
+  opt(config, &machine, /*Task=*/0, module, /*IsThinLTO=*/false, nullptr, nullptr, {});
 #endif
 }
 

@@ -16,7 +16,7 @@ namespace {
 RemoteResult compileQuietly(const Job &job) {
   auto start = std::chrono::steady_clock::now();
   std::optional<std::string> reply =
-      expectedToStdOptional(Workers(1).runOne([&] { return toReply(Compiler().compile(job)); }));
+      expectedToOptional(Workers(1).runOne([&] { return toReply(Compiler().compile(job)); }));
   uint64_t microseconds = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
   return {reply.has_value(), microseconds, reply.value_or("")};
 }

@@ -64,7 +64,7 @@ target_compile_options(offlink-gpu PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_options(offlink-gpu PRIVATE LINKER:-Bsymbolic-functions)
 
 add_stand_in(hsa-runtime64 hsa/Agents.cpp hsa/Executables.cpp hsa/Pools.cpp hsa/Queues.cpp
-  hsa/Signal.cpp)
+  hsa/Signal.cpp hsa/Unsupported.cpp)
 set_target_properties(hsa-runtime64 PROPERTIES SOVERSION 1)
 export_by_script(hsa-runtime64 hsa/exports.map)
 
@@ -72,7 +72,10 @@ add_stand_in(amdhip64 hip/Bundle.cpp hip/DeviceApi.cpp hip/HostServices.cpp hip/
   hip/Launcher.cpp hip/MemoryApi.cpp hip/Printf.cpp hip/Runtime.cpp hip/StreamApi.cpp)
 target_include_directories(amdhip64 SYSTEM PRIVATE "${OFFLINK_HIP_INCLUDE_DIR}")
 target_compile_definitions(amdhip64 PRIVATE __HIP_PLATFORM_AMD__)
-set_target_properties(amdhip64 PROPERTIES SOVERSION 5)
+# It stands in for the release whose headers it is compiled with.
+file(STRINGS "${OFFLINK_HIP_INCLUDE_DIR}/hip/hip_version.h" hip_major REGEX "define HIP_VERSION_MAJOR")
+string(REGEX MATCH "[0-9]+" hip_major "${hip_major}")
+set_target_properties(amdhip64 PROPERTIES SOVERSION ${hip_major})
 export_by_script(amdhip64 hip/exports.map)
 
 # For `offlink run --system-hip`: a folder in which only HSA is found.

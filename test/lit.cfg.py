@@ -24,6 +24,9 @@ config.environment["PATH"] = os.pathsep.join([
 ])
 if lit_config.params.get("require-cuda") or shutil.which("ptxas"):
     config.available_features.add("cuda")
+if "hip6" in lit_config.params:
+    config.available_features.add("hip6")
+    config.substitutions.append(("%{hip6}", lit_config.params["hip6"]))
 
 device_libs = "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
 quiet = "-Wno-unused-command-line-argument"

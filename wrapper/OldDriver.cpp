@@ -77,7 +77,7 @@ LldCommand parse(ArrayRef<std::string> words) {
 
 bool holdsBitcode(const host::LinkArgument &argument) {
   auto file =
-      argument.kind == Kind::File ? expectedToStdOptional(mapFile(argument.value)) : std::nullopt;
+      argument.kind == Kind::File ? expectedToOptional(mapFile(argument.value)) : std::nullopt;
   if (!file)
     return false;
   auto isBitcode = [](StringRef bytes) { return identify_magic(bytes) == file_magic::bitcode; };
@@ -101,7 +101,7 @@ bool driverLinksProgram() {
     written.push_back(word.empty() ? "" : word.data());
   bool isRelocatable = false;
   for (StringRef word :
-       expectedToStdOptional(expandResponseFiles(written)).value_or(std::vector<std::string>())) {
+       expectedToOptional(expandResponseFiles(written)).value_or(std::vector<std::string>())) {
     if (is_contained(
             {"-c", "-S", "--offload-device-only", "--cuda-device-only", "--emit-static-lib"}, word))
       return false;

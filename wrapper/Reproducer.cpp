@@ -110,7 +110,7 @@ public:
       // A thin archive may name its members by absolute paths.
       std::optional<std::string> flattened;
       if (isThinArchive((*file)->getBuffer()))
-        flattened = expectedToStdOptional(flattenThinArchive(**file));
+        flattened = expectedToOptional(flattenThinArchive(**file));
       (*tar)->append(packed, flattened ? *flattened : (*file)->getBuffer());
     }
     return Error::success();

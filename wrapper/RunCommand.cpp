@@ -67,10 +67,17 @@ Expected<std::string> findStandIns(const RunOptions &options) {
   return std::string(folder);
 }
 
-void prepareEnvironment(const RunOptions &options, std::string libraryPath) {
-  if (const char *inherited = std::getenv("LD_LIBRARY_PATH"); inherited && *inherited)
-    libraryPath.append(":").append(inherited);
-  setenv("LD_LIBRARY_PATH", libraryPath.c_str(), /*replace=*/1);
+void prepend(const char *variable, std::string list) {
+  if (const char *inherited = std::getenv(variable); inherited && *inherited)
+    list.append(":").append(inherited);
+  setenv(variable, list.c_str(), /*replace=*/1);
+}
+
+void prepareEnvironment(const RunOptions &options, const std::string &standIns) {
+  prepend("LD_LIBRARY_PATH", standIns);
+  // A HIP runtime's rpath may lead to the real HSA.
+  if (options.systemHip)
+    prepend("LD_PRELOAD", "libhsa-runtime64.so.1");
   // Otherwise a region whose image does not load runs on the host, and gets the right answer.
   setenv("OMP_TARGET_OFFLOAD", "mandatory", /*replace=*/1);
   if (options.stats)
@@ -99,7 +106,7 @@ Error runCommand(ArrayRef<const char *> arguments) {
   Expected<std::string> standIns = findStandIns(*options);
   if (!standIns)
     return standIns.takeError();
-  prepareEnvironment(*options, std::move(*standIns));
+  prepareEnvironment(*options, *standIns);
   return becomeProgram(options->command);
 }
 

@@ -4,7 +4,11 @@
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/LTO/LTOBackend.h"
+#include "llvm/MC/MCAsmInfo.h"
 #include "llvm/Option/OptTable.h"
+#include "llvm/Support/DataExtractor.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Triple.h"
 
 #include <array>
@@ -24,3 +28,8 @@ PROBE(REGISTER_USAGE_WRAPPER, llvm::PhysicalRegisterUsageInfoWrapperLegacy, subj
 PROBE(FINALIZES_REMARKS, llvm::LLVMContext, finalizeLLVMOptimizationRemarks(subject));
 PROBE(OPTION_STRING_TABLE, llvm::opt::OptTable::Info, subject.PrefixesOffset);
 PROBE(NO_CAPTURE_ATTRIBUTE, llvm::Attribute, subject.NoCapture);
+PROBE(MC_REFERENCES, llvm::TargetMachine, subject.getMCAsmInfo().getCodePointerSize());
+PROBE(EXTRACTOR_ADDRESS_SIZE, llvm::DataExtractor, T("", true, 8));
+PROBE(PLUGIN_FILENAMES, llvm::lto::Config, subject.PassPluginFilenames);
+PROBE(LTO_LIBRARY_FUNCTIONS, llvm::lto::Config,
+      opt(subject, nullptr, 0, std::declval<llvm::Module &>(), false, nullptr, nullptr, {}, {}));

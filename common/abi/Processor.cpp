@@ -3,10 +3,11 @@
 // the AMDGPU user guide and the ISA manuals.
 #include "common/abi/Processor.h"
 
+#include "common/LlvmRelease.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 

@@ -39,7 +39,7 @@ Expected<std::vector<DeviceImage>> readBundle(StringRef bytes, BumpPtrAllocator 
   if (!bytes.starts_with(bundleMagic))
     return damagedBundle("bad header");
 
-  DataExtractor reader(bytes, true, 8);
+  DataExtractor reader = release::littleEndianReader(bytes);
   DataExtractor::Cursor cursor(bundleMagic.size());
   std::vector<DeviceImage> images;
   for (uint64_t left = reader.getU64(cursor); cursor && left > 0; --left) {

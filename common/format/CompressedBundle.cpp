@@ -2,6 +2,7 @@
 // compressed stream follows. LLVM's CompressedOffloadBundle is not in 19.
 #include "common/format/CompressedBundle.h"
 
+#include "common/LlvmRelease.h"
 #include "common/format/Numbers.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -67,7 +68,7 @@ std::optional<uint64_t> compressedBundleSize(StringRef bytes) {
 }
 
 Expected<StringRef> decompressBundle(StringRef bytes, BumpPtrAllocator &storage) {
-  DataExtractor reader(bytes, true, 8);
+  DataExtractor reader = release::littleEndianReader(bytes);
   DataExtractor::Cursor cursor(versionOffset);
   uint16_t version = reader.getU16(cursor);
   uint16_t method = reader.getU16(cursor);

@@ -217,7 +217,7 @@ public:
     auto decoded = counter.decodeFunctions(
         MemoryBufferRef(result.object, ""), [&](StringRef name) -> const MCSubtargetInfo & {
           const MCSubtargetInfo *subtarget = emitted.lookup(name).second;
-          return subtarget ? *subtarget : *machine.getMCSubtargetInfo();
+          return subtarget ? *subtarget : release::fromMachine(machine.getMCSubtargetInfo());
         });
     if (!decoded)
       return decoded.takeError();

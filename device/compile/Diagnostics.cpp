@@ -67,7 +67,7 @@ public:
       diagnostic.text = StringRef(diagnostic.text).rtrim().str();
     }
     if (const auto *limit = dyn_cast<DiagnosticInfoResourceLimit>(&info);
-        limit && diagnostic.isError() && StringRef(limit->getResourceName()) == "local memory") {
+        limit && diagnostic.isError() && Twine(limit->getResourceName()).str() == "local memory") {
       diagnostic = {Diagnostic::Severity::LdsOverflow,
                     ("needs " + Twine(limit->getResourceSize()) +
                      " bytes of LDS, but the limit is " + Twine(limit->getResourceLimit()))

@@ -101,7 +101,8 @@ CallInst *addIndirectCall(Function &kernel) {
 /// Adds an instruction that refers to the variables and does nothing.
 CallInst *addUse(Function &kernel, ArrayRef<Value *> variables) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  CallInst *plain = builder.CreateIntrinsic(Intrinsic::donothing, {}, ArrayRef<Value *>());
+  auto *plain =
+      cast<CallInst>(builder.CreateIntrinsic(Intrinsic::donothing, {}, ArrayRef<Value *>()));
   CallInst *use = builder.CreateCall(plain->getCalledFunction(), {},
                                      {OperandBundleDef("ExplicitUse", variables)});
   plain->eraseFromParent();

@@ -31,11 +31,10 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   lto::Config config;
   config.OptLevel = options.optLevel;
   config.OptPipeline = options.passPipeline;
-  config.PassPlugins = options.passPlugins;
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
   config.DisableVerify = true;
   PassGate gate(slice, transcript);
-  lto::opt(config, &machine, /*Task=*/0, slice, /*IsThinLTO=*/false, nullptr, nullptr, {});
+  release::optimizeForLto(config, options.passPlugins, machine, slice);
   return gate.checkHooks(job);
 }
 

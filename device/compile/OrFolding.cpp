@@ -109,7 +109,8 @@ private:
         BuildMI(*instruction.getParent(), instruction, instruction.getDebugLoc(),
                 instructions.get(opcode), instruction.getOperand(0).getReg())
             .addImm(-1);
-        return instruction.eraseFromParent();
+        instruction.eraseFromParent();
+        return;
       }
   }
 

@@ -1,5 +1,7 @@
 #include "device/compile/Registers.h"
 
+#include "common/LlvmRelease.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -19,7 +21,8 @@ RegisterCounts RegisterCounter::countsFor(unsigned reg) {
   RegisterCounts &counts = entry->second;
   if (!isNew || !reg)
     return counts;
-  for (StringRef part : split(machine.getMCRegisterInfo()->getName(reg), '_')) {
+  for (StringRef part :
+       split(release::fromMachine(machine.getMCRegisterInfo()).getName(reg), '_')) {
     uint32_t *count = part.consume_front("VGPR")   ? &counts.vgprs
                       : part.consume_front("AGPR") ? &counts.agprs
                       : part.consume_front("SGPR") ? &counts.sgprs
@@ -32,7 +35,7 @@ RegisterCounts RegisterCounter::countsFor(unsigned reg) {
 
 RegisterCounts RegisterCounter::decode(StringRef code, const MCSubtargetInfo &subtarget) {
   MCContext context(machine.getTargetTriple(), machine.getMCAsmInfo(), machine.getMCRegisterInfo(),
-                    &subtarget);
+                    release::forContext(subtarget));
   std::unique_ptr<MCDisassembler> disassembler(
       machine.getTarget().createMCDisassembler(subtarget, context));
   RegisterCounts counts;

@@ -1,5 +1,6 @@
 #include "device/index/Functions.h"
 
+#include "common/LlvmRelease.h"
 #include "common/abi/Hip.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -10,7 +11,6 @@
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
-#include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 

@@ -17,8 +17,6 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -31,11 +29,12 @@ namespace {
 /// The low half of the counter holds the arrivals at a barrier, the high half the barriers passed.
 constexpr unsigned arrivalBits = 16;
 
-SmallVector<Instruction *> callsOf(Function &function, ArrayRef<Intrinsic::ID> intrinsics) {
+/// Intrinsics are given by name, as later releases lack some.
+SmallVector<Instruction *> callsOf(Function &function, ArrayRef<StringRef> callees) {
   SmallVector<Instruction *> calls;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallInst>(&instruction);
-        call && is_contained(intrinsics, call->getIntrinsicID()))
+        call && is_contained(callees, call->getCalledOperand()->getName()))
       calls.push_back(call);
   return calls;
 }
@@ -194,12 +193,10 @@ private:
   /// Thread 0 makes and frees a table for the team, between hardware barriers. Outside nested
   /// regions, both the thread's number and the barriers become the team's own.
   void repairDynamicLoop(Function &schedule) {
-    auto barriers = callsOf(schedule, {Intrinsic::amdgcn_s_barrier, Intrinsic::nvvm_barrier_sync});
-    for (User *user : runtime.getFunction(openmp::spmdBarrier)->users())
-      if (auto *call = dyn_cast<CallInst>(user); call && call->getFunction() == &schedule)
-        barriers.push_back(call);
+    auto barriers = callsOf(schedule, {"llvm.amdgcn.s.barrier", "llvm.nvvm.barrier0",
+                                       "llvm.nvvm.barrier.sync", openmp::spmdBarrier});
     auto threadIds =
-        callsOf(schedule, {Intrinsic::amdgcn_workitem_id_x, Intrinsic::nvvm_read_ptx_sreg_tid_x});
+        callsOf(schedule, {"llvm.amdgcn.workitem.id.x", "llvm.nvvm.read.ptx.sreg.tid.x"});
     startOf(schedule);
     Value *isNested = builder.CreateICmpSGT(ask(openmp::query::level), builder.getInt32(1));
     Value *number = ask(openmp::query::threadNumber);
@@ -237,10 +234,8 @@ private:
 
   /// An untied task is run once for each of its parts, and freed after each.
   static void keepTasks(Function &run) {
-    for (Instruction &instruction : make_early_inc_range(instructions(run)))
-      if (auto *call = dyn_cast<CallInst>(&instruction);
-          call && call->getCalledOperand()->getName() == openmp::freeOnHeap)
-        call->eraseFromParent();
+    for (Instruction *call : callsOf(run, {openmp::freeOnHeap}))
+      call->eraseFromParent();
   }
 
   /// A region is active only if it has several threads.

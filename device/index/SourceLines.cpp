@@ -34,7 +34,7 @@ std::string describe(const Program &program, NodeId id,
   if (program.summaryOf(id).native)
     return text;
   LLVMContext context;
-  auto module = expectedToStdOptional(
+  auto module = expectedToOptional(
       getLazyBitcodeModule(program.request->inputs[node.input].contents, context));
   if (!module)
     return text;

@@ -12,6 +12,8 @@
 #include "device/link/LinkImage.h"
 #include "device/link/Lld.h"
 
+#include "common/LlvmRelease.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -38,8 +40,9 @@ Expected<std::vector<FunctionUsage>> measureNativeCode(const CompiledImage &imag
       return machine.takeError();
     std::string aligned = input->contents.getBuffer().str();
     auto decoded = RegisterCounter(**machine).decodeFunctions(
-        MemoryBufferRef(aligned, ""),
-        [&](StringRef) -> const MCSubtargetInfo & { return *(*machine)->getMCSubtargetInfo(); });
+        MemoryBufferRef(aligned, ""), [&](StringRef) -> const MCSubtargetInfo & {
+          return release::fromMachine((*machine)->getMCSubtargetInfo());
+        });
     if (!decoded)
       return createFileError(input->origin, decoded.takeError());
     for (const auto &[name, counts] : *decoded)

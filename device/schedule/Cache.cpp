@@ -37,7 +37,7 @@ std::optional<std::string> Cache::get(StringRef key) const {
   if (!folder)
     return std::nullopt;
   std::string path = pathOf(key);
-  auto file = expectedToStdOptional(readFile(path));
+  auto file = expectedToOptional(readFile(path));
   if (!file || (*file)->getBufferSize() < sizeof(XXH128_hash_t))
     return std::nullopt;
   StringRef stored = (*file)->getBuffer(), contents = stored.drop_back(sizeof(XXH128_hash_t));

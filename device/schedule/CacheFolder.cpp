@@ -62,7 +62,7 @@ std::vector<Entry> listEntries(StringRef folder) {
 
 uint64_t readLimit(StringRef folder) {
   uint64_t limit = 0;
-  auto file = expectedToStdOptional(readFile(folder + limitName));
+  auto file = expectedToOptional(readFile(folder + limitName));
   return file && to_integer((*file)->getBuffer().trim(), limit, 10) ? limit : defaultLimit;
 }
 

@@ -60,7 +60,7 @@ public:
 
   Error readResults(MutableArrayRef<std::optional<RemoteResult>> results) const {
     return forEachJob([&](size_t job) -> Error {
-      auto file = expectedToStdOptional(readFile(pathOf(job, "result")));
+      auto file = expectedToOptional(readFile(pathOf(job, "result")));
       if (!file)
         return failure("a result is missing");
       if (Error error =

@@ -21,7 +21,7 @@ Digest digestSettings(const Settings &settings, FileLedger &files) {
   std::string text = serialize(settings);
   for (StringRef path : namedFiles(settings.options)) {
     files.watch(path);
-    if (auto file = expectedToStdOptional(readFile(path)))
+    if (auto file = expectedToOptional(readFile(path)))
       text += digestOf((*file)->getBuffer());
   }
   return digestOf(text);

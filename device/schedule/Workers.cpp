@@ -189,7 +189,7 @@ void Workers::run(ArrayRef<Task> tasks, const TaskSteps &steps) {
        Pool(tasks, steps, limit, jobserver.get(), traces).run()) {
     worker->retire();
     // A worker's last reply is its trace.
-    if (auto trace = traces ? expectedToStdOptional(worker->receive()) : std::nullopt)
+    if (auto trace = traces ? expectedToOptional(worker->receive()) : std::nullopt)
       traces->documents.push_back(std::move(*trace));
     worker->hangUp();
     retired.push_back(std::move(worker));

@@ -12,7 +12,6 @@
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -35,11 +34,12 @@ Decoder::Decoder(StringRef processor, uint32_t waveSize)
                        : waveSize == 32 ? "+wavefrontsize32"
                                         : "+wavefrontsize64";
   registerInfo.reset(target.createMCRegInfo(name));
-  assemblyInfo.reset(target.createMCAsmInfo(*registerInfo, name, MCTargetOptions()));
+  assemblyInfo.reset(target.createMCAsmInfo(*registerInfo, name, targetOptions));
   subtarget.reset(target.createMCSubtargetInfo(name, processor, features));
   instructionInfo.reset(target.createMCInstrInfo());
-  context =
-      std::make_unique<MCContext>(triple, assemblyInfo.get(), registerInfo.get(), subtarget.get());
+  context = std::make_unique<MCContext>(triple, release::forContext(*assemblyInfo),
+                                        release::forContext(*registerInfo),
+                                        release::forContext(*subtarget));
   disassembler.reset(target.createMCDisassembler(*subtarget, *context));
 }
 

@@ -4,6 +4,7 @@
 #include "device/verify/Instruction.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/MC/MCTargetOptions.h"
 
 #include <deque>
 #include <memory>
@@ -43,6 +44,7 @@ private:
 
   unsigned generation;
   uint32_t waveSize;
+  llvm::MCTargetOptions targetOptions;
   std::unique_ptr<llvm::MCRegisterInfo> registerInfo;
   std::unique_ptr<llvm::MCAsmInfo> assemblyInfo;
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget;

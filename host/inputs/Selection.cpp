@@ -169,7 +169,7 @@ Expected<std::vector<std::string>> listLinkerInputs(const LinkLine &line, String
     return transcript.takeError();
   paths = readLinkerTrace(*transcript).files;
   // After the rule, each file stands on a line of its own, before a colon.
-  if (auto text = expectedToStdOptional(readFile(*list)))
+  if (auto text = expectedToOptional(readFile(*list)))
     for (StringRef rule : split((*text)->getBuffer(), '\n'))
       if (rule.consume_back(":"))
         paths.push_back(rule.str());

@@ -50,6 +50,26 @@ struct Payload {
   }
 };
 
+/// The linker defines the table's bounds for a section that is there, so an empty array is put in
+/// it.
+offloading::EntryArrayTy declareEntryTable(Module &module, StringRef table) {
+  auto *none = ConstantAggregateZero::get(ArrayType::get(offloading::getEntryTy(module), 0));
+  auto declare = [&](const Twine &name, Constant *value) {
+    return new GlobalVariable(module, none->getType(), /*isConstant=*/true,
+                              value ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
+                              value, name);
+  };
+  offloading::EntryArrayTy bounds = {declare("__start_" + table, nullptr),
+                                     declare("__stop_" + table, nullptr)};
+  bounds.first->setVisibility(GlobalValue::HiddenVisibility);
+  bounds.second->setVisibility(GlobalValue::HiddenVisibility);
+  GlobalVariable *anchor = declare("__dummy." + table, none);
+  anchor->setSection(table);
+  anchor->setAlignment(Align(alignof(uint64_t)));
+  appendToCompilerUsed(module, anchor);
+  return bounds;
+}
+
 Error addRegistrationCode(Module &module, const FatBinary &binary, StringRef table) {
   // LLVM reads no more of a part than the header of an offload binary.
   constexpr size_t standInSize = 128;
@@ -57,7 +77,7 @@ Error addRegistrationCode(Module &module, const FatBinary &binary, StringRef tab
   standIns.reserve(binary.parts.size());
   for (const std::string &part : binary.parts)
     standIns.push_back(ArrayRef(part.data(), part.size()).take_front(standInSize));
-  offloading::EntryArrayTy entries = offloading::getOffloadEntryArray(module, table);
+  offloading::EntryArrayTy entries = declareEntryTable(module, table);
   if (binary.kind == OffloadKind::OpenMP)
     return offloading::wrapOpenMPBinaries(module, standIns, entries);
   if (binary.kind == OffloadKind::Hip)

@@ -153,7 +153,7 @@ std::vector<AuditFinding> auditSharedLibraries(const HostInputs &inputs) {
     StringRef bytes = library.buffer->getBuffer();
     if (library.format != InputFile::Format::SharedLibrary)
       continue;
-    auto images = expectedToStdOptional(findImageSections(bytes));
+    auto images = expectedToOptional(findImageSections(bytes));
     if (images && images->empty() && any_of(runtimeKinds, [&](OffloadKind kind) {
           return hasSection(cantFail(ElfFile::create(bytes)), release::entrySection(kind));
         }))

@@ -1,5 +1,6 @@
 #include "runtime-stubs/hip/Bundle.h"
 
+#include "LlvmFeatures.h"
 #include "runtime-stubs/gpu/Image.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,9 +15,16 @@ namespace {
 
 constexpr StringLiteral plainMagic = "__CLANG_OFFLOAD_BUNDLE__", compressedMagic = "CCOB";
 
+DataExtractor littleEndian(StringRef file) {
+#if OFFLINK_EXTRACTOR_ADDRESS_SIZE
+  return {file, /*IsLittleEndian=*/true, /*AddressSize=*/8};
+#else
+  return {file, /*IsLittleEndian=*/true};
+#endif
+}
+
 struct Reader : DataExtractor {
-  Reader(StringRef file, StringRef magic)
-      : DataExtractor(file, /*IsLittleEndian=*/true, /*AddressSize=*/8), at(magic.size()) {}
+  Reader(StringRef file, StringRef magic) : DataExtractor(littleEndian(file)), at(magic.size()) {}
 
   Cursor at;
 };

@@ -39,7 +39,9 @@ hipDeviceProp_t describeDevice() {
       .clockInstructionRate = kilohertz,
       .maxSharedMemoryPerMultiProcessor = maxLdsSize,
       .canMapHostMemory = true,
+#if HIP_VERSION_MAJOR < 6
       .gcnArch = 910,
+#endif
       .memPitch = INT32_MAX,
       .ECCEnabled = true,
       .managedMemory = true,
@@ -60,7 +62,9 @@ int attributeOf(const hipDeviceProp_t &device, hipDeviceAttribute_t attribute) {
       {hipDeviceAttributeClockInstructionRate, device.clockInstructionRate},
       {hipDeviceAttributeComputeCapabilityMajor, device.major},
       {hipDeviceAttributeConcurrentManagedAccess, device.concurrentManagedAccess},
+#if HIP_VERSION_MAJOR < 6
       {hipDeviceAttributeGcnArch, device.gcnArch},
+#endif
       {hipDeviceAttributeL2CacheSize, device.l2CacheSize},
       {hipDeviceAttributeManagedMemory, device.managedMemory},
       {hipDeviceAttributeMaxBlockDimX, device.maxThreadsDim[0]},

@@ -129,10 +129,9 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
     bool isOnHost =
         isManaged || region.kind == MemoryKind::Host || region.kind == MemoryKind::Pinned;
     void *address = const_cast<void *>(pointer);
-    return give(attributes, {.memoryType = isOnHost ? hipMemoryTypeHost : hipMemoryTypeDevice,
-                             .devicePointer = address,
-                             .hostPointer = isOnHost ? address : nullptr,
-                             .isManaged = isManaged});
+    // The first member's name differs between releases.
+    return give(attributes, {isOnHost ? hipMemoryTypeHost : hipMemoryTypeDevice, /*device=*/0,
+                             address, isOnHost ? address : nullptr, isManaged});
   });
 }
 

@@ -4,6 +4,8 @@
 #include "runtime-stubs/hip/Launcher.h"
 
 #include <hip/hip_runtime_api.h>
+// HIP's macro breaks the standard library's attribute of this name.
+#undef __noinline__
 
 namespace offlink::stubs {
 

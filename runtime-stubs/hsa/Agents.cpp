@@ -9,7 +9,9 @@ using namespace offlink::stubs;
 namespace {
 
 // Attributes that are newer than the installed headers.
-constexpr unsigned agentMemoryAvailable = 0xA015, agentTimestampFrequency = 0xA016;
+constexpr unsigned agentMemoryAvailable = 0xA015, agentTimestampFrequency = 0xA016,
+                   agentCopyEngines = 0xA10A, agentMemoryProperties = 0xA114,
+                   systemHasVirtualMemory = 0x205;
 
 constexpr hsa_isa_t theIsa = {1};
 constexpr unsigned nameSize = 64;
@@ -55,6 +57,10 @@ hsa_status_t describeCapacity(unsigned attribute, void *value) {
     return answer<uint32_t>(value, 4096);
   case agentMemoryAvailable:
     return answer<uint64_t>(value, Memory::capacity - Gpu::get().memory.bytesAllocated());
+  case agentCopyEngines:
+    return answer<uint32_t>(value, 1);
+  case agentMemoryProperties:
+    return answer<uint64_t>(value, 0);
   case agentTimestampFrequency:
     return answer<uint64_t>(value, 100'000'000);
   default:
@@ -78,6 +84,17 @@ hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback
   return HSA_STATUS_SUCCESS;
 }
 
+/// All memory is coherent here.
+hsa_status_t hsa_amd_coherency_set_type(hsa_agent_t, hsa_amd_coherency_type_t) {
+  return HSA_STATUS_SUCCESS;
+}
+
+/// No copy engine is ever free, so HIP leaves the choice to HSA.
+extern "C" hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t, hsa_agent_t,
+                                                          uint32_t *freeEngines) {
+  return answer<uint32_t>(freeEngines, 0);
+}
+
 hsa_status_t hsa_status_string(hsa_status_t status, const char **text) {
   switch (status) {
   case HSA_STATUS_SUCCESS:
@@ -96,7 +113,7 @@ hsa_status_t hsa_status_string(hsa_status_t status, const char **text) {
 }
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
-  switch (attribute) {
+  switch (unsigned(attribute)) {
   case HSA_SYSTEM_INFO_VERSION_MAJOR:
   case HSA_SYSTEM_INFO_VERSION_MINOR:
     return answer<uint16_t>(value, 1);
@@ -105,6 +122,7 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
   case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY:
     return answer<uint64_t>(value, timestampFrequency);
   case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+  case systemHasVirtualMemory:
     return answer<bool>(value, false);
   case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
     return answer<bool>(value, Gpu::get().target.xnack);

@@ -8,10 +8,19 @@ using namespace offlink::stubs;
 
 namespace {
 
+/// AMD's own packet, which waits until a signal's masked value meets a condition.
+struct BarrierValuePacket {
+  uint64_t header;
+  hsa_signal_t signal;
+  hsa_signal_value_t value, mask;
+  uint32_t condition;
+};
+
 union Packet {
   uint16_t header;
   hsa_kernel_dispatch_packet_t dispatch;
   hsa_barrier_and_packet_t barrier;
+  BarrierValuePacket barrierValue;
 };
 
 class Queue {
@@ -59,6 +68,12 @@ void Queue::run(const Packet &packet) {
   case HSA_PACKET_TYPE_BARRIER_AND:
     for (hsa_signal_t signal : packet.barrier.dep_signal)
       Signal::awaitZero(signal);
+    return;
+  case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
+    // HIP's masks keep all the bits that its values have.
+    if (const BarrierValuePacket &barrier = packet.barrierValue; barrier.signal.handle)
+      objectOf<Signal>(barrier.signal)
+          .wait(hsa_signal_condition_t(barrier.condition), barrier.value, UINT64_MAX);
     return;
   default:
     stopProgram("the HSA stand-in does not run packets of type " + llvm::Twine(type));

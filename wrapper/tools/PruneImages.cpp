@@ -137,7 +137,19 @@ private:
     return isKept;
   }
 
+  /// The entries that stay become offload binaries of their own.
+  std::string pruneEntries(const Container &binary) {
+    size_t droppedBefore = dropped;
+    std::string kept;
+    for (const DeviceImage &entry : binary.images)
+      if (keeps())
+        kept += writeOffloadBinary(entry);
+    return dropped == droppedBefore ? binary.bytes.str() : kept;
+  }
+
   Expected<std::string> pruneContainer(const Container &container) {
+    if (container.format == Format::OffloadBinary && container.images.size() > 1)
+      return pruneEntries(container);
     if (container.format == Format::OffloadBinary || container.format == Format::CudaFatBinary)
       return keeps() ? container.bytes.str() : "";
     std::vector<BundleEntry> entries;
