@@ -77,13 +77,19 @@ Error FileLedger::checkUnchanged() const {
 }
 
 std::vector<std::string> FileLedger::inputs() const {
-  auto paths = make_first_range(read);
-  return {paths.begin(), paths.end()};
+  std::vector<std::string> paths;
+  paths.reserve(read.size());
+  for (const auto &file : read)
+    paths.push_back(file.first);
+  return paths;
 }
 
 std::vector<std::string> FileLedger::outputs() const {
-  auto paths = make_first_range(written);
-  return {paths.begin(), paths.end()};
+  std::vector<std::string> paths;
+  paths.reserve(written.size());
+  for (const auto &file : written)
+    paths.push_back(file.first);
+  return paths;
 }
 
 } // namespace offlink

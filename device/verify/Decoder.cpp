@@ -21,15 +21,27 @@ namespace offlink::device::verify {
 
 bool Decoder::supports(StringRef processor) { return generationOf(processor) >= 8; }
 
+namespace {
+
+/// These functions began to take a Triple later than the others.
+auto tripleForMc(const auto &target, const Triple &triple) {
+  if constexpr (requires { target.createMCRegInfo(triple); })
+    return triple;
+  else
+    return triple.str();
+}
+
+} // namespace
+
 Decoder::Decoder(StringRef processor, uint32_t waveSize)
     : generation(generationOf(processor)), waveSize(waveSize) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUDisassembler();
   Triple triple(amdgpu::triple);
-  auto name = release::tripleArgument(triple);
   std::string problem;
-  const Target &target = *TargetRegistry::lookupTarget(name, problem);
+  const Target &target = *TargetRegistry::lookupTarget(release::tripleArgument(triple), problem);
+  auto name = tripleForMc(target, triple);
   StringRef features = generation < 10  ? ""
                        : waveSize == 32 ? "+wavefrontsize32"
                                         : "+wavefrontsize64";

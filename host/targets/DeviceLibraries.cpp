@@ -101,8 +101,11 @@ Error DeviceLibraries::addRocm(TargetGroup &group, const RocmLocation &location)
 }
 
 std::vector<std::string> DeviceLibraries::paths() const {
-  auto names = make_first_range(files);
-  return {names.begin(), names.end()};
+  std::vector<std::string> names;
+  names.reserve(files.size());
+  for (const auto &file : files)
+    names.push_back(file.first);
+  return names;
 }
 
 std::optional<std::string> findDeviceLibrary(StringRef name, ArrayRef<std::string> folders,

@@ -135,6 +135,23 @@ std::vector<TargetId> mergeTargets(std::vector<TargetId> targets, Objects object
   return kept;
 }
 
+/// The old HIP driver gives lld all of each archive, so a member may replace a weak definition, or
+/// satisfy a weak reference, although nothing else needs it.
+void takeOverridingMembers(TargetGroup &group) {
+  if (none_of(group.members, std::mem_fn(&GroupMember::lazy)))
+    return;
+  StringMap<bool> isOnlyWeak;
+  for (const GroupMember &member : group.members)
+    if (!member.lazy)
+      for (const Symbol &symbol : readSymbols(member.contents))
+        if (symbol.weak || symbol.defined)
+          isOnlyWeak.try_emplace(symbol.name, true).first->second &= symbol.weak;
+  for (GroupMember &member : group.members)
+    member.lazy = member.lazy && none_of(readSymbols(member.contents), [&](const Symbol &symbol) {
+                    return symbol.defined && !symbol.weak && isOnlyWeak.lookup(symbol.name);
+                  });
+}
+
 TargetGroup makeGroup(const TargetId &target, const Selection &selection) {
   TargetGroup group{target};
   for (const HostObject *object : selection.taken) {
@@ -150,6 +167,8 @@ TargetGroup makeGroup(const TargetId &target, const Selection &selection) {
     for (const DeviceImage *image : closestImages(*object, target))
       if (release::canLink(bitcodeRelease(image->contents), image->kind))
         group.members.push_back({object->origin, image->contents, image->features, true});
+  if (any_of(selection.taken, [](const HostObject *object) { return object->offload.isPassedOn; }))
+    takeOverridingMembers(group);
   return group;
 }
 
