@@ -2,8 +2,8 @@
 //
 //   lld -flavor gnu -m elf64_amdgpu ... -plugin-opt=mcpu=gfx90a [USER'S FLAGS] -o OUT INPUT...
 //
-// and then makes a host object of the outputs. Where a configuration file cannot choose the new
-// driver for links alone, offlink.cfg lets a linker wrapper follow. That sees more: archives, other
+// and then makes a host object of the outputs. A configuration file cannot choose the new driver
+// for links alone, so offlink.cfg lets a linker wrapper follow. That sees more: archives, other
 // objects, and its own flags. So the inputs are then only passed on to it, in place of OUT.
 
 #include "wrapper/OldDriver.h"

@@ -3,11 +3,13 @@
 // the AMDGPU user guide and the ISA manuals.
 #include "common/abi/Processor.h"
 
-#include "common/LlvmRelease.h"
-
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/TargetParser/TargetParser.h"
+#if __has_include("llvm/TargetParser/AMDGPUTargetParser.h")
+#include "llvm/TargetParser/AMDGPUTargetParser.h"
+#endif
 
 using namespace llvm;
 

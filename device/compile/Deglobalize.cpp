@@ -9,6 +9,7 @@
 #include "device/compile/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/IPO/Attributor.h"
@@ -125,6 +126,9 @@ bool isReleasedBefore(CallBase &allocation, function_ref<bool(const Instruction 
 }
 
 void moveToStack(CallInst &allocation, uint64_t bytes) {
+  // Reports and users' filters know this remark by OpenMPOpt's name and number for it.
+  allocation.getContext().diagnose(OptimizationRemark("openmp-opt", "OMP110", &allocation)
+                                   << "A globalized variable moves to the stack. [OMP110]");
   IRBuilder<> builder(&*allocation.getFunction()->getEntryBlock().getFirstInsertionPt());
   AllocaInst *local = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
   local->setAlignment(allocation.getRetAlign().value_or(Align(openmp::heapAlignment)));

@@ -141,6 +141,7 @@ def main() -> None:
     parser.add_argument("shapes", nargs="*", metavar="shape", help=", ".join(SHAPES))
     parser.add_argument("--kernels", type=int, default=100)
     parser.add_argument("--no-stock", action="store_true", help="print seconds, not ratios")
+    parser.add_argument("--old-driver", action="store_true", help="compare HIP links with lld's")
     parser.add_argument("--project", action="store_true", help="project the time on a cluster")
     options = parser.parse_intermixed_args()
     if unknown := set(options.shapes) - set(SHAPES):
@@ -153,6 +154,8 @@ def main() -> None:
     for shape in options.shapes or SHAPES:
         with tempfile.TemporaryDirectory() as folder:
             work = Workload(options.build.resolve(), shape, options.kernels, Path(folder))
+            if options.old_driver:
+                work.driver.append("--no-offload-new-driver")
             work.compile()
             cells = project(work) if options.project else compare(work, not options.no_stock)
             print(f"| {shape} {options.kernels} |", " | ".join(cells), "|", flush=True)

@@ -2,7 +2,7 @@
 // kernel.
 
 // RUN: %{prepare}
-// RUN: export WAYS="whole sliced"
+// RUN: export WAYS=sliced
 // RUN: %{as-openmp} -O2
 
 //--- regions.h

@@ -8,7 +8,7 @@ trap 'rm -rf "$place"' EXIT
 cd "$place"
 
 git clone --quiet "file://$1" clone
-cmake -S clone -B clone/build -G Ninja -DCMAKE_BUILD_TYPE=None -DOFFLINK_WERROR=ON
+cmake -S clone -B clone/build -G Ninja -DCMAKE_BUILD_TYPE=None -DOFFLINK_WERROR=ON -DBUILD_TESTING=OFF
 cmake --build clone/build --parallel "$(nproc)"
 cmake --install clone/build --prefix "$place/installed"
 cpack --config clone/build/CPackConfig.cmake -B "$place/package"

@@ -17,7 +17,8 @@ MAY_USE = {
 }
 # Within a top folder, a part may use those before it. "*" stands for the remaining files.
 ORDER = {
-    "common": ["Errors.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format", "*"],
+    "common": ["Errors.h", "Interrupts.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format",
+               "*"],
     "host": ["*", "inputs", "targets", "output"],
     "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile",
                "link", "verify", "explain", "replan", "*"],
