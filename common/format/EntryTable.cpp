@@ -26,9 +26,9 @@ struct EntryLayout {
 };
 
 constexpr EntryLayout wideLayout = {sizeof(WideEntry),
-                                      {offsetof(WideEntry, size), 6},
-                                      {offsetof(WideEntry, flags), 3},
-                                      {offsetof(WideEntry, kind), 2}};
+                                    {offsetof(WideEntry, size), 6},
+                                    {offsetof(WideEntry, flags), 3},
+                                    {offsetof(WideEntry, kind), 2}};
 constexpr EntryLayout narrowLayout = {
     sizeof(NarrowEntry), {offsetof(NarrowEntry, size), 2}, {offsetof(NarrowEntry, flags), 3}};
 constexpr EntryLayout entryLayout = release::hasWideEntries ? wideLayout : narrowLayout;

@@ -77,8 +77,7 @@ Error registerManagedVariables(Module &module, const Selection &selection) {
 
 Error extendForHip(Module &module, GlobalVariable &images, const Selection &selection) {
   serveOldDriverObjects(module, images, selection);
-  return release::hasWideEntries ? Error::success()
-                                      : registerManagedVariables(module, selection);
+  return release::hasWideEntries ? Error::success() : registerManagedVariables(module, selection);
 }
 
 } // namespace offlink::host
