@@ -102,8 +102,11 @@ __attribute__((weak)) void *malloc(size_t bytes) {
   if (!place)
     place = cut(unitsOf(number));
   // The pool is nearly used up. A block of the exact size may fit, or another lane have one.
-  if (!place && (place = cut(units)))
-    number = numberOf(units);
+  if (!place) {
+    place = cut(units);
+    if (place)
+      number = numberOf(units);
+  }
   for (unsigned list = number * lanes; !place && list < sizeof lists / sizeof **lists; ++list)
     place = take(&lists[number = list / lanes][list % lanes], now);
   if (!place)

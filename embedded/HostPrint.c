@@ -154,8 +154,11 @@ static struct Device *connectDevice(int64_t number) {
     return NULL;
   struct Device *device = &shared.devices[number];
   size_t bytes = sizeof(struct PrintBuffer) + printBufferSize;
-  if (!device->buffer && (device->buffer = llvm_omp_target_alloc_host(bytes, (int)number)))
-    memset(device->buffer, 0, bytes);
+  if (!device->buffer) {
+    device->buffer = llvm_omp_target_alloc_host(bytes, (int)number);
+    if (device->buffer)
+      memset(device->buffer, 0, bytes);
+  }
   if (!device->buffer)
     return NULL;
   startWatching();
