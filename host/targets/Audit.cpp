@@ -185,12 +185,14 @@ Error checkOpenMPRuntime(const TargetGroup &group) {
         user = &member;
     }
   }
-  return user ? failure(
-                    user->origin +
-                    " has a target region, but the link has no OpenMP device runtime for " +
-                    group.target.name() +
-                    "\n>>> link with -fopenmp, and without -nostdlib, which libtool adds for C++")
-              : Error::success();
+  if (!user)
+    return Error::success();
+  StringRef library = release::hasDeviceRuntimeArchive ? release::deviceRuntimeLibrary
+                                                       : release::hostRuntimeArchive;
+  return failure(user->origin +
+                 " has a target region, but the link has no OpenMP device runtime for " +
+                 group.target.name() + "\n>>> clang adds " + library +
+                 " for -fopenmp, but not with -nogpulib, or the -nostdlib that libtool gives C++");
 }
 
 } // namespace offlink::host
