@@ -128,4 +128,4 @@ block()
 endblock()
 
 configure_file("${CMAKE_CURRENT_LIST_DIR}/LlvmFeatures.h.in" generated/LlvmFeatures.h @ONLY)
-target_include_directories(offlink-llvm INTERFACE "${PROJECT_BINARY_DIR}/generated")
+target_include_directories(offlink-llvm-headers INTERFACE "${PROJECT_BINARY_DIR}/generated")

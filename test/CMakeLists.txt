@@ -11,8 +11,7 @@ add_custom_target(check
 # A pass plugin for tests to load into the link.
 add_library(meddling-plugin MODULE device/Inputs/Plugin.cpp)
 # It takes LLVM's code from the wrapper.
-target_include_directories(meddling-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_options(meddling-plugin PRIVATE $<TARGET_PROPERTY:offlink-llvm,INTERFACE_COMPILE_OPTIONS>)
+target_link_libraries(meddling-plugin PRIVATE offlink-llvm-headers)
 
 find_package(GTest REQUIRED)
 add_executable(unit-tests

@@ -47,5 +47,14 @@ file(CREATE_LINK clang-linker-wrapper "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_D
 install(FILES "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}/lld" DESTINATION "${OFFLINK_WRAPPER_DIR}")
 install(TARGETS offlink DESTINATION bin)
 
+# It must start quickly, so it takes only constants from LLVM's headers.
+add_executable(clang-offload-bundler BundlerMain.cpp)
+target_link_libraries(clang-offload-bundler PRIVATE offlink-llvm-headers)
+target_compile_definitions(clang-offload-bundler PRIVATE OFFLINK_LLVM_PREFIX="${OFFLINK_LLVM_PREFIX}"
+  LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING=1)
+set_target_properties(clang-offload-bundler PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
+install(TARGETS clang-offload-bundler DESTINATION "${OFFLINK_WRAPPER_DIR}")
+
 configure_file(slurm/offlink-slurm.py "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offlink-slurm" COPYONLY)
 install(PROGRAMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/offlink-slurm" DESTINATION bin)
