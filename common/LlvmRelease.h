@@ -93,6 +93,12 @@ inline auto tripleArgument(const llvm::Triple &triple) {
 #endif
 }
 
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#define OFFLINK_PASS_PLUGIN_HEADER "llvm/Plugins/PassPlugin.h"
+#else
+#define OFFLINK_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
+#endif
+
 /// Qualifies an override of OptPassGate::shouldRunPass.
 #if OFFLINK_CONST_PASS_GATE
 #define OFFLINK_PASS_GATE_CONST const

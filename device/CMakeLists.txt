@@ -36,6 +36,7 @@ add_library(offlink-device STATIC
   explain/Failures.cpp
   explain/Records.cpp
   index/Functions.cpp
+  index/Globalize.cpp
   index/Namesakes.cpp
   index/OpenMPRuntime.cpp
   index/Prepare.cpp

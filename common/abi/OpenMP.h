@@ -31,6 +31,8 @@ constexpr llvm::StringLiteral threadLimitAttribute = "omp_target_thread_limit";
 constexpr llvm::StringLiteral entryPointPrefix = "__kmpc_";
 /// Every kernel calls this first, with its kernel environment.
 constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
+/// Its main thread calls this last.
+constexpr llvm::StringLiteral endKernel = "__kmpc_target_deinit";
 
 /// What each guard of an SPMDized kernel calls, to let only thread 0 through.
 constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_in_block";
@@ -44,8 +46,13 @@ constexpr uint64_t heapAlignment = 16;
 constexpr uint64_t heapLdsBytes = 1536;
 
 /// The positions of parameters of the entry points that start a parallel region or a loop.
-constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkCapturedCount = 8, loopThread = 1,
-                   loopSchedule = 2;
+constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkBinding = 4, forkRegion = 5,
+                   forkCaptures = 7, forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
+/// A region takes two thread numbers, and then what it has captured.
+constexpr unsigned firstCapturedParameter = 2;
+/// The runtime ignores `proc_bind`. Once repaired, it takes this one to mean that a generic kernel
+/// must not round the team to whole waves.
+constexpr int exactTeamBinding = -2;
 /// The thread count of a region without `num_threads`.
 constexpr int defaultThreadCount = -1;
 
@@ -67,6 +74,8 @@ constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
 /// In a known runtime, this word of this variable says that some thread has had a state of its own.
 constexpr llvm::StringLiteral teamState = "_ZN4ompx5state9TeamStateE";
 constexpr unsigned hasThreadStateOffset = 32;
+/// On AMDGPU, a known runtime counts the waves at a generic kernel's barrier in this.
+constexpr llvm::StringLiteral waveBarrierCounter = "_ZN4impl19namedBarrierTrackerE";
 
 /// What offlink knows of a function of the device runtime. It calls no pointer but those that the
 /// same kernel has passed as callbacks, and keeps neither them nor a source location any longer.

@@ -3,6 +3,7 @@
 #include "common/abi/OpenMP.h"
 #include "device/compile/Confinement.h"
 #include "device/compile/OpenMPCalls.h"
+#include "device/index/OpenMPKernel.h"
 
 #include "llvm/IR/Assumptions.h"
 #include "llvm/IR/IRBuilder.h"
@@ -24,6 +25,19 @@ bool isUnguardedWrite(const CallBase &call) {
          });
 }
 
+/// A kernel that stays generic for offlink's sake must still give a region the threads it asks for.
+void askForExactTeams(Module &slice) {
+  if (none_of(slice, isGenericKernel))
+    return;
+  for (Function &function : slice)
+    if (const auto *entry = openmp::EntryPoint::find(function.getName());
+        entry && entry->is(openmp::EntryPoint::Forks))
+      for (User *user : function.users())
+        if (auto *fork = dyn_cast<CallBase>(user); fork && fork->getCalledFunction() == &function)
+          fork->setArgOperand(openmp::forkBinding,
+                              IRBuilder<>(fork).getInt32(openmp::exactTeamBinding));
+}
+
 } // namespace
 
 Obstacles::Obstacles(Module &slice) {
@@ -38,6 +52,8 @@ Obstacles::Obstacles(Module &slice) {
         if (call && call->isIndirectCall() && !call->onlyReadsMemory())
           indirectCalls.push_back(call);
       }
+  if (!writes.empty() || !indirectCalls.empty())
+    askForExactTeams(slice);
   if (!writes.empty())
     obstruct(writes, /*mayFork=*/false);
   if (!indirectCalls.empty())

@@ -6,7 +6,6 @@
 #include "device/support/Accesses.h"
 
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -29,7 +28,7 @@ void dropImpossibleThreadLimits(Module &slice) {
 
 void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {
   for (Function &kernel : slice) {
-    if (settingOf(kernel, KernelSetting::ExecutionMode) != omp::OMP_TGT_EXEC_MODE_GENERIC)
+    if (!isGenericKernel(kernel))
       continue;
     int wave = machine.getSubtargetImpl(kernel)->checkFeatures("+wavefrontsize32") ? 32 : 64;
     GlobalVariable &environment = *environmentOf(kernel);

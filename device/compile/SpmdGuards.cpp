@@ -16,7 +16,6 @@
 #include "device/index/OpenMPKernel.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -129,9 +128,7 @@ void separateResults(Function &function) {
 SpmdGuards::SpmdGuards(Module &slice) : slice(slice) {
   if (Function *threadId = slice.getFunction(openmp::threadIdInBlock))
     earlierCalls.assign(threadId->user_begin(), threadId->user_end());
-  if (none_of(slice, [](const Function &kernel) {
-        return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_GENERIC;
-      }))
+  if (none_of(slice, isGenericKernel))
     return;
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function))

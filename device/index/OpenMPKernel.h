@@ -3,6 +3,7 @@
 
 #include "common/abi/OpenMP.h"
 
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 
@@ -29,6 +30,10 @@ inline uint8_t settingOf(const llvm::Function &kernel, KernelSetting setting) {
   const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(
       configuration ? configuration->getAggregateElement(static_cast<unsigned>(setting)) : nullptr);
   return number ? number->getLimitedValue() : 0;
+}
+
+inline bool isGenericKernel(const llvm::Function &function) {
+  return settingOf(function, KernelSetting::ExecutionMode) == llvm::omp::OMP_TGT_EXEC_MODE_GENERIC;
 }
 
 } // namespace offlink::device

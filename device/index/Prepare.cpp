@@ -1,6 +1,7 @@
 #include "device/index/Prepare.h"
 
 #include "common/abi/OpenMP.h"
+#include "device/index/Globalize.h"
 #include "device/index/RuntimeRepairs.h"
 
 using namespace llvm;
@@ -22,6 +23,7 @@ void demoteConstructorKernels(Module &input) {
 
 void prepareModule(Module &input) {
   demoteConstructorKernels(input);
+  globalizeSharedObjects(input);
   if (openmp::isKnownRuntimeProducer(producerOf(input)))
     repairOpenMPRuntime(input);
 }

@@ -4,6 +4,7 @@
 //   barriers must wait for nobody.
 // - A partial team: an SPMD region with `num_threads`. The other threads wait at the region's end,
 //   and a hardware barrier inside it would release them. So its barriers count arrivals in LDS.
+//   A kernel that offlink keeps generic has such teams too, as it would have had if SPMDized.
 // - A serialized outermost region of an SPMD kernel, which every thread would run. A false `if`
 //   becomes a partial team of one instead, and the thread state that an earlier region has left
 //   behind is forgotten.
@@ -17,6 +18,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -62,6 +64,8 @@ public:
     }
     for (StringRef name : {openmp::query::inParallel, openmp::query::activeLevel})
       repairActivityQuery(*runtime.getFunction(name));
+    if (runtime.getNamedGlobal(openmp::waveBarrierCounter))
+      countPartialWaves();
     repairAllocation(*runtime.getFunction(openmp::allocateShared));
     // OpenMPOpt would merge two such calls of one function, even across the start of a region.
     for (CallInst *query : queries) {
@@ -122,6 +126,38 @@ private:
     returnWith(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
   }
 
+  /// The runtime gives a generic kernel's team `threads < wave ? 1 : threads & -wave`.
+  static void skipRounding(Function &fork, Value *condition) {
+    using namespace PatternMatch;
+    for (Instruction &instruction : make_early_inc_range(instructions(fork))) {
+      Value *threads = nullptr;
+      if (!match(&instruction, m_Select(m_Value(), m_One(), m_And(m_Value(threads), m_Negative()))))
+        continue;
+      IRBuilder<> before(&instruction);
+      instruction.replaceAllUsesWith(
+          before.CreateSelect(condition, threads, before.Insert(instruction.clone())));
+      instruction.eraseFromParent();
+    }
+  }
+
+  /// A generic kernel's barrier waits for `threads / wave` waves, and so misses a partial one.
+  void countPartialWaves() {
+    using namespace PatternMatch;
+    for (User *user : runtime.getNamedGlobal(openmp::waveBarrierCounter)->users()) {
+      auto *arrival = dyn_cast<AtomicRMWInst>(user);
+      if (!arrival || arrival->getOperation() != AtomicRMWInst::Add)
+        continue;
+      for (Instruction &division : *arrival->getParent())
+        if (uint64_t bits = 0; match(&division, m_LShr(m_Value(), m_ConstantInt(bits)))) {
+          builder.SetInsertPoint(&division);
+          division.setOperand(
+              0, builder.CreateAdd(division.getOperand(0),
+                                   builder.getInt32(maskTrailingOnes<uint32_t>(bits))));
+          division.dropPoisonGeneratingFlags();
+        }
+    }
+  }
+
   void repairFork(Function &fork) {
     Argument *condition = fork.getArg(openmp::forkIfClause);
     Argument *threads = fork.getArg(openmp::forkThreadCount);
@@ -138,6 +174,7 @@ private:
     for (Use *use : usesOfThreads)
       use->set(newThreads);
 
+    skipRounding(fork, equals(fork.getArg(openmp::forkBinding), openmp::exactTeamBinding));
     when(builder.CreateNot(equals(newThreads, openmp::defaultThreadCount)),
          [&] { builder.CreateStore(builder.getInt32(1), hasPartialTeams); });
     Value *mayHaveState = builder.CreateNot(isSet(runtime.getNamedGlobal(openmp::noThreadState)));

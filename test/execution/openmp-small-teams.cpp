@@ -87,6 +87,7 @@ REGION(dynamic, sumDynamically(many, true) + sumDynamically(few, no))
 REGION(activity, 10 * isActive(!no) + isActive(no))
 REGION(afterNesting, nestThenCount())
 REGION(generic, unknown(), addOnce(few, true) + addOnce(many, true) + addOnce(many, no))
+REGION(genericExact, unknown(), rotate(many) + rotate(few) + sumDynamically(few, true))
 REGION(genericDynamic, unknown(), sumDynamically(many, true))
 
 unsigned partialDynamic() {
@@ -107,6 +108,7 @@ int main() {
   RUN(activity);
   RUN(afterNesting);
   RUN(generic);
+  RUN(genericExact);
   RUN(genericDynamic);
   RUN(partialDynamic);
 }
@@ -119,5 +121,6 @@ int main() {
 // activity 10
 // afterNesting 100
 // generic 3
+// genericExact 5574
 // genericDynamic 4950
 // partialDynamic 600

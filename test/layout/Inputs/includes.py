@@ -13,6 +13,7 @@ MAY_USE = {
     "host": ["common", "embedded"],
     "device": ["common"],
     "wrapper": ["common", "host", "device"],
+    "plugin": ["common"],
     "runtime-stubs": [],
 }
 # Within a top folder, a part may use those before it. "*" stands for the remaining files.

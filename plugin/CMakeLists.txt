@@ -1,0 +1,8 @@
+add_library(offlink-plugin MODULE ConstantMemory.cpp Plugin.cpp)
+# It takes LLVM's code from clang.
+target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
+target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}")
+set_target_properties(offlink-plugin PROPERTIES
+  PREFIX "" CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")
+install(TARGETS offlink-plugin DESTINATION "${OFFLINK_WRAPPER_DIR}")

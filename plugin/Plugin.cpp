@@ -1,0 +1,52 @@
+// The pass plugin that offlink.cfg loads into clang. It leaves all but AMDGPU code alone.
+
+#include "common/LlvmRelease.h"
+#include "plugin/ConstantMemory.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include OFFLINK_PASS_PLUGIN_HEADER
+
+#include <dlfcn.h>
+
+using namespace llvm;
+
+namespace offlink::plugin {
+namespace {
+
+/// Runs a function that says whether it changed the module, at every optimisation level.
+template <bool (*step)(Module &)> struct Step : PassInfoMixin<Step<step>> {
+  static bool isRequired() { return true; }
+  static StringRef name() { return "offlink"; }
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    return Triple(module.getTargetTriple()).isAMDGCN() && step(module) ? PreservedAnalyses::none()
+                                                                       : PreservedAnalyses::all();
+  }
+};
+
+void addSteps(PassBuilder &builder) {
+  builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
+    passes.addPass(Step<makePrivateVariablesWritable>());
+  });
+}
+
+/// Another release lays its classes out differently, so only C may be used until this has passed.
+void checkRelease() {
+  auto *getVersion = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(
+      dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
+  unsigned major = release::major;
+  if (getVersion)
+    getVersion(&major, nullptr, nullptr);
+  if (major == release::major)
+    return;
+  fprintf(stderr, "offlink: error: this offlink serves clang %u, but clang %u is compiling\n",
+          release::major, major);
+  exit(1);
+}
+
+} // namespace
+} // namespace offlink::plugin
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  offlink::plugin::checkRelease();
+  return {LLVM_PLUGIN_API_VERSION, "offlink", OFFLINK_VERSION, offlink::plugin::addSteps};
+}
