@@ -90,9 +90,19 @@ void alter(const Source &source, RowPair &rows, LaneRange lanes) {
   });
 }
 
-void flushDenormals(Row &row) {
-  for (uint32_t &bits : row)
-    bits &= bits & 0x7f800000 ? ~0u : 0x80000000;
+/// Leaves only the sign of each value whose exponent is zero.
+void flushDenormals(RowPair &rows, Type type) {
+  if (type == Type::F32) {
+    for (uint32_t &bits : rows[0])
+      bits &= bits & 0x7f800000 ? ~0u : 0x80000000;
+  } else if (type == Type::F64) {
+    for (unsigned lane = 0; lane < waveSize; ++lane)
+      if (!(rows[1][lane] & 0x7ff00000))
+        storeLane(rows.data(), lane, uint64_t(rows[1][lane] >> 31) << 63);
+  } else {
+    for (uint32_t &bits : rows[0])
+      bits &= (bits & 0x7c00 ? 0xffff : 0x8000) | (bits & 0x7c000000 ? 0xffff0000 : 0x80000000);
+  }
 }
 
 template <class T>
@@ -143,8 +153,9 @@ public:
   }
 
 private:
-  bool flushes(Type type, ModeBits keep) const {
-    return !(wave.mode & keep) && type == Type::F32 && instruction.obeysDenormalMode;
+  bool flushes(Type type, ModeBits keepSingle, ModeBits keepOther) const {
+    return isFloat(type) && instruction.obeysDenormalMode &&
+           !(wave.mode & (type == Type::F32 ? keepSingle : keepOther));
   }
 
   void permute(const Row *from, RowPair &to, unsigned rowCount) {
@@ -164,7 +175,7 @@ private:
   /// The rows that hold a source's values: its own registers if they will do, else `copy`.
   const Row *fetch(const Source &source, bool permuted, RowPair &copy) {
     unsigned rowCount = 1 + isWide(source.type);
-    bool flushed = flushes(source.type, KeepSingleDenormalInputs);
+    bool flushed = flushes(source.type, KeepSingleDenormalInputs, KeepOtherDenormalInputs);
     if (source.operand.isVector()) {
       const Row *rows = &wave.vectors[source.operand.index];
       if (permuted)
@@ -179,7 +190,7 @@ private:
     if (source.isAltered())
       alter(source, copy, lanes);
     if (flushed)
-      flushDenormals(copy[0]);
+      flushDenormals(copy, source.type);
     return copy.data();
   }
 
@@ -196,8 +207,8 @@ private:
                                                      : scaleAndClamp<double>;
       adjust(instruction, results.value.data(), lanes);
     }
-    if (flushes(operation.result, KeepSingleDenormalResults))
-      flushDenormals(results.value[0]);
+    if (flushes(operation.result, KeepSingleDenormalResults, KeepOtherDenormalResults))
+      flushDenormals(results.value, operation.result);
   }
 
   void computeUpperHalf(LaneResults &results) {
@@ -292,8 +303,7 @@ struct PlainInstruction {
   }
 
   void operator()(Wave &wave) const {
-    constexpr uint32_t usualMode = KeepSingleDenormalInputs | KeepSingleDenormalResults;
-    if ((wave.mode & (usualMode | RoundingBits | IndexVectorRegisters)) != usualMode)
+    if ((wave.mode & (DenormalBits | RoundingBits | IndexVectorRegisters)) != DenormalBits)
       return executeInUnusualMode(wave);
     uint64_t exec = wave.exec();
     LaneRange lanes(exec);

@@ -55,7 +55,7 @@ struct VectorInstruction {
 
   bool clampsFloat = false;
   float scale = 1;
-  /// Whether a wave that flushes single-precision denormals does so here.
+  /// Whether a wave that flushes denormals does so here.
   bool obeysDenormalMode = true;
 
   Operand result;

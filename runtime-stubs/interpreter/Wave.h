@@ -43,6 +43,10 @@ enum ModeBits : uint32_t {
   RoundingBits = 0xf,
   KeepSingleDenormalInputs = 0x10,
   KeepSingleDenormalResults = 0x20,
+  /// Half and double precision share these.
+  KeepOtherDenormalInputs = 0x40,
+  KeepOtherDenormalResults = 0x80,
+  DenormalBits = 0xf0,
   IndexVectorRegisters = 1 << 27,
 };
 
