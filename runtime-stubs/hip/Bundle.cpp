@@ -74,14 +74,17 @@ Expected<std::string> extractFromPlain(StringRef bundle, const Target &target) {
 Expected<std::string> extractFromCompressed(StringRef file, const Target &target) {
   Reader reader(file, compressedMagic);
   unsigned version = reader.getU16(reader.at), method = reader.getU16(reader.at);
-  unsigned sizeWidth = version == 2 ? 4 : 8;
-  uint64_t totalSize = reader.getUnsigned(reader.at, sizeWidth);
-  uint64_t plainSize = reader.getUnsigned(reader.at, sizeWidth), hash = reader.getU64(reader.at);
+  if (reader.at && version != 2)
+    return createStringError("the fat binary is compressed in format version " + Twine(version) +
+                             ", which HIP 6.3 cannot read; set COMPRESSED_BUNDLE_FORMAT_VERSION=2 "
+                             "when building it");
+  uint64_t totalSize = reader.getU32(reader.at), plainSize = reader.getU32(reader.at);
+  uint64_t hash = reader.getU64(reader.at);
   StringRef packed = reader.getBytes(reader.at, totalSize - reader.at.tell());
   if (Error error = reader.at.takeError())
     return damaged(toString(std::move(error)));
-  if (version < 2 || version > 3 || method > 1 || plainSize > Memory::capacity)
-    return damaged("its compression header is not of version 2 or 3");
+  if (method > 1 || plainSize > Memory::capacity)
+    return damaged("its compression header has an impossible method or size");
 
   auto format = method == 0 ? compression::Format::Zlib : compression::Format::Zstd;
   if (const char *reason = compression::getReasonIfUnsupported(format))

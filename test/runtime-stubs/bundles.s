@@ -18,6 +18,7 @@
 // RUN: offlink run ./launch bundle | FileCheck %s --check-prefix=RAN -DTAG=1
 // RUN: env HSA_XNACK=1 offlink run ./launch bundle | FileCheck %s --check-prefix=RAN -DTAG=1
 
+// RUN: export COMPRESSED_BUNDLE_FORMAT_VERSION=2
 // RUN: %{bundle} -compress %{entry}-gfx90a:xnack+ -input=on.co %{entry}-gfx90a:xnack- -input=off.co
 // RUN: head -c 4 bundle | grep CCOB
 // RUN: offlink run ./launch bundle | FileCheck %s --check-prefix=RAN -DTAG=3
@@ -26,6 +27,10 @@
 // RUN: not offlink run ./launch cut 2>&1 | FileCheck %s --check-prefix=DAMAGED
 // RUN: not offlink run ./launch %s 2>&1 | FileCheck %s --check-prefix=DAMAGED
 // DAMAGED: offlink run: error: the fat binary is damaged
+
+// RUN: offlink pack --bundle-version 3 bundle -o newer
+// RUN: not offlink run ./launch newer 2>&1 | FileCheck %s --check-prefix=NEWER
+// NEWER: error: the fat binary is compressed in format version 3, which HIP 6.3 cannot read
 
 // RUN: %{bundle} %{entry}-gfx90a:xnack+ -input=on.co %{entry}-gfx906 -input=any.co
 // RUN: not offlink run ./launch bundle 2>&1 | FileCheck %s --check-prefix=NONE
@@ -41,10 +46,22 @@
 // RUN: not offlink run ./launch test.co 2>&1 | FileCheck %s --check-prefix=UNLOADABLE
 // UNLOADABLE: error: cannot load a device image:
 
-#ifdef UNDEFINED
+// Only a relocation makes an undefined symbol matter, and then a weak one does too.
+#ifdef BINDING
+BINDING absent
+#endif
+#ifdef USED
 .data
 .quad absent
 #endif
-// RUN: %{assemble} -DTAG=1 -DUNDEFINED -c && ld.lld -shared test.co -o undefined.co
-// RUN: not offlink run ./launch undefined.co 2>&1 | FileCheck %s --check-prefix=ABSENT
+// DEFINE: %{link} = -DTAG=1 -c && ld.lld -shared test.co -o linked.co
+// RUN: for binding in .globl .weak; do \
+// RUN:   %{assemble} -DBINDING=$binding %{link} && llvm-nm -D --undefined-only linked.co | grep absent && \
+// RUN:   offlink run ./launch linked.co | FileCheck %s --check-prefix=RAN -DTAG=1 && \
+// RUN:   %{assemble} -DBINDING=$binding -DUSED %{link} && \
+// RUN:   not offlink run ./launch linked.co 2>&1 | FileCheck %s --check-prefix=ABSENT || exit 1; done
 // ABSENT: error: cannot load a device image: it refers to 'absent', which it does not define
+
+// A stripped image has no kernels, although its dynamic symbols name them.
+// RUN: llvm-strip any.co -o stripped.co && llvm-nm -D stripped.co | grep test.kd
+// RUN: not offlink run ./launch stripped.co 2>&1 | grep -x hipErrorNotFound

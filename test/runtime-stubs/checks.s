@@ -34,6 +34,12 @@
 // VCC:      kernel 'test': register s23 is beyond the descriptor's 24 SGPRs, of which {{.*}} take 2
 // VCC-NEXT: 's_mov_b64 vcc, s[22:23]'
 
+// Each of the four SIMDs has 512 registers for its waves.
+// RUN: %{assemble} -DVGPRS=96 -DAGPRS=32 && offlink run ./launch test.co 1024 | grep -x done
+// RUN: %{assemble} -DVGPRS=96 -DAGPRS=40 && offlink run ./launch test.co 768 | grep -x done
+// RUN: not offlink run ./launch test.co 769 2>&1 | FileCheck %s --check-prefix=CROWDED
+// CROWDED: kernel 'test': the registers of a workgroup of 769 do not fit a compute unit
+
 #ifdef INDEX
   s_set_gpr_idx_on INDEX, gpr_idx(DST)
   v_mov_b32 v10, 0
