@@ -8,8 +8,8 @@
 
 namespace offlink::stubs {
 
-/// HIP 6 gives no more, whatever the limit is set to.
-constexpr size_t largestDynamicStack = 16 << 10;
+/// What HIP 6 gives until the program sets a limit, and the most whatever that limit is.
+constexpr size_t defaultDynamicStack = 1 << 10, largestDynamicStack = 16 << 10;
 
 struct LaunchShape {
   Extent blocks = {1, 1, 1}, threads = {1, 1, 1};
@@ -26,7 +26,7 @@ struct ExplicitArguments {
 class Launcher {
 public:
   /// The least scratch that a kernel with a dynamic stack gets.
-  std::atomic<size_t> stackSize = largestDynamicStack;
+  std::atomic<size_t> stackSize = defaultDynamicStack;
 
   /// Returns when the kernel has ended. A fault ends the program.
   void launch(const Symbol &kernel, const LaunchShape &shape, const ExplicitArguments &arguments);

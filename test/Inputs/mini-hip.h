@@ -46,6 +46,7 @@ template <class T> __device__ inline __attribute__((always_inline)) T atomicAdd(
 }
 
 enum hipError_t { hipSuccess = 0 };
+enum hipLimit_t { hipLimitStackSize = 0 };
 enum hipMemcpyKind {
   hipMemcpyHostToHost,
   hipMemcpyHostToDevice,
@@ -61,6 +62,8 @@ hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds = 0, hip
 hipError_t hipLaunchKernel(const void *, dim3 grid, dim3 block, void **, size_t lds, hipStream_t);
 hipError_t hipGetLastError();
 hipError_t hipDeviceSynchronize();
+// HIP 5.2 lacks it.
+__attribute__((weak)) hipError_t hipDeviceSetLimit(hipLimit_t, size_t);
 hipError_t hipMalloc(void **, size_t);
 hipError_t hipFree(void *);
 hipError_t hipMemset(void *, int, size_t);

@@ -2,7 +2,7 @@
 // kernel for another. Their targets need more of everything than the callers do.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: %{as-hip} -O2 -DSTACK_BYTES=8192
 // RUN: %{as-openmp} -O2
 
 //--- table.h

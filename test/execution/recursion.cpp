@@ -1,7 +1,7 @@
 // Recursion, within a file and between two, gives the kernels that reach it a dynamic stack.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: %{as-hip} -O2 -DSTACK_BYTES=8192
 // RUN: %{as-openmp} -O2
 
 //--- recursive.h

@@ -2,7 +2,7 @@
 // needs far fewer registers, less stack and no LDS.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: %{as-hip} -O2 -DSTACK_BYTES=8192
 // The OpenMP runtime that the tests derive for later releases has no heap, which this needs.
 // RUN: %if llvm-19 %{ %{as-openmp} -O2 %}
 

@@ -20,6 +20,14 @@ enum : unsigned { lanes = 128 };
 
 #include "mini-hip.h"
 
+// A program whose dynamic stack outgrows HIP's default of 1 KiB defines STACK_BYTES.
+inline void askForStack() {
+#ifdef STACK_BYTES
+  if (hipDeviceSetLimit)
+    hipDeviceSetLimit(hipLimitStackSize, STACK_BYTES);
+#endif
+}
+
 #define BEGIN_DEVICE
 #define END_DEVICE
 #define DEVICE __device__
@@ -30,6 +38,7 @@ enum : unsigned { lanes = 128 };
   __global__ void name##Kernel(unsigned *sum) { atomicAdd(sum, name##Body(threadIdx.x)); }         \
   unsigned name() {                                                                                \
     unsigned sum = 0, *onDevice;                                                                   \
+    askForStack();                                                                                 \
     hipMalloc(&onDevice, sizeof sum), hipMemset(onDevice, 0, sizeof sum);                          \
     name##Kernel<<<1, lanes, DYNAMIC_LDS>>>(onDevice);                                             \
     hipMemcpy(&sum, onDevice, sizeof sum), hipFree(onDevice);                                      \
