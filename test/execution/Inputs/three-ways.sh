@@ -1,9 +1,10 @@
 #!/bin/sh
-# usage: [WAYS=...] [RUN_FLAGS=...] three-ways.sh -BWRAPPER DRIVER FLAGS...
+# usage: [WAYS=...] [HIP6=PREFIX] three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
 # that is a number slices by that seed's thresholds. Each program must link without a replan, launch
-# kernels and print exactly the file `expected`.
+# kernels and print exactly the file `expected`. With HIP6, a HIP program is also linked against
+# that installation of AMD's runtime, and runs on it.
 set -eu
 offlink=$1
 shift
@@ -17,25 +18,31 @@ for source in *.cpp; do
   "$@" -c "$source" -o "$source.o"
 done
 
+ways=${WAYS-stock whole sliced 1}
 # The stock wrapper crashes on -O0, and -x would take the objects for sources.
 for flag; do
   shift
   case $flag in
   -O0 | -x) ;;
-  hip) set -- "$@" -lamdhip64 ;;
+  hip) set -- "$@" -lamdhip64 && ways="$ways ${HIP6:+hip6}" ;;
   *) set -- "$@" "$flag" ;;
   esac
 done
 
-for way in ${WAYS:-stock whole sliced 1}; do
+for way in $ways; do
+  runtime=
   case $way in
   stock) "$@" ./*.cpp.o -o "$way" ;;
   whole) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--offlink-split=none ;;
   sliced) "$@" ./*.cpp.o -o "$way" "$offlink" -Xoffload-linker --wrapper-verbose ;;
+  hip6)
+    runtime=--system-hip
+    "$@" ./*.cpp.o -o "$way" "$offlink" -L"$HIP6/lib" -Wl,-rpath,"$HIP6/lib",--allow-shlib-undefined
+    ;;
   *) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--wrapper-verbose,--offlink-plan-seed="$way" ;;
   esac 2>"$way.log" || fail "the $way link failed: $(cat "$way.log")"
   ! grep ' replanned: ' "$way.log" >&2 || fail "the $way link needed a replan"
-  timeout 120 offlink run --stats ${RUN_FLAGS:+"$RUN_FLAGS"} "./$way" >"$way.out" 2>"$way.err" ||
+  timeout 120 offlink run --stats $runtime "./$way" >"$way.out" 2>"$way.err" ||
     fail "the $way program failed: $(cat "$way.err")"
   grep -q 'total: [1-9]' "$way.err" || fail "the $way program launched no kernel"
   diff -u expected "$way.out" >&2 || fail "the $way program gave a wrong answer"
