@@ -31,7 +31,7 @@ BEGIN_DEVICE
 DEVICE NOINLINE unsigned bottom(unsigned x) { return pressRegisters<110, 6>(pressStack<300>(x)); }
 
 DEVICE NOINLINE unsigned accumulating(unsigned x) {
-#ifdef __AMDGPU__
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__)
   asm volatile("v_accvgpr_write_b32 a40, %0\n s_mov_b32 s90, 0\n v_accvgpr_read_b32 %0, a40"
                : "+v"(x)::"a40", "s90");
 #endif

@@ -54,7 +54,7 @@ unsigned lastOfMany(unsigned x) {
 }
 double sum;
 NOINLINE unsigned addByIntrinsic(unsigned *total) {
-#ifdef __AMDGCN__
+#if defined(__gfx90a__) || defined(__gfx942__)
   __builtin_amdgcn_flat_atomic_fadd_f64((__attribute__((address_space(0))) double *)&sum, 3.0);
 #else
   sum += 3;
