@@ -24,6 +24,8 @@ config.environment["PATH"] = os.pathsep.join([
 ])
 if lit_config.params.get("require-cuda") or shutil.which("ptxas"):
     config.available_features.add("cuda")
+if "system-compiler" in lit_config.params:
+    config.available_features.add("system-compiler")
 if "hip6" in lit_config.params:
     config.available_features.add("hip6")
     config.substitutions.append(("%{hip6}", lit_config.params["hip6"]))

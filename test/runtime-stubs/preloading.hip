@@ -2,8 +2,9 @@
 
 // RUN: %{setup} && %{hip} -O2 %s -lamdhip64 -o test -mllvm -amdgpu-kernarg-preload-count=16 \
 // RUN:   -Xoffload-linker -mllvm=-amdgpu-kernarg-preload-count=16
-// RUN: %{images} test && llvm-objdump -D -j .rodata test.hip.gfx90a | grep "kernarg_preload_length
-// [1-9]" RUN: timeout 60 offlink run ./test | grep -x "result 34"
+// RUN: %{images} test && llvm-objdump -D -j .rodata test.hip.gfx90a > descriptors
+// RUN: grep "kernarg_preload_length [1-9]" descriptors
+// RUN: timeout 60 offlink run ./test | grep -x "result 34"
 
 #include "mini-hip.h"
 
