@@ -5,6 +5,7 @@
 #include "common/LlvmRelease.h"
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
+#include "device/compile/Deglobalize.h"
 #include "device/compile/Diagnostics.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
@@ -35,6 +36,11 @@ std::string bitcodeOf(const Module &module) {
   return bytes;
 }
 
+/// What earlier tries at a job have shown to be needed.
+struct Precautions {
+  bool skipOpenMPOpt = false, keepImplicitRuntime = false, shareReadObjects = false;
+};
+
 /// One try at a job, with all that it allocates.
 class Attempt {
 public:
@@ -46,7 +52,7 @@ public:
     collectDiagnostics(context, job.settings.options, transcript);
   }
 
-  Error optimize(bool keepImplicitRuntime) {
+  Error optimize(Precautions precautions) {
     TimeTraceScope scope("Optimise");
     const CompileOptions &options = job.settings.options;
     if (options.recordRemarks)
@@ -60,7 +66,8 @@ public:
     std::string complaint;
     if (raw_string_ostream out(complaint); verifyModule(*slice, &out))
       return failure("the inputs disagree: " + StringRef(complaint).trim());
-    if (keepImplicitRuntime)
+    hasReadObjectsOnStack = !precautions.shareReadObjects && moveReadObjectsToStack(*slice);
+    if (precautions.keepImplicitRuntime)
       appendToCompilerUsed(*slice, implicitRuntime());
     if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))
       return error;
@@ -74,6 +81,13 @@ public:
     return any_of(implicitRuntime(), [](const GlobalValue *function) {
       return function->isDeclaration() && !function->use_empty();
     });
+  }
+
+  /// In a generic kernel, the other threads cannot read the main thread's stack.
+  bool hidesReadObjects() const {
+    return hasReadObjectsOnStack && any_of(result.kernels, [](const KernelFacts &kernel) {
+             return kernel.mode >= OpenMPMode::CustomStateMachine;
+           });
   }
 
   bool openMPOptGaveUp() const { return transcript.openMPOptGaveUp; }
@@ -145,6 +159,7 @@ private:
   StringRef tempsPrefix;
   JobResult result;
   Transcript transcript;
+  bool hasReadObjectsOnStack = false;
   raw_string_ostream records{result.optimizationRecords};
   LLVMContext context;
   std::unique_ptr<Module> slice;
@@ -197,15 +212,18 @@ Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
   Expected<TargetMachine &> machine = machineFor(job.settings);
   if (!machine)
     return machine.takeError();
-  for (bool keepImplicitRuntime = false, skipOpenMPOpt = false;;) {
+  for (Precautions precautions;;) {
     auto attempt = std::make_unique<Attempt>(job, *machine, tempsPrefix);
-    auto optimize = [&] { return attempt->optimize(keepImplicitRuntime); };
-    if (Error error = skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
+    auto optimize = [&] { return attempt->optimize(precautions); };
+    if (Error error =
+            precautions.skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
       return error;
     if (attempt->openMPOptGaveUp())
-      skipOpenMPOpt = true;
-    else if (!keepImplicitRuntime && attempt->lostImplicitRuntime())
-      keepImplicitRuntime = true;
+      precautions.skipOpenMPOpt = true;
+    else if (attempt->hidesReadObjects())
+      precautions.shareReadObjects = true;
+    else if (!precautions.keepImplicitRuntime && attempt->lostImplicitRuntime())
+      precautions.keepImplicitRuntime = true;
     else
       return attempt->finish();
   }

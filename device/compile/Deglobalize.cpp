@@ -7,6 +7,7 @@
 
 #include "common/abi/OpenMP.h"
 #include "device/compile/OpenMPCalls.h"
+#include "device/index/Globalize.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -126,9 +127,6 @@ bool isReleasedBefore(CallBase &allocation, function_ref<bool(const Instruction 
 }
 
 void moveToStack(CallInst &allocation, uint64_t bytes) {
-  // Reports and users' filters know this remark by OpenMPOpt's name and number for it.
-  allocation.getContext().diagnose(OptimizationRemark("openmp-opt", "OMP110", &allocation)
-                                   << "A globalized variable moves to the stack. [OMP110]");
   IRBuilder<> builder(&*allocation.getFunction()->getEntryBlock().getFirstInsertionPt());
   AllocaInst *local = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
   local->setAlignment(allocation.getRetAlign().value_or(Align(openmp::heapAlignment)));
@@ -164,11 +162,21 @@ void moveUnsharedToStack(Module &slice) {
     if (bytes && isReleasedBefore(allocation, mayShare) &&
         (!hasTeams || allowance.grant(*allocation.getFunction(), bytes->getZExtValue()))) {
       changed.insert(allocation.getFunction());
+      // Reports and users' filters know this remark by OpenMPOpt's name and number for it.
+      allocation.getContext().diagnose(OptimizationRemark("openmp-opt", "OMP110", &allocation)
+                                       << "A globalized variable moves to the stack. [OMP110]");
       moveToStack(allocation, bytes->getZExtValue());
     }
   }
   for (Function *function : changed)
     withdrawTailCalls(*function);
+}
+
+bool moveReadObjectsToStack(Module &slice) {
+  SmallVector<CallInst *> allocations = findCapturedObjects(slice, /*onlyThoseRead=*/true);
+  for (CallInst *allocation : allocations)
+    moveToStack(*allocation, cast<ConstantInt>(allocation->getArgOperand(0))->getZExtValue());
+  return !allocations.empty();
 }
 
 void withdrawTailCalls(Function &function) {

@@ -3,6 +3,7 @@
 #include "common/abi/OpenMP.h"
 #include "device/compile/Confinement.h"
 #include "device/compile/OpenMPCalls.h"
+#include "device/index/Globalize.h"
 #include "device/index/OpenMPKernel.h"
 
 #include "llvm/IR/Assumptions.h"
@@ -25,39 +26,51 @@ bool isUnguardedWrite(const CallBase &call) {
          });
 }
 
-/// A kernel that stays generic for offlink's sake must still give a region the threads it asks for.
-void askForExactTeams(Module &slice) {
-  if (none_of(slice, isGenericKernel))
-    return;
-  for (Function &function : slice)
-    if (const auto *entry = openmp::EntryPoint::find(function.getName());
-        entry && entry->is(openmp::EntryPoint::Forks))
-      for (User *user : function.users())
-        if (auto *fork = dyn_cast<CallBase>(user); fork && fork->getCalledFunction() == &function)
-          fork->setArgOperand(openmp::forkBinding,
-                              IRBuilder<>(fork).getInt32(openmp::exactTeamBinding));
-}
+struct SuspectCalls {
+  SmallVector<CallBase *> writes;
+  /// OpenMPOpt overlooks an indirect call if it learns only later that the callee is unknown.
+  SmallVector<CallBase *> indirect;
+};
 
-} // namespace
-
-Obstacles::Obstacles(Module &slice) {
-  // OpenMPOpt overlooks an indirect call if it learns only later that the callee is unknown.
-  SmallVector<CallBase *> writes, indirectCalls;
+SuspectCalls findSuspectCalls(Module &slice) {
+  SuspectCalls found;
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName()))
       for (Instruction &instruction : instructions(function)) {
         auto *call = dyn_cast<CallBase>(&instruction);
         if (call && isUnguardedWrite(*call))
-          writes.push_back(call);
+          found.writes.push_back(call);
         if (call && call->isIndirectCall() && !call->onlyReadsMemory())
-          indirectCalls.push_back(call);
+          found.indirect.push_back(call);
       }
-  if (!writes.empty() || !indirectCalls.empty())
-    askForExactTeams(slice);
-  if (!writes.empty())
-    obstruct(writes, /*mayFork=*/false);
-  if (!indirectCalls.empty())
-    obstruct(indirectCalls, OpenMPCalls(slice).mayForkThroughPointer());
+  return found;
+}
+
+} // namespace
+
+void askForExactTeams(Module &slice) {
+  if (none_of(slice, isGenericKernel))
+    return;
+  if (SuspectCalls calls = findSuspectCalls(slice);
+      calls.writes.empty() && calls.indirect.empty() &&
+      findCapturedObjects(slice, /*onlyThoseRead=*/false).empty())
+    return;
+  for (Function &function : slice)
+    if (const auto *entry = openmp::EntryPoint::find(function.getName());
+        entry && entry->is(openmp::EntryPoint::Forks))
+      for (User *user : function.users())
+        if (auto *fork = dyn_cast<CallBase>(user); fork && fork->getCalledFunction() == &function &&
+                                                   fork->arg_size() > openmp::forkCaptures)
+          fork->setArgOperand(openmp::forkBinding,
+                              IRBuilder<>(fork).getInt32(openmp::exactTeamBinding));
+}
+
+Obstacles::Obstacles(Module &slice) {
+  SuspectCalls calls = findSuspectCalls(slice);
+  if (!calls.writes.empty())
+    obstruct(calls.writes, /*mayFork=*/false);
+  if (!calls.indirect.empty())
+    obstruct(calls.indirect, OpenMPCalls(slice).mayForkThroughPointer());
 }
 
 Obstacles::~Obstacles() {

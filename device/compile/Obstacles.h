@@ -6,6 +6,10 @@
 
 namespace offlink::device {
 
+/// A kernel that may stay generic for offlink's sake must still give a region the threads that it
+/// asks for. Call it before optimisation, which drops arguments of the runtime's functions.
+void askForExactTeams(llvm::Module &slice);
+
 /// While this lives, each such call follows one of an unknown function. In the sequential part of a
 /// kernel, that keeps the kernel generic.
 class Obstacles {

@@ -3,8 +3,8 @@
 // for itself, so the region's changes are lost. Here each captured address is followed back,
 // through the callers in this input, to the object.
 //
-// An object that the region only reads is left alone: in an SPMDized kernel every thread builds its
-// own copy, which costs no LDS.
+// An object that regions only read is marked so. It may go back to the stack if its kernel is
+// SPMDized, as every thread then builds its own copy.
 
 #include "device/index/Globalize.h"
 
@@ -22,6 +22,8 @@ using namespace llvm;
 
 namespace offlink::device {
 namespace {
+
+constexpr StringLiteral mark = "offlink-captured", onlyRead = "read";
 
 SmallVector<CallInst *> callsIn(Function &function, function_ref<bool(StringRef)> isWanted) {
   SmallVector<CallInst *> calls;
@@ -50,34 +52,67 @@ SetVector<Function *> findSequentialFunctions(Module &input) {
   return found;
 }
 
-/// A team with `num_threads` may run in a generic kernel, where even reading needs a shared object.
-void addCapturedAddresses(CallInst &fork, SetVector<const Value *> &addresses) {
+struct Captures {
+  SetVector<const Value *> all, written;
+};
+
+void addPointees(const CallInst &variable, Captures &captures) {
+  for (const User *user : variable.users())
+    if (const auto *store = dyn_cast<StoreInst>(user);
+        store && store->getPointerOperand() == &variable &&
+        store->getValueOperand()->getType()->isPointerTy()) {
+      captures.all.insert(store->getValueOperand());
+      captures.written.insert(store->getValueOperand());
+    }
+}
+
+void addCapturedAddresses(CallInst &fork, Captures &captures) {
   const DataLayout &layout = fork.getModule()->getDataLayout();
   const Value *list = fork.getArgOperand(openmp::forkCaptures)->stripPointerCasts();
   const auto *region = dyn_cast<Function>(fork.getArgOperand(openmp::forkRegion));
-  const auto *threads = dyn_cast<ConstantInt>(fork.getArgOperand(openmp::forkThreadCount));
-  bool isWholeTeam = threads && threads->getSExtValue() == openmp::defaultThreadCount;
   for (Instruction &instruction : instructions(*fork.getFunction())) {
     auto *store = dyn_cast<StoreInst>(&instruction);
     int64_t offset = 0;
     if (!store || !store->getValueOperand()->getType()->isPointerTy() ||
         GetPointerBaseWithConstantOffset(store->getPointerOperand(), offset, layout) != list)
       continue;
+    captures.all.insert(store->getValueOperand());
     uint64_t parameter = openmp::firstCapturedParameter + offset / layout.getPointerSize();
-    if (!isWholeTeam || !region || parameter >= region->arg_size() ||
-        !region->getArg(parameter)->onlyReadsMemory())
-      addresses.insert(store->getValueOperand());
+    if (!region || parameter >= region->arg_size() || !region->getArg(parameter)->onlyReadsMemory())
+      captures.written.insert(store->getValueOperand());
+    // Clang shares a captured pointer variable, but not what it points to.
+    if (const auto *variable = dyn_cast<CallInst>(store->getValueOperand()))
+      addPointees(*variable, captures);
   }
 }
 
-SetVector<AllocaInst *> findObjects(SetVector<const Value *> addresses) {
+/// Adds the pointers that may be put into the object: by a store, a copy or a constructor.
+void addMemberPointers(const AllocaInst &object, SetVector<const Value *> &addresses) {
+  SetVector<const Value *> parts;
+  parts.insert(&object);
+  for (size_t next = 0; next < parts.size(); ++next)
+    for (const User *user : parts[next]->users()) {
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
+        parts.insert(user);
+      else if (isa<CallBase>(user) || (isa<StoreInst>(user) && user->getOperand(1) == parts[next]))
+        for (const Value *operand : user->operands())
+          if (operand->getType()->isPointerTy())
+            addresses.insert(operand);
+    }
+}
+
+SetVector<AllocaInst *> findObjects(SetVector<const Value *> addresses, bool throughMembers) {
   SetVector<AllocaInst *> locals;
   for (size_t next = 0; next < addresses.size(); ++next) {
     SmallVector<const Value *> objects;
     getUnderlyingObjects(addresses[next], objects);
     for (const Value *object : objects) {
-      if (const auto *local = dyn_cast<AllocaInst>(object))
-        locals.insert(const_cast<AllocaInst *>(local));
+      const auto *local = dyn_cast<AllocaInst>(object);
+      if (local && locals.insert(const_cast<AllocaInst *>(local)) && throughMembers)
+        addMemberPointers(*local, addresses);
+      // The region may have been given a pointer that was read from a larger object.
+      if (const auto *load = dyn_cast<LoadInst>(object); load && throughMembers)
+        addresses.insert(load->getPointerOperand());
       if (const auto *parameter = dyn_cast<Argument>(object))
         for (const User *user : parameter->getParent()->users())
           if (const auto *call = dyn_cast<CallBase>(user);
@@ -156,21 +191,29 @@ void sinkUses(AllocaInst &local, Instruction &place) {
 }
 
 /// The runtime's allocations form a stack, so this one comes first and is released last.
-void globalize(AllocaInst &local) {
+void globalize(AllocaInst &local, bool isWritten) {
   Function &function = *local.getFunction();
   Module &input = *function.getParent();
   BasicBlock *start = startOfUserCode(function);
-  if (!start || !local.isStaticAlloca() || !canBeFlat(local) ||
-      local.getAlign() > openmp::heapAlignment)
+  if (!start || !local.isStaticAlloca() || !canBeFlat(local))
     return;
   IRBuilder<> builder(start, start->getFirstInsertionPt());
   if (DISubprogram *scope = function.getSubprogram())
     builder.SetCurrentDebugLocation(DILocation::get(input.getContext(), 0, 0, scope));
   Type *pointer = builder.getPtrTy(), *size = builder.getInt64Ty();
-  Value *bytes = builder.getInt64(*local.getAllocationSize(input.getDataLayout()));
+  uint64_t alignment = local.getAlign().value();
+  uint64_t slack = alignment - std::min<uint64_t>(alignment, openmp::heapAlignment);
+  Value *bytes = builder.getInt64(*local.getAllocationSize(input.getDataLayout()) + slack);
   CallInst *object =
       builder.CreateCall(input.getOrInsertFunction(openmp::allocateShared, pointer, size), bytes);
   object->addRetAttr(Attribute::getWithAlignment(input.getContext(), Align(openmp::heapAlignment)));
+  object->addFnAttr(Attribute::get(input.getContext(), mark, isWritten ? "" : onlyRead));
+  Instruction *address = object;
+  if (slack != 0)
+    address =
+        builder.CreateIntrinsic(Intrinsic::ptrmask, {pointer, size},
+                                {builder.CreateConstGEP1_64(builder.getInt8Ty(), object, slack),
+                                 builder.getInt64(-alignment)});
 
   SmallVector<Instruction *> ends;
   if (start->isEntryBlock()) {
@@ -178,7 +221,7 @@ void globalize(AllocaInst &local) {
       if (isa<ReturnInst>(block.getTerminator()))
         ends.push_back(block.getTerminator());
   } else {
-    sinkUses(local, *object->getNextNode());
+    sinkUses(local, *address->getNextNode());
     append_range(ends, callsIn(function, [](StringRef name) { return name == openmp::endKernel; }));
   }
   for (Instruction *end : ends)
@@ -187,7 +230,7 @@ void globalize(AllocaInst &local) {
             input.getOrInsertFunction(openmp::freeShared, builder.getVoidTy(), pointer, size),
             {object, bytes})
         ->setDebugLoc(object->getDebugLoc());
-  replaceByFlat(local, *object);
+  replaceByFlat(local, *address);
 }
 
 } // namespace
@@ -196,14 +239,26 @@ void globalizeSharedObjects(Module &input) {
   if (none_of(input, [](const Function &f) { return f.isDeclaration() && isFork(f.getName()); }))
     return;
   SetVector<Function *> sequential = findSequentialFunctions(input);
-  SetVector<const Value *> addresses;
+  Captures captures;
   for (Function *function : sequential)
     for (CallInst *fork : callsIn(*function, isFork))
       if (fork->arg_size() > openmp::forkCaptures)
-        addCapturedAddresses(*fork, addresses);
-  for (AllocaInst *local : findObjects(std::move(addresses)))
+        addCapturedAddresses(*fork, captures);
+  SetVector<AllocaInst *> written = findObjects(captures.written, /*throughMembers=*/false);
+  for (AllocaInst *local : findObjects(captures.all, /*throughMembers=*/true))
     if (sequential.contains(local->getFunction()))
-      globalize(*local);
+      globalize(*local, written.contains(local));
+}
+
+SmallVector<CallInst *> findCapturedObjects(Module &slice, bool onlyThoseRead) {
+  SmallVector<CallInst *> allocations;
+  if (Function *allocate = slice.getFunction(openmp::allocateShared))
+    for (User *user : allocate->users())
+      if (auto *call = dyn_cast<CallInst>(user);
+          call && call->hasFnAttr(mark) &&
+          (!onlyThoseRead || call->getFnAttr(mark).getValueAsString() == onlyRead))
+        allocations.push_back(call);
+  return allocations;
 }
 
 } // namespace offlink::device

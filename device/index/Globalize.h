@@ -2,11 +2,15 @@
 
 #pragma once
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace offlink::device {
 
 /// Does nothing to a module that starts no parallel region.
 void globalizeSharedObjects(llvm::Module &input);
+
+/// The allocations that globalizeSharedObjects has made.
+llvm::SmallVector<llvm::CallInst *> findCapturedObjects(llvm::Module &slice, bool onlyThoseRead);
 
 } // namespace offlink::device

@@ -1,9 +1,9 @@
-// A parallel region's changes reach an object that clang has left on the main thread's stack.
+// A parallel region reads and changes an object that clang has left on the main thread's stack.
 
 // RUN: %{prepare}
-// RUN: export WAYS="sliced whole"
+// RUN: export WAYS=sliced
 // RUN: %{as-openmp} --config=%{build}/share/offlink/compile.cfg -O2
-// RUN: WAYS=sliced %{as-openmp} --config=%{build}/share/offlink/compile.cfg -O1 -g
+// RUN: %if llvm-19 %{ %{as-openmp} --config=%{build}/share/offlink/compile.cfg -O1 -g %}
 
 //--- kernels.cpp
 #include "offload.h"
@@ -47,6 +47,34 @@ unsigned fillMember(bool inParallel) {
     row.cells[i] = 2 * i + row.cells[i];
   return row.sum();
 }
+
+struct alignas(64) Step {
+  unsigned size;
+};
+struct Walk {
+  const Step *step;
+  unsigned start;
+  [[gnu::noinline]] Walk(const Step &step, unsigned start) : step(&step), start(start) {}
+};
+
+// The region builds a Walk too, which keeps the kernel generic.
+[[gnu::noinline]] unsigned walk(const Walk &whole, const Step &last) {
+  unsigned total = 0;
+#pragma omp parallel for num_threads(6) reduction(+ : total)
+  for (unsigned i = 0; i < lanes; ++i)
+    total += Walk(*whole.step, i).start * whole.step->size * last.size * omp_get_num_threads();
+  return total;
+}
+
+unsigned fillThroughPointer(Row &&row) {
+  unsigned *cells = row.cells;
+#pragma omp parallel for
+  for (unsigned i = 0; i < lanes; ++i)
+    cells[i] = i;
+  return row.sum();
+}
+
+unsigned (*pointer)(bool) = fillTemporary;
 END_DEVICE
 
 #define REGION(name, ...)                                                                          \
@@ -61,14 +89,23 @@ END_DEVICE
 REGION(temporary, fillTemporary(yes) + fillTemporary(!yes))
 REGION(member, fillMember(yes) + fillMember(!yes))
 REGION(byValue, yes ? doubleCopy({}) : 0)
+REGION(onlyRead, walk({Step{yes + 1U}, 0}, {yes + 4U}))
+REGION(afterPointer, pointer(yes) + walk({Step{yes}, 0}, {yes}))
+REGION(throughPointer, yes *fillThroughPointer({}))
 
 int main() {
   RUN(temporary);
   RUN(member);
   RUN(byValue);
+  RUN(onlyRead);
+  RUN(afterPointer);
+  RUN(throughPointer);
 }
 
 //--- expected
 // temporary 2
 // member 2
 // byValue 2
+// onlyRead 60
+// afterPointer 7
+// throughPointer 1

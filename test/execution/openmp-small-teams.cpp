@@ -88,6 +88,7 @@ REGION(activity, 10 * isActive(!no) + isActive(no))
 REGION(afterNesting, nestThenCount())
 REGION(generic, unknown(), addOnce(few, true) + addOnce(many, true) + addOnce(many, no))
 REGION(genericExact, unknown(), rotate(many) + rotate(few) + sumDynamically(few, true))
+REGION(genericNested, unknown(), nestThenCount())
 REGION(genericDynamic, unknown(), sumDynamically(many, true))
 
 unsigned partialDynamic() {
@@ -109,6 +110,7 @@ int main() {
   RUN(afterNesting);
   RUN(generic);
   RUN(genericExact);
+  RUN(genericNested);
   RUN(genericDynamic);
   RUN(partialDynamic);
 }
@@ -122,5 +124,6 @@ int main() {
 // afterNesting 100
 // generic 3
 // genericExact 5574
+// genericNested 100
 // genericDynamic 4950
 // partialDynamic 600
