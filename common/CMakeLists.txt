@@ -1,4 +1,5 @@
 add_library(offlink-common STATIC
+  CommandLine.cpp
   FileLedger.cpp
   Files.cpp
   Interrupts.cpp
@@ -16,6 +17,7 @@ add_library(offlink-common STATIC
   format/Elf.cpp
   format/EntryTable.cpp
   format/FindImages.cpp
+  format/FinishedImage.cpp
   format/ImageDescription.cpp
   format/ImageSections.cpp
   format/Metadata.cpp

@@ -37,6 +37,7 @@ add_library(offlink-device STATIC
   explain/Records.cpp
   index/Functions.cpp
   index/Globalize.cpp
+  index/Inlining.cpp
   index/Namesakes.cpp
   index/OpenMPRuntime.cpp
   index/Prepare.cpp
@@ -72,6 +73,7 @@ add_library(offlink-device STATIC
   schedule/JobFile.cpp
   schedule/Jobserver.cpp
   schedule/Keys.cpp
+  schedule/MachineCores.cpp
   schedule/WorkerProcess.cpp
   schedule/Workers.cpp
   support/Accesses.cpp

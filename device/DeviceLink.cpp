@@ -75,7 +75,7 @@ Expected<std::vector<Image>> linkImages(ArrayRef<ImageRequest> requests, const L
                                         const Services &services) {
   bool serial = llvmPrintsItself(requests);
   Cache cache(options.useCache && !serial);
-  Workers workers(serial ? 1 : options.jobs, services.traces);
+  Workers workers(serial ? 1 : options.jobs, services.traces, options.sharesMachine);
   const Tools tools{options, services, cache, workers};
 
   auto indexes = indexInputs(requests, tools);

@@ -40,11 +40,13 @@ struct CompileOptions {
   bool recordRemarks = false;
   std::string recordedPasses;
   bool stripsDebug = false;
+  /// The compile step has inlined nothing, and `passPipeline` stands in for it.
+  bool isUnoptimized = false;
 
   static void fields(auto &self, auto &visit) {
     visit(self.optLevel, self.llvmArguments, self.passPipeline, self.passPlugins,
           self.passedRemarks, self.missedRemarks, self.analysisRemarks, self.recordRemarks,
-          self.recordedPasses, self.stripsDebug);
+          self.recordedPasses, self.stripsDebug, self.isUnoptimized);
   }
 };
 
@@ -65,6 +67,10 @@ struct ImageRequest {
   std::function<std::string(llvm::StringRef symbol)> explainUndefined;
 };
 
+/// Whether a flag makes LLVM write straight to stderr or to files. A cached slice would then write
+/// nothing, and several workers would interleave what they write.
+bool llvmPrintsItself(llvm::ArrayRef<ImageRequest> requests);
+
 /// How the cache misses are compiled on other machines.
 struct Distribution {
   /// The distributor and its own arguments. Empty: nothing is distributed.
@@ -78,6 +84,8 @@ struct Distribution {
 struct LinkOptions {
   /// The most workers to use; 0 means all the cores allowed.
   unsigned jobs = 0;
+  /// Without `jobs` or a jobserver, share the cores with the other processes that have this set.
+  bool sharesMachine = false;
   /// False for one whole-image RegularLTO.
   bool split = true;
   /// Varies the planner's thresholds, for tests. 0 leaves them alone.
@@ -107,6 +115,9 @@ struct Services {
   std::function<void(llvm::StringRef message)> warn;
   /// Receives a finished line for the user: a remark, or a step of a verbose link.
   std::function<void(llvm::StringRef line)> print;
+  /// If set, it receives LLVM's warnings and remarks instead of `warn` and `print`.
+  std::function<void(llvm::StringRef text, llvm::StringRef function, bool isWarning)>
+      takeDiagnostic;
   std::function<void(size_t slicesDone, size_t slicesInAll)> progress;
   /// Null unless the link is being traced.
   WorkerTraces *traces = nullptr;

@@ -1,7 +1,9 @@
-add_library(offlink-plugin MODULE ConstantMemory.cpp Plugin.cpp)
+add_library(offlink-plugin MODULE
+  CompilerCommand.cpp ConstantMemory.cpp Delegate.cpp Plugin.cpp Results.cpp ../common/CommandLine.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
-target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}"
+  OFFLINK_PLUGIN_FILE="$<TARGET_FILE_NAME:offlink-plugin>")
 set_target_properties(offlink-plugin PROPERTIES
   PREFIX "" CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")

@@ -2,6 +2,7 @@
 
 #include "common/LlvmRelease.h"
 #include "plugin/ConstantMemory.h"
+#include "plugin/Delegate.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
@@ -27,6 +28,9 @@ void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<makePrivateVariablesWritable>());
   });
+  // By now unused functions are gone and most variables are in registers, but nothing is inlined.
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &passes, auto...) { passes.addPass(Step<delegateToWrapper>()); });
 }
 
 /// Another release lays its classes out differently, so only C may be used until this has passed.

@@ -7,6 +7,7 @@ add_custom_command(OUTPUT Options.inc
 
 # What both programs are made of.
 add_library(offlink-wrapper STATIC
+  CompileStep.cpp
   Console.cpp
   DeviceFlags.cpp
   DevicePlan.cpp

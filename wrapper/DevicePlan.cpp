@@ -159,11 +159,15 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
       .explainUndefined = [hints = plan.hints.get(), target = group.target](StringRef symbol) {
         return hints->explain(symbol, target);
       }};
+  if (options.forCompiler) {
+    request.compile.isUnoptimized = true;
+    request.compile.passPipeline = "default<O" + std::to_string(request.compile.optLevel) + ">";
+  }
   // A mapped file could change between being hashed and being compiled, so its code is copied.
   for (const host::GroupMember &member : group.members)
     request.inputs.push_back({{member.contents.copy(plan.storage), ""},
                               member.origin,
-                              member.features.str(),
+                              options.forCompiler ? options.targetFeatures : member.features.str(),
                               member.lazy});
 
   // Only the OpenMP runtime has a JIT, and only for GPUs.

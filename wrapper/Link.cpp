@@ -8,6 +8,7 @@
 #include "host/output/Registration.h"
 #include "host/output/Relocatable.h"
 #include "host/targets/Audit.h"
+#include "wrapper/CompileStep.h"
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
 #include "wrapper/Trace.h"
@@ -37,6 +38,10 @@ public:
     // A name that is refused has failed the link already.
     if (outcome && errorToBool(inputs.ledger.checkOutputs()))
       return outcome;
+    if (isSecondRun())
+      return outcome;
+    if (outcome && options.forCompiler)
+      return decline(std::move(outcome));
     outcome = writeReports(options.reportFiles, record(), std::move(outcome));
     if (traces)
       addError(outcome, writeTrace(options.timeTraceFile, traces->documents));
@@ -94,6 +99,16 @@ private:
             results};
   }
 
+  /// The plugin's run of the wrapper did the work, and has written the reports.
+  bool isSecondRun() const { return !linksHost() && any_of(plan.requests, isFinished); }
+
+  Error decline(Error cause) {
+    auto declined = std::make_unique<Declined>(std::move(cause));
+    if (options.workspace.verbose)
+      console.print("offlink: " + declined->message());
+    return {std::move(declined)};
+  }
+
   bool linksHost() const { return options.action == Options::Action::Link; }
 
   Error readInputs() {
@@ -128,7 +143,7 @@ private:
   Error planDeviceCode() {
     if (Error error = planDeviceLink(options, inputs, selection, console).moveInto(plan))
       return error;
-    if (options.workspace.verbose || options.workspace.dryRun)
+    if ((options.workspace.verbose || options.workspace.dryRun) && !isSecondRun())
       for (const device::ImageRequest &request : plan.requests)
         console.print(describe(request));
     return device::checkLlvmOptions(plan.requests);
@@ -147,7 +162,7 @@ private:
   }
 
   Error packReproducer() {
-    if (options.reproducerFile.empty())
+    if (options.reproducerFile.empty() || isSecondRun())
       return Error::success();
     if (linksHost() && !options.workspace.dryRun) {
       auto opened = host::listLinkerInputs(options.line, options.linkerPath, workspace);
@@ -175,7 +190,10 @@ private:
         .print = [&](StringRef line) { console.print(line); },
         .progress = [&](size_t done, size_t total) { progress.update(done, total); },
         .traces = traces};
-    if (Error error = device::linkImages(plan.requests, options.link, services).moveInto(results))
+    auto linked = options.forCompiler ? linkForCompiler(plan.requests, options.link, services)
+                  : isSecondRun()     ? takeFinishedImages(plan.requests, options.link, services)
+                                      : device::linkImages(plan.requests, options.link, services);
+    if (Error error = std::move(linked).moveInto(results))
       return error;
     return collectImages();
   }

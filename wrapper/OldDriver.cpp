@@ -8,11 +8,13 @@
 
 #include "wrapper/OldDriver.h"
 
+#include "common/CommandLine.h"
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/TargetId.h"
 #include "common/format/Archive.h"
+#include "common/format/FinishedImage.h"
 #include "host/inputs/LinkLine.h"
 #include "wrapper/Options.h"
 
@@ -40,15 +42,6 @@ struct LldCommand {
   bool isAmdgpu = false;
 };
 
-Expected<std::vector<std::string>> expandResponseFiles(ArrayRef<const char *> arguments) {
-  BumpPtrAllocator storage;
-  SmallVector<const char *, 0> words(arguments);
-  if (Error error =
-          cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(words))
-    return error;
-  return std::vector<std::string>(words.begin(), words.end());
-}
-
 /// "-mattr=+xnack,-sramecc" gives ":xnack+:sramecc-".
 std::string targetIdFeatures(StringRef attributes) {
   std::string features;
@@ -75,13 +68,13 @@ LldCommand parse(ArrayRef<std::string> words) {
   return command;
 }
 
-bool holdsBitcode(const host::LinkArgument &argument) {
+bool needsOfflink(const host::LinkArgument &argument) {
   auto file =
       argument.kind == Kind::File ? expectedToOptional(mapFile(argument.value)) : std::nullopt;
   if (!file)
     return false;
   auto isBitcode = [](StringRef bytes) { return identify_magic(bytes) == file_magic::bitcode; };
-  bool found = isBitcode((*file)->getBuffer());
+  bool found = isBitcode((*file)->getBuffer()) || holdsFinishedImage((*file)->getBuffer());
   if (identify_magic((*file)->getBuffer()) == file_magic::archive)
     consumeError(forEachMember(**file, [&](const ArchiveMember &member) {
       found |= isBitcode(member.bytes);
@@ -93,15 +86,8 @@ bool holdsBitcode(const host::LinkArgument &argument) {
 /// The driver also runs lld to compile, or to make device code alone, and lld's own command does
 /// not show which. So the driver's is read. In doubt, the answer is no.
 bool driverLinksProgram() {
-  auto text = MemoryBuffer::getFileAsStream("/proc/" + Twine(getppid()) + "/cmdline");
-  if (!text)
-    return false;
-  std::vector<const char *> written;
-  for (StringRef word : split((*text)->getBuffer(), '\0'))
-    written.push_back(word.empty() ? "" : word.data());
   bool isRelocatable = false;
-  for (StringRef word :
-       expectedToOptional(expandResponseFiles(written)).value_or(std::vector<std::string>())) {
+  for (StringRef word : commandLineOf(getppid())) {
     if (is_contained(
             {"-c", "-S", "--offload-device-only", "--cuda-device-only", "--emit-static-lib"}, word))
       return false;
@@ -171,7 +157,7 @@ Error runAsLld(ArrayRef<const char *> arguments, function_ref<Error(ArrayRef<con
       driverLinksProgram())
     return passInputsOn(command.line);
   if (!command.isAmdgpu || command.processor.empty() || command.line.has(Kind::Relocatable) ||
-      none_of(command.line.arguments(), holdsBitcode))
+      none_of(command.line.arguments(), needsOfflink))
     return becomeRealLld(arguments);
   std::vector<std::string> translated = wrapperArguments(command);
   return link(to_vector(map_range(translated, std::mem_fn(&std::string::c_str))));

@@ -1,6 +1,7 @@
 #include "wrapper/Options.h"
 
 #include "common/Errors.h"
+#include "common/abi/CompileStep.h"
 #include "wrapper/OptionTable.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -139,6 +140,20 @@ Error checkHostArgument(StringRef word, const OptionTable &table) {
                  (isClose ? "; did you mean '" + nearest + "'?" : ""));
 }
 
+/// Any other word would go to the host linker in a link, and be ignored in a compile.
+Error checkOnlyOwnFlags(ArrayRef<const char *> words) {
+  if (words.empty())
+    return Error::success();
+  OptionTable table;
+  unsigned missingIndex = 0, missingCount = 0;
+  opt::InputArgList parsed = table.ParseArgs(words, missingIndex, missingCount);
+  if (const Arg *other = parsed.getLastArg(OPT_INPUT, OPT_UNKNOWN))
+    return joinErrors(failure(compile_step::flagsVariable + " holds '" + words[other->getIndex()] +
+                              "', which is not a flag of the wrapper"),
+                      checkHostArgument(words[other->getIndex()], table));
+  return Error::success();
+}
+
 /// Takes the arguments whose order matters, and sets those of the host linker apart.
 Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table, Options &options) {
   std::vector<std::string> hostWords;
@@ -208,7 +223,8 @@ void parseWorkspace(const opt::InputArgList &arguments, Options &options) {
   host::WorkspaceOptions &workspace = options.workspace;
   workspace.verbose = arguments.hasArg(OPT_wrapper_verbose);
   workspace.dryRun = arguments.hasArg(OPT_dry_run);
-  StringRef output = options.line.output();
+  // The plugin's output has no name.
+  StringRef output = arguments.getLastArgValue(OPT_offlink_for_compiler, options.line.output());
   if (arguments.hasArg(OPT_save_temps))
     workspace.savePrefix = sys::path::filename(output).str();
   for (const TargetValue &value : options.compilerFlags) {
@@ -237,7 +253,7 @@ Options::Action chooseAction(const opt::InputArgList &arguments, const Options &
     return Action::RunJob;
   if (arguments.hasArg(OPT_emit_fatbin_only))
     return Action::EmitFatBinary;
-  if (arguments.hasArg(OPT_offlink_emit_image))
+  if (arguments.hasArg(OPT_offlink_emit_image, OPT_offlink_for_compiler))
     return Action::EmitImage;
   if (!options.linkerPath.empty())
     return options.line.has(Kind::Query) ? Action::AskHostLinker : Action::Link;
@@ -260,6 +276,11 @@ bool isOwnDeviceLinkerFlag(StringRef flag) {
 Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   BumpPtrAllocator storage;
   SmallVector<const char *, 0> words(arguments);
+  StringSaver saver(storage);
+  cl::TokenizeGNUCommandLine(sys::Process::GetEnv(compile_step::flagsVariable).value_or(""), saver,
+                             words);
+  if (Error error = checkOnlyOwnFlags(ArrayRef(words).drop_front(arguments.size())))
+    return error;
   if (Error error =
           cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(words))
     return error;
@@ -283,6 +304,8 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   options.hostTriple = Triple(parsed.getLastArgValue(OPT_host_triple, sys::getProcessTriple()));
   options.targets.onlyTriple = parsed.getLastArgValue(OPT_triple);
   options.targets.onlyArch = parsed.getLastArgValue(OPT_arch);
+  options.forCompiler = parsed.hasArg(OPT_offlink_for_compiler);
+  options.targetFeatures = join(parsed.getAllArgValues(OPT_offlink_target_feature), ",");
   options.embedBitcode = parsed.hasArg(OPT_embed_bitcode);
   options.requireBitcode = parsed.hasArg(OPT_whole_program);
   options.printWrappedModule = parsed.hasArg(OPT_print_wrapped_module);
@@ -296,6 +319,9 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   parseWorkspace(parsed, options);
 
   options.action = chooseAction(parsed, options);
+  // A build runs many compiles at once, but few links.
+  options.link.sharesMachine =
+      options.forCompiler || options.action == Options::Action::EmitFatBinary;
   if (options.action == Options::Action::Link && options.linkerPath.empty())
     return failure("no host linker given: clang passes --linker-path=PATH; see --help");
   return options;

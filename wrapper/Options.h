@@ -56,6 +56,9 @@ struct Options {
   std::vector<BitcodeLibrary> bitcodeLibraries;
   std::vector<OverrideImage> overrideImages;
   host::TargetChoice targets;
+  /// The pass plugin has handed over an unoptimised module, with these target features.
+  bool forCompiler = false;
+  std::string targetFeatures;
   bool embedBitcode = false;
   bool requireBitcode = false;
   std::optional<BundleCompression> compression;
@@ -74,7 +77,8 @@ struct Options {
 /// The old HIP driver passes a flag on only from -Xoffload-linker, so offlink's may come that way.
 bool isOwnDeviceLinkerFlag(llvm::StringRef flag);
 
-/// `arguments` excludes the program's name, and may name response files.
+/// `arguments` excludes the program's name, and may name response files. OFFLINK_FLAGS follows
+/// them.
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);
 
 void printHelp(bool showHidden);

@@ -81,5 +81,9 @@ def offlink_run_job
     : Value<"offlink-run-job", "index", "Compile one slice, as a distributor's worker">, Hidden;
 def offlink_emit_image
     : Switch<"offlink-emit-image", "Link --device-linker's files for --arch, as lld would">, Hidden;
+def offlink_for_compiler
+    : Value<"offlink-for-compiler", "source", "The same for the plugin's unoptimised input">, Hidden;
+def offlink_target_feature
+    : Value<"offlink-target-feature", "+name", "A target feature of that input">, Hidden;
 def offlink_wrapper_follows
     : Switch<"offlink-wrapper-follows", "Tells offlink's lld to leave a link to the wrapper">, Hidden;

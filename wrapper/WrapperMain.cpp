@@ -1,6 +1,8 @@
 // clang-linker-wrapper: the program that clang runs in place of the linker.
 #include "common/Errors.h"
+#include "common/abi/CompileStep.h"
 #include "host/output/HostLink.h"
+#include "wrapper/CompileStep.h"
 #include "wrapper/Link.h"
 #include "wrapper/OldDriver.h"
 #include "wrapper/Process.h"
@@ -77,6 +79,10 @@ int main(int argc, char **argv) {
   auto runWrapper = [&](ArrayRef<const char *> words) { return run(words, console); };
   if (Error error = sys::path::filename(argv[0]) == "lld" ? runAsLld(arguments, runWrapper)
                                                           : runWrapper(arguments)) {
+    if (error.isA<Declined>()) {
+      consumeError(std::move(error));
+      return compile_step::declinedStatus;
+    }
     console.report(std::move(error));
     return 1;
   }

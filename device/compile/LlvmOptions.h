@@ -14,8 +14,4 @@ llvm::Error withFlag(llvm::StringRef name, bool value, llvm::function_ref<llvm::
 
 std::vector<std::string> pluginsOf(llvm::ArrayRef<ImageRequest> requests);
 
-/// Whether a flag makes LLVM write straight to stderr or to files. A cached slice would then write
-/// nothing, and several workers would interleave what they write.
-bool llvmPrintsItself(llvm::ArrayRef<ImageRequest> requests);
-
 } // namespace offlink::device

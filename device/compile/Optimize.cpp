@@ -35,6 +35,8 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
   config.DisableVerify = true;
   PassGate gate(slice, transcript);
+  if (options.isUnoptimized)
+    gate.resumeAfterClang();
   release::optimizeForLto(config, options.passPlugins, machine, slice);
   return gate.checkHooks(job);
 }
@@ -81,10 +83,13 @@ SmallVector<std::pair<Function *, StringRef>> findUnwantedAttributes(const Targe
   return unwanted;
 }
 
-Error inferUnusedInputs(TargetMachine &machine, Module &slice) {
+Error inferUnusedInputs(const CompileOptions &options, TargetMachine &machine, Module &slice) {
   if (slice.getModuleFlag(openmp::moduleFlag))
     forgetUnusedInputs(slice);
   auto unwanted = findUnwantedAttributes(machine, slice);
+  // The pipeline of a compile has the attributor in every release.
+  if (options.isUnoptimized)
+    unwanted.clear();
   Error error =
       runPasses(slice, &machine,
                 release::ltoInfersAddressSpaces ? "function(infer-address-spaces),amdgpu-attributor"
@@ -154,7 +159,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (Error error = lowerLds(job.directives, machine, slice, kernels))
     return error;
   if (options.optLevel > 0)
-    if (Error error = inferUnusedInputs(machine, slice))
+    if (Error error = inferUnusedInputs(options, machine, slice))
       return error;
   if (job.directives.splitsRegisters)
     splitRegisterFile(slice);

@@ -58,6 +58,9 @@ PassGate::~PassGate() {
 }
 
 bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_CONST {
+  isBehindClang &= pass != "IPSCCPPass" && pass != "ipsccp";
+  if (isBehindClang)
+    return false;
   const Hook *hook = find_if(
       hooks, [&](const Hook &hook) { return pass == hook.className || pass == hook.pipelineName; });
   bool isHooked = hook != std::end(hooks);
@@ -74,6 +77,8 @@ bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_C
 }
 
 Error PassGate::checkHooks(const Job &job) const {
+  if (isBehindClang)
+    return failure("this LLVM's pipeline lacks the pass ipsccp, at which offlink takes over");
   for (auto [row, hook] : enumerate(hooks))
     if (!seen[row] && isExpected(hook, job.settings, slice))
       return failure("this LLVM's pipeline lacks the pass " + hook.pipelineName +

@@ -28,7 +28,12 @@ public:
   /// by name, so such a pass has been renamed and has run unchecked.
   llvm::Error checkHooks(const Job &job) const;
 
+  /// Skips the passes that ran in clang before the plugin took the module. A second run of them
+  /// would change what the later ones see, at times for the worse.
+  void resumeAfterClang() { isBehindClang = true; }
+
 private:
+  mutable bool isBehindClang = false;
   llvm::Module &slice;
   Transcript &transcript;
   llvm::OptPassGate &next;

@@ -170,8 +170,13 @@ private:
     SmallVector<ReturnInst *> returns;
     CloneFunctionInto(&copy, &original, map, CloneFunctionChangeType::ClonedModule, returns, "",
                       nullptr, nullptr, this);
-    for (Instruction &instruction : instructions(copy))
+    // A "srcloc" is an offset in clang's memory, which any edit above it changes.
+    unsigned sourceOffset = source.context.getMDKindID("srcloc");
+    copy.setMetadata(sourceOffset, nullptr);
+    for (Instruction &instruction : instructions(copy)) {
       instruction.setMetadata(LLVMContext::MD_callees, nullptr);
+      instruction.setMetadata(sourceOffset, nullptr);
+    }
   }
 
   void defineVariable(const GlobalVariable &original, GlobalVariable &copy,

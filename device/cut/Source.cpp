@@ -15,10 +15,12 @@ Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input) {
   auto source = std::make_unique<Source>();
   source->context.setDiscardValueNames(true);
   source->context.setDiagnosticHandlerCallBack([](auto, void *) {});
-  // Bitcode lists all the scopes that its context knows, whether it uses them or not.
+  // Bitcode lists all the scopes and kinds of metadata that its context knows, whether it uses them
+  // or not.
   for (StringRef scope : {"agent", "workgroup", "wavefront", "one-as", "agent-one-as",
                           "workgroup-one-as", "wavefront-one-as", "singlethread-one-as"})
     source->context.getOrInsertSyncScopeID(scope);
+  source->context.getMDKindID("srcloc");
   if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
     return error;
   prepareModule(*source->module);

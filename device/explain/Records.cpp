@@ -92,6 +92,11 @@ void printDiagnostics(const CompiledImage &compiled, const FinalResources &resou
   StringMap<const CompiledSlice *> firstSaidBy;
   for (const CompiledSlice &slice : compiled.slices)
     for (const Diagnostic &diagnostic : slice.result.diagnostics) {
+      if (services.takeDiagnostic) {
+        services.takeDiagnostic(diagnostic.text, diagnostic.function,
+                                diagnostic.severity == Diagnostic::Severity::Warning);
+        continue;
+      }
       std::string text = diagnostic.text;
       if (auto final = resources.find(diagnostic.function); final != resources.end())
         text = correctRemark(text, final->second);

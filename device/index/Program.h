@@ -40,6 +40,8 @@ struct Node {
   bool inRuntime = false;
   /// Some input declares or calls it with another type than it has.
   bool hasMismatchedCall = false;
+  /// As in Symbol, for any input.
+  bool isEagerlyInlined = false;
   /// As in Symbol, with what resolution and the OpenMP runtime add.
   bool callsUnknown = false;
   /// An OpenMP kernel's environment. OpenMPOpt rewrites it together with the kernel.

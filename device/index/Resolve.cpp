@@ -131,6 +131,7 @@ void connectNodes(Program &program) {
       }
     }
     Node &definition = program.nodes[node.resolution];
+    definition.isEagerlyInlined |= node.symbol->isEagerlyInlined;
     definition.hasMismatchedCall |=
         node.symbol->hasMismatchedCall || node.symbol->signature != definition.symbol->signature;
   }

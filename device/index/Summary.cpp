@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/abi/Amdgpu.h"
 #include "device/index/Functions.h"
+#include "device/index/Inlining.h"
 #include "device/index/Linkage.h"
 #include "device/index/Namesakes.h"
 #include "device/index/OpenMPKernel.h"
@@ -132,6 +133,7 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   collectUsedGlobalVariables(module, used, /*CompilerUsed=*/true);
   SmallPtrSet<const GlobalValue *, 8> isUsed(used.begin(), used.end());
   SmallPtrSet<const Function *, 8> kernels = findKernels(module);
+  DenseSet<const Function *> eagerlyInlined = findEagerlyInlined(module);
 
   Summary summary{.sourceName = module.getSourceFileName(),
                   .producer = producerOf(module),
@@ -146,6 +148,7 @@ Summary summarizeModule(Module &module, const TargetId &target) {
     symbol.retained = isUsed.contains(global) || isCIdentifier(global->getSection());
     if (const auto *function = dyn_cast<Function>(global)) {
       functions.describe(*function, symbol);
+      symbol.isEagerlyInlined = eagerlyInlined.contains(function);
       if (kernels.contains(function))
         describeKernel(*function, symbol);
     } else if (const auto *variable = dyn_cast<GlobalVariable>(global)) {

@@ -106,6 +106,8 @@ struct Symbol {
   bool needsCallers = false;
   /// This input calls it with another type than it declares.
   bool hasMismatchedCall = false;
+  /// This input calls it in a way that makes the inliner take much larger functions.
+  bool isEagerlyInlined = false;
   /// It may compile only once its arguments are known, or once its call has been optimised away.
   bool needsKernel = false;
   /// A kernel that clang made from a target region.
@@ -139,8 +141,9 @@ struct Symbol {
           self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
           self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
           self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
-          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.contentsHash,
-          self.integer, self.edges, self.handovers, self.selectors);
+          self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
+          self.signature, self.contentsHash, self.integer, self.edges, self.handovers,
+          self.selectors);
   }
 };
 

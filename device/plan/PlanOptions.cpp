@@ -15,8 +15,9 @@ Thresholds Thresholds::vary(unsigned seed) {
   auto lower = [&](uint64_t &threshold, bool much) {
     threshold = std::max<uint64_t>(threshold >> (much ? 6 + random() % 8 : random() % 8), 1);
   };
-  for (uint64_t *threshold : {&varied.smallestHeavyNoInline, &varied.smallestHeavy,
-                              &varied.affordableCopies, &varied.ownSlice})
+  for (uint64_t *threshold :
+       {&varied.smallestHeavyNoInline, &varied.smallestHeavy, &varied.smallestHeavyIfEager,
+        &varied.affordableCopies, &varied.ownSlice})
     lower(*threshold, seed % 2 == 1);
   for (uint64_t *threshold : {&varied.smallestMerging, &varied.affordableRepeats})
     lower(*threshold, seed % 2 == 0);

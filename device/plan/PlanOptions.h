@@ -14,6 +14,8 @@ struct Thresholds {
   uint64_t smallestHeavyNoInline = 100;
   /// About where the AMDGPU inliner stops inlining a function that has several callers.
   uint64_t smallestHeavy = 600;
+  /// The same, for one that it inlines eagerly.
+  uint64_t smallestHeavyIfEager = 9000;
   /// Instructions that may be compiled repeatedly so that each kernel can inline its own copy.
   uint64_t affordableCopies = 6000;
   uint64_t largestCopiedConstant = 4096;

@@ -223,12 +223,13 @@ private:
       if (program.nodes[members[0]].inRuntime)
         continue;
       uint64_t copyWeight = 0, wholeWeight = 0;
-      bool noInline = false;
+      bool noInline = false, isEager = false;
       for (NodeId id : members) {
         uint64_t own = program.symbol(id).isCode() ? program.symbol(id).weight : 0;
         copyWeight = SaturatingAdd(copyWeight, own);
         wholeWeight = SaturatingAdd(wholeWeight, own);
         noInline |= program.symbol(id).noInline;
+        isEager |= program.nodes[id].isEagerlyInlined;
         for (NodeId callee : result.callees[id]) {
           const Traits &below = traits[callee];
           copyWeight = SaturatingAdd(copyWeight, below.shared ? 0 : below.copyWeight);
@@ -237,9 +238,12 @@ private:
       }
       uint64_t repeated =
           SaturatingMultiply(copyWeight, std::max<uint64_t>(copies[component], 1) - 1);
-      bool heavy =
-          (noInline && copyWeight >= thresholds.smallestHeavyNoInline) ||
-          (copyWeight >= thresholds.smallestHeavy && repeated >= thresholds.affordableCopies);
+      // Optimisation about halves a function.
+      uint64_t smallest =
+          (isEager && !noInline ? thresholds.smallestHeavyIfEager : thresholds.smallestHeavy)
+          << program.request->compile.isUnoptimized;
+      bool heavy = (noInline && copyWeight >= thresholds.smallestHeavyNoInline) ||
+                   (copyWeight >= smallest && repeated >= thresholds.affordableCopies);
       for (NodeId id : members) {
         traits[id].copyWeight = copyWeight;
         traits[id].wholeWeight = wholeWeight;

@@ -1,4 +1,5 @@
-#include "device/schedule/Jobserver.h"
+// A client of the jobserver of make and ninja: tokens are bytes in a pipe.
+#include "device/schedule/JobSlots.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -34,23 +35,37 @@ std::optional<std::string> findPipe(StringRef makeFlags) {
   return path;
 }
 
+class Jobserver final : public JobSlots {
+public:
+  explicit Jobserver(int pipe) : pipe(pipe) {}
+  Jobserver(const Jobserver &) = delete;
+  Jobserver &operator=(const Jobserver &) = delete;
+  ~Jobserver() override { close(pipe); }
+
+  int descriptor() const override { return pipe; }
+
+  std::optional<int> tryAcquire() override {
+    unsigned char token = 0;
+    return read(pipe, &token, 1) == 1 ? std::optional<int>(token) : std::nullopt;
+  }
+
+  void release(int token) override {
+    unsigned char byte = token;
+    sys::RetryAfterSignal(-1, ::write, pipe, &byte, 1);
+  }
+
+private:
+  int pipe;
+};
+
 } // namespace
 
-std::unique_ptr<Jobserver> Jobserver::connect() {
+std::unique_ptr<JobSlots> connectToJobserver() {
   std::optional<std::string> path = findPipe(sys::Process::GetEnv("MAKEFLAGS").value_or(""));
   if (!path || sys::fs::get_file_type(*path) != sys::fs::file_type::fifo_file)
     return nullptr;
   int descriptor = open(path->c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
   return descriptor < 0 ? nullptr : std::make_unique<Jobserver>(descriptor);
 }
-
-Jobserver::~Jobserver() { close(pipe); }
-
-std::optional<char> Jobserver::tryAcquire() const {
-  char token = 0;
-  return read(pipe, &token, 1) == 1 ? std::optional(token) : std::nullopt;
-}
-
-void Jobserver::release(char token) const { sys::RetryAfterSignal(-1, ::write, pipe, &token, 1); }
 
 } // namespace offlink::device

@@ -55,14 +55,14 @@ private:
 /// The workers of one call of Workers::run.
 class Pool {
 public:
-  Pool(ArrayRef<Task> tasks, const TaskSteps &steps, unsigned limit, const Jobserver *jobserver,
+  Pool(ArrayRef<Task> tasks, const TaskSteps &steps, unsigned limit, JobSlots *jobSlots,
        const WorkerTraces *traces)
-      : ready(tasks), steps(steps), slots(limit), jobserver(jobserver),
+      : ready(tasks), steps(steps), slots(limit), jobSlots(jobSlots),
         traceGranularity(traces ? std::optional(traces->granularity) : std::nullopt) {}
 
   /// Returns the workers that are still alive.
   std::vector<std::unique_ptr<WorkerProcess>> run() && {
-    if (jobserver) {
+    if (jobSlots) {
       hold.emplace();
       interrupts = InterruptHold::openDescriptor();
     }
@@ -90,9 +90,9 @@ private:
 
   /// The first busy worker runs on this process's own job slot, and each other one on a token.
   bool obtainToken() {
-    if (!jobserver || tokens.size() >= busy)
+    if (!jobSlots || tokens.size() >= busy)
       return true;
-    std::optional<char> token = jobserver->tryAcquire();
+    std::optional<int> token = jobSlots->tryAcquire();
     if (token)
       tokens.push_back(*token);
     return token.has_value();
@@ -100,7 +100,7 @@ private:
 
   void releaseSpareTokens() {
     while (!tokens.empty() && tokens.size() >= busy)
-      jobserver->release(tokens.pop_back_val());
+      jobSlots->release(tokens.pop_back_val());
   }
 
   void begin(size_t task) {
@@ -131,7 +131,7 @@ private:
   /// The jobserver never gets back a token that a process dies with.
   void takeInterrupt() {
     while (!tokens.empty())
-      jobserver->release(tokens.pop_back_val());
+      jobSlots->release(tokens.pop_back_val());
     hold.reset();
     // The signal was one that this process ignores.
     hold.emplace();
@@ -146,10 +146,13 @@ private:
         working.push_back(&slot);
         watched.push_back({.fd = slot.worker->descriptor(), .events = POLLIN});
       }
-    if (jobserver && !ready.empty() && busy < slots.size())
-      watched.push_back({.fd = jobserver->descriptor(), .events = POLLIN});
+    bool wantsToken = jobSlots && !ready.empty() && busy < slots.size();
+    if (wantsToken)
+      watched.push_back({.fd = jobSlots->descriptor(), .events = POLLIN});
     watched.push_back({.fd = interrupts, .events = POLLIN});
-    poll(watched.data(), watched.size(), -1);
+    constexpr int retryMilliseconds = 100;
+    poll(watched.data(), watched.size(),
+         wantsToken && jobSlots->descriptor() < 0 ? retryMilliseconds : -1);
     if (watched.back().revents)
       takeInterrupt();
     for (auto [slot, event] : zip(working, watched)) {
@@ -167,8 +170,8 @@ private:
   const TaskSteps &steps;
   std::vector<Slot> slots;
   size_t busy = 0;
-  const Jobserver *jobserver;
-  SmallVector<char> tokens;
+  JobSlots *jobSlots;
+  SmallVector<int> tokens;
   /// With a jobserver, interrupts wait until `interrupts` has been polled.
   std::optional<InterruptHold> hold;
   int interrupts = -1;
@@ -177,8 +180,10 @@ private:
 
 } // namespace
 
-Workers::Workers(unsigned jobs, WorkerTraces *traces)
-    : traces(traces), jobserver(Jobserver::connect()) {
+Workers::Workers(unsigned jobs, WorkerTraces *traces, bool sharesMachine)
+    : traces(traces), jobSlots(connectToJobserver()) {
+  if (!jobSlots && !jobs && sharesMachine)
+    jobSlots = shareMachineCores();
   // Each worker takes a file descriptor, and a process usually has 1,024.
   constexpr unsigned mostWorkers = 256;
   limit = std::min(jobs ? jobs : availableCores(), mostWorkers);
@@ -186,7 +191,7 @@ Workers::Workers(unsigned jobs, WorkerTraces *traces)
 
 void Workers::run(ArrayRef<Task> tasks, const TaskSteps &steps) {
   for (std::unique_ptr<WorkerProcess> &worker :
-       Pool(tasks, steps, limit, jobserver.get(), traces).run()) {
+       Pool(tasks, steps, limit, jobSlots.get(), traces).run()) {
     worker->retire();
     // A worker's last reply is its trace.
     if (auto trace = traces ? expectedToOptional(worker->receive()) : std::nullopt)

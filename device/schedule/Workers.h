@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/Request.h"
-#include "device/schedule/Jobserver.h"
+#include "device/schedule/JobSlots.h"
 #include "device/schedule/WorkerProcess.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -34,7 +34,7 @@ struct TaskSteps {
 class Workers {
 public:
   /// `jobs` of 0 means all available cores.
-  explicit Workers(unsigned jobs, WorkerTraces *traces = nullptr);
+  explicit Workers(unsigned jobs, WorkerTraces *traces = nullptr, bool sharesMachine = false);
 
   unsigned size() const { return limit; }
 
@@ -48,7 +48,7 @@ public:
 private:
   unsigned limit;
   WorkerTraces *traces;
-  std::unique_ptr<Jobserver> jobserver;
+  std::unique_ptr<JobSlots> jobSlots;
   /// Workers that are ending. The link goes on meanwhile, and waits for them at its own end.
   std::vector<std::unique_ptr<WorkerProcess>> retired;
 };

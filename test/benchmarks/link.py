@@ -36,7 +36,7 @@ def timed(command: Sequence[str | Path], cache: Path) -> Timing:
     child = subprocess.Popen(command, env=os.environ | {"OFFLINK_CACHE_DIR": str(cache)})
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise SystemExit("a link failed")
+        raise SystemExit(f"{command[0]} failed")
     return Timing(time.perf_counter() - start, usage.ru_utime + usage.ru_stime,
                   usage.ru_maxrss // 1024)
 

@@ -4,7 +4,8 @@
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
 # that is a number slices by that seed's thresholds. Each program must link without a replan, launch
 # kernels and print exactly the file `expected`. With HIP6, a HIP program is also linked against
-# that installation of AMD's runtime, and runs on it.
+# that installation of AMD's runtime, and runs on it. Unless SEPARATE is set, a HIP program is also
+# compiled as one file without -fgpu-rdc, by the pass plugin.
 set -eu
 offlink=$1
 shift
@@ -19,12 +20,15 @@ for source in *.cpp; do
 done
 
 ways=${WAYS-stock whole sliced 1}
+plugin=plugin
+[ -z "${SEPARATE:-}" ] || plugin=
 # The stock wrapper crashes on -O0, and -x would take the objects for sources.
 for flag; do
   shift
   case $flag in
-  -O0 | -x) ;;
-  hip) set -- "$@" -lamdhip64 && ways="$ways ${HIP6:+hip6}" ;;
+  -O0) plugin= && ways=${ways% plugin} ;;
+  -x) ;;
+  hip) set -- "$@" -lamdhip64 && ways="$ways ${HIP6:+hip6} $plugin" ;;
   *) set -- "$@" "$flag" ;;
   esac
 done
@@ -39,9 +43,15 @@ for way in $ways; do
     runtime=--system-hip
     "$@" ./*.cpp.o -o "$way" "$offlink" -L"$HIP6/lib" -Wl,-rpath,"$HIP6/lib",--allow-shlib-undefined
     ;;
+  plugin)
+    printf '#include "%s"\n' ./*.cpp >all.hip
+    OFFLINK_FLAGS="--wrapper-verbose --offlink-plan-seed=${PLUGIN_SEED:-0}" "$@" -fno-gpu-rdc \
+      --no-offload-new-driver --config="${offlink#-B}/../../share/offlink/compile.cfg" all.hip -o "$way"
+    ;;
   *) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--wrapper-verbose,--offlink-plan-seed="$way" ;;
   esac 2>"$way.log" || fail "the $way link failed: $(cat "$way.log")"
   ! grep ' replanned: ' "$way.log" >&2 || fail "the $way link needed a replan"
+  ! grep 'clang optimises' "$way.log" >&2 || fail "the plugin left the file to clang"
   timeout 120 offlink run --stats $runtime "./$way" >"$way.out" 2>"$way.err" ||
     fail "the $way program failed: $(cat "$way.err")"
   grep -q 'total: [1-9]' "$way.err" || fail "the $way program launched no kernel"

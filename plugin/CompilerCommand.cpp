@@ -1,0 +1,115 @@
+// Most of a compile's flags have done their work by the time there is a module, or are recorded in
+// it. The rest configure passes or code generation. Those that the wrapper has too are passed on,
+// and any other leaves the module to clang.
+#include "plugin/CompilerCommand.h"
+#include "common/CommandLine.h"
+#include "common/abi/TargetId.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace offlink::plugin {
+namespace {
+
+using Words = ArrayRef<std::string>;
+
+/// With these the driver runs no device linker, or gives it the user's own flags.
+constexpr StringLiteral driverObstacles =
+    "-emit-llvm -fhip-emit-relocatable --offload-device-only --cuda-device-only -Xoffload-linker";
+
+/// The beginnings of flags with which the module is not final, or with which clang adds passes,
+/// reports on them, or writes something besides plain code.
+constexpr StringLiteral compilerObstacles =
+    "-fgpu-rdc -fopenmp-is-target-device -save-temps -flto=thin -fthinlto -fembed-bitcode "
+    "-ffat-lto-objects -fsanitize -fprofile -fcs-profile -fmemory-profile -fcoverage-mapping "
+    "-coverage- -fxray -fpseudo-probe -fexperimental-sanitize -finstrument-function --hipstdpar "
+    "-load -fno-unroll-loops -floop-interchange -fexperimental-loop -fmerge-functions -fveclib "
+    "-fsplit-machine -fbasic-block -fglobal-isel -mlink-builtin-bitcode-postopt "
+    "-mlimit-float-precision -mcmodel -R -opt-record -ftime-report -ftime-trace -print-stats "
+    "-stats-file -fdebug-pass -mdebug-pass -fverify-debuginfo -llvm-verify-each "
+    "-fstack-size-section "
+    "-stack-usage-file -split-dwarf -gdwarf64 -gstrict-dwarf --compress-debug -fforce-dwarf-frame "
+    "-debug-info-kind=constructor -debug-info-kind=limited -debug-info-kind=standalone "
+    "-debug-info-kind=unused-types -debug-info-kind=line-directives-only";
+
+std::string findListed(Words words, StringRef beginnings) {
+  for (StringRef word : words)
+    for (StringRef beginning : split(beginnings, ' '))
+      if (word.starts_with(beginning) && word != "-emit-llvm-uselists")
+        return word.str();
+  return "";
+}
+
+std::vector<StringRef> valuesOf(Words words, StringRef flag) {
+  std::vector<StringRef> values;
+  for (auto [word, next] : zip(words, drop_begin(words)))
+    if (word == flag)
+      values.emplace_back(next);
+  return values;
+}
+
+StringRef lastWith(Words words, StringRef beginning) {
+  for (StringRef word : reverse(words))
+    if (word.starts_with(beginning))
+      return word;
+  return "";
+}
+
+bool isOtherPlugin(StringRef word) {
+  return word.starts_with("-fpass-plugin=") && sys::path::filename(word) != OFFLINK_PLUGIN_FILE;
+}
+
+std::string findObstacle(Words words) {
+  bool isRunByDriver = sys::fs::equivalent("/proc/self/exe", "/proc/" + Twine(getppid()) + "/exe");
+  if (!isRunByDriver || !is_contained(words, "-cc1") ||
+      !(is_contained(words, "-emit-obj") || is_contained(words, "-emit-llvm-bc")))
+    return "no device link follows";
+  if (std::vector<StringRef> languages = valuesOf(words, "-x");
+      languages.empty() || !languages.back().starts_with("hip"))
+    return "it is not HIP source";
+  if (!is_contained({"-O2", "-O3", "-Ofast"}, lastWith(words, "-O")))
+    return "the level is not -O2 or -O3";
+  if (!is_contained(words, "-vectorize-loops") || !is_contained(words, "-vectorize-slp"))
+    return "a vectoriser is off";
+  if (any_of(words, isOtherPlugin))
+    return "another pass plugin is loaded";
+  if (valuesOf(words, "-target-cpu").empty())
+    return "no processor is named";
+  std::string flag = findListed(words, compilerObstacles);
+  if (flag.empty())
+    flag = findListed(commandLineOf(getppid()), driverObstacles);
+  return flag.empty() ? "" : "of " + flag;
+}
+
+std::vector<std::string> translate(Words words) {
+  std::string arch = valuesOf(words, "-target-cpu").back().str();
+  std::vector<std::string> flags;
+  for (StringRef feature : valuesOf(words, "-target-feature"))
+    if (isTargetIdFeature(feature.substr(1)))
+      arch += (":" + feature.substr(1) + feature.take_front()).str();
+    else
+      flags.push_back(("--offlink-target-feature=" + feature).str());
+  flags.push_back("--arch=" + arch);
+  flags.emplace_back(lastWith(words, "-O") == "-O2" ? "--opt-level=O2" : "--opt-level=O3");
+  if (lastWith(words, "-ffp-contract=") == "-ffp-contract=fast")
+    flags.emplace_back("--offload-opt=-fp-contract=fast");
+  for (StringRef flag : valuesOf(words, "-mllvm"))
+    flags.push_back(("--offload-opt=" + flag).str());
+  return flags;
+}
+
+} // namespace
+
+CompilerCommand CompilerCommand::read() {
+  std::vector<std::string> words = commandLineOf(getpid());
+  if (std::string obstacle = findObstacle(words); !obstacle.empty())
+    return {obstacle};
+  return {"", translate(words)};
+}
+
+} // namespace offlink::plugin

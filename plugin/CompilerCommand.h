@@ -1,0 +1,21 @@
+// Decides from clang's command lines whether offlink may compile a module in its place.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <string>
+#include <vector>
+
+namespace offlink::plugin {
+
+/// What this process, a `clang -cc1`, has been asked to do.
+struct CompilerCommand {
+  /// Why clang must compile the module itself. Empty if it need not.
+  std::string obstacle;
+  /// The wrapper's flags that mean the same as clang's.
+  std::vector<std::string> wrapperFlags;
+
+  static CompilerCommand read();
+};
+
+} // namespace offlink::plugin
