@@ -2,7 +2,7 @@
 // linker. Also with objects that were not optimised.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: SEPARATE=1 %{as-hip} -O2
 // RUN: %{as-openmp} -O2
 // RUN: %{as-hip} -O0
 // RUN: %{as-openmp} -O0

@@ -1,7 +1,7 @@
 // A variable exists once, whichever slices and files use it, and the host can write it.
 
 // RUN: %{prepare}
-// RUN: %{as-hip} -O2
+// RUN: LOCAL=hidden %{as-hip} -O2
 // RUN: %{as-openmp} -O2
 
 //--- state.h

@@ -5,7 +5,7 @@
 # that is a number slices by that seed's thresholds. Each program must link without a replan, launch
 # kernels and print exactly the file `expected`. With HIP6, a HIP program is also linked against
 # that installation of AMD's runtime, and runs on it. Unless SEPARATE is set, a HIP program is also
-# compiled as one file without -fgpu-rdc, by the pass plugin.
+# compiled as one file without -fgpu-rdc, by the pass plugin; LOCAL is a name that several files define.
 set -eu
 offlink=$1
 shift
@@ -44,7 +44,11 @@ for way in $ways; do
     "$@" ./*.cpp.o -o "$way" "$offlink" -L"$HIP6/lib" -Wl,-rpath,"$HIP6/lib",--allow-shlib-undefined
     ;;
   plugin)
-    printf '#include "%s"\n' ./*.cpp >all.hip
+    find . -name '*.h' -exec sed -i '1s/^/#pragma once\n/' {} +
+    for source in *.cpp; do
+      printf '#define %s %s\n#include "%s"\n' "${LOCAL:-NO_NAME}" "in_${source%.cpp}" "$source"
+      printf '#undef %s\n' "${LOCAL:-NO_NAME}"
+    done >all.hip
     OFFLINK_FLAGS="--wrapper-verbose --offlink-plan-seed=${PLUGIN_SEED:-0}" "$@" -fno-gpu-rdc \
       --no-offload-new-driver --config="${offlink#-B}/../../share/offlink/compile.cfg" all.hip -o "$way"
     ;;
