@@ -4,6 +4,7 @@
 #include "common/LlvmRelease.h"
 #include "common/format/Bundle.h"
 #include "host/targets/Audit.h"
+#include "host/targets/CheckRelease.h"
 #include "host/targets/DeviceHeap.h"
 #include "wrapper/DeviceFlags.h"
 
@@ -69,6 +70,12 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
         return error;
   if (Error error = addNamedFiles(group, flags, libraries))
     return error;
+  // Here the named files are the program itself.
+  if (options.action == Options::Action::EmitImage) {
+    for_each(group.members, std::mem_fn(&host::GroupMember::nameAfterSource));
+    if (Error error = host::checkHipRelease(group.members))
+      return error;
+  }
   for (const TargetValue &builtin : options.builtinBitcode)
     if (builtin.appliesTo(group.target.triple))
       if (Error error = libraries.addBuiltin(group, builtin.text))
@@ -218,8 +225,6 @@ Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &in
       stripDebugInformation(group.target, options, flags);
     if (Error error = addLibraries(group, flags, options, plan.libraries))
       return error;
-    if (options.action == Options::Action::EmitImage)
-      for_each(group.members, std::mem_fn(&host::GroupMember::nameAfterSource));
     if (Error error = host::checkOpenMPRuntime(group))
       return error;
     if (options.requireBitcode)

@@ -181,7 +181,8 @@ bool isChosen(const TargetId &target, const TargetChoice &choice) {
 } // namespace
 
 bool GroupMember::isOpenMPRuntime() const {
-  return StringRef(origin).contains(release::hostRuntimeArchive);
+  return StringRef(origin).contains(release::hostRuntimeArchive) ||
+         StringRef(origin).contains(("lib" + release::deviceRuntimeLibrary + ".a(").str());
 }
 
 void GroupMember::nameAfterSource() {
@@ -191,11 +192,8 @@ void GroupMember::nameAfterSource() {
 
 Expected<std::vector<TargetGroup>> groupByTarget(const Selection &selection,
                                                  const TargetChoice &choice) {
-  Error problems = Error::success();
-  for (const HostObject *object : selection.taken)
-    addError(problems, checkRelease(*object));
-  if (problems)
-    return problems;
+  if (Error error = checkRelease(selection.taken))
+    return error;
 
   std::vector<TargetId> wanted = wantedTargets(selection.taken, choice);
   std::vector<const HostObject *> deciding = selection.taken;
