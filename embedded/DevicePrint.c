@@ -1,5 +1,5 @@
 // The device half of OpenMP's printf and assert. LLVM 19's device runtime hands both to
-// rpc_fprintf, with the arguments laid out like a structure.
+// rpc_fprintf, with the arguments laid out like a structure. 21's calls vprintf.
 #include "PrintBuffer.h"
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the runtime passes no context.
@@ -38,17 +38,20 @@ static void putNumber(struct Writer *writer, uint64_t number) {
 struct Arguments {
   const char *bytes;
   uint64_t size, offset;
+  /// AMDGPU aligns every variadic argument to 4 bytes.
+  bool isVariadic;
 };
 
 /// An argument that the caller left out reads as 0.
 static uint64_t takeArgument(struct Arguments *arguments, bool isWide) {
   uint64_t width = isWide ? 8 : 4;
-  uint64_t offset = (arguments->offset + width - 1) & ~(width - 1);
+  uint64_t alignment = arguments->isVariadic ? 4 : width;
+  uint64_t offset = (arguments->offset + alignment - 1) & ~(alignment - 1);
   arguments->offset = offset + width;
   if (arguments->offset > arguments->size)
     return 0;
-  const char *at = arguments->bytes + offset;
-  return isWide ? *(const uint64_t *)at : *(const uint32_t *)at;
+  const uint32_t *words = (const uint32_t *)(arguments->bytes + offset);
+  return isWide ? (uint64_t)words[1] << 32 | words[0] : words[0];
 }
 
 __attribute__((noinline)) static uint64_t encode(struct Writer writer, const char *format,
@@ -115,14 +118,18 @@ __attribute__((noinline)) static uint64_t append(bool isError, const char *forma
 
 int rpc_fprintf(void *stream, const char *format, const char *arguments, uint64_t size) {
   (void)stream;
-  return append(false, format, (struct Arguments){arguments, size, 0}) ? 0 : -1;
+  return append(false, format, (struct Arguments){arguments, size, 0, false}) ? 0 : -1;
+}
+
+__attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
+  return append(false, format, (struct Arguments){arguments, UINT64_MAX, 0, true}) ? 0 : -1;
 }
 
 __attribute__((weak, noreturn)) void __assert_fail(const char *condition, const char *file,
                                                    unsigned line, const char *function) {
   uint64_t values[] = {(uint64_t)file, line, (uint64_t)function, (uint64_t)condition};
   uint64_t end = append(true, "%s:%lu: %s: Assertion `%s' failed.\n",
-                        (struct Arguments){(const char *)values, sizeof values, 0});
+                        (struct Arguments){(const char *)values, sizeof values, 0, false});
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
   // A trap would end the process unheard, so the host ends it when it finds the message.
   if (!buffer) {

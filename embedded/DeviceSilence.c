@@ -8,3 +8,8 @@ int rpc_fprintf(void *stream, const char *format, const char *arguments, unsigne
   (void)stream, (void)format, (void)arguments, (void)size;
   return -1;
 }
+
+__attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
+  (void)format, (void)arguments;
+  return -1;
+}

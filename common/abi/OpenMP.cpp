@@ -93,6 +93,8 @@ bool isUnknownEntryPoint(StringRef name) {
   return name.starts_with(entryPointPrefix) && name != internalFork && !EntryPoint::find(name);
 }
 
-bool isKnownRuntimeProducer(StringRef producer) { return producer.contains("clang version 19.1."); }
+bool isKnownRuntimeProducer(StringRef producer) {
+  return producer.contains("clang version 19.1.") || producer.contains("clang version 21.1.");
+}
 
 } // namespace offlink::openmp

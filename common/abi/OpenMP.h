@@ -126,6 +126,9 @@ constexpr llvm::StringLiteral debugKind = "__omp_rtl_debug_kind";
 /// library calls in turn.
 constexpr llvm::StringLiteral printFunction = "__llvm_omp_vprintf",
                               assertFunction = "__assert_fail", libcPrintFunction = "rpc_fprintf";
+/// The same for 21's runtime, which leaves printf its C name and arguments.
+constexpr llvm::StringLiteral variadicPrintFunction = "printf",
+                              libcVariadicPrintFunction = "vprintf";
 
 /// The host runtime's functions that take a program's images, and that launch a kernel.
 constexpr llvm::StringLiteral registerImages = "__tgt_register_lib",

@@ -3,6 +3,7 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
 #include "common/format/Bitcode.h"
+#include "common/format/Symbols.h"
 #include "embedded/Embedded.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -25,12 +26,27 @@ bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKin
 /// Whether the device runtime calls a GPU C library that no other member provides. Searching for
 /// the name as plain text saves parsing the bitcode.
 bool lacksLibc(const TargetGroup &group) {
-  if (release::hasDeviceRuntimeArchive || !isOpenMP(group) || !group.target.triple.isAMDGCN())
+  auto runtime = find_if(group.members, std::mem_fn(&GroupMember::isOpenMPRuntime));
+  if (!isOpenMP(group) || !group.target.triple.isAMDGCN() || runtime == group.members.end())
     return false;
-  auto mentions = make_filter_range(group.members, [](const GroupMember &member) {
-    return member.contents.contains(openmp::libcPrintFunction);
-  });
-  return !mentions.empty() && all_of(mentions, std::mem_fn(&GroupMember::isOpenMPRuntime));
+  auto onlyRuntimeMentions = [&](StringRef name) {
+    return runtime->contents.contains(name) && all_of(group.members, [&](const GroupMember &other) {
+             return other.isOpenMPRuntime() || !other.contents.contains(name);
+           });
+  };
+  if (runtime->contents.contains(openmp::libcPrintFunction))
+    return onlyRuntimeMentions(openmp::libcPrintFunction);
+  // An unknown runtime may define this function itself.
+  return openmp::isKnownRuntimeProducer(runtime->contents) &&
+         onlyRuntimeMentions(openmp::libcVariadicPrintFunction);
+}
+
+/// Other names contain this one, so the text alone does not tell.
+bool callsVariadicPrint(const GroupMember &member) {
+  return member.contents.contains(openmp::variadicPrintFunction) &&
+         any_of(readSymbols(member.contents), [](const Symbol &symbol) {
+           return !symbol.defined && symbol.name == openmp::variadicPrintFunction;
+         });
 }
 
 /// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
@@ -55,8 +71,9 @@ Need needOf(const TargetGroup &group) {
   if (!lacksLibc(group))
     return Need::Nothing;
   auto prints = [](const GroupMember &member) {
-    return !member.isOpenMPRuntime() && (member.contents.contains(openmp::printFunction) ||
-                                         member.contents.contains(openmp::assertFunction));
+    return !member.isOpenMPRuntime() &&
+           (member.contents.contains(openmp::printFunction) ||
+            member.contents.contains(openmp::assertFunction) || callsVariadicPrint(member));
   };
   return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
 }
