@@ -75,6 +75,12 @@ def whole_program
 def override_image
     : Value<"override-image", "kind=file", "Embed this image, and link no device code">, Hidden;
 def print_wrapped_module : Switch<"print-wrapped-module", "Print the registration code">, Hidden;
+
+// AMD's fork has these. None bears on what offlink does, but the host linker would refuse them.
+foreach name = ["no-lto", "no-canonical-prefixes", "no-amdgpu-whole-archive",
+                "no-nvptx-whole-archive"] in
+  def !subst("-", "_", name) : Switch<name, "Accepted for AMD's clang; has no effect">, Hidden;
+
 def offlink_plan_seed
     : Value<"offlink-plan-seed", "n", "Vary the planner's thresholds, for tests">, Hidden;
 def offlink_run_job
