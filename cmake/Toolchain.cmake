@@ -40,3 +40,21 @@ else()
   set(OFFLINK_LINKS_LLVM_STATICALLY ON)
 endif()
 target_link_libraries(offlink-llvm INTERFACE ${llvm_libraries} Threads::Threads)
+
+# LLVM's interface has standard types in it, so offlink needs the same C++ library. LLVMConfig.cmake
+# does not say which that is, but the names of its symbols do.
+block()
+  if(OFFLINK_LINKS_LLVM_STATICALLY)
+    get_target_property(library LLVMSupport LOCATION)
+  else()
+    get_target_property(library LLVM LOCATION)
+    set(table --dynamic)
+  endif()
+  execute_process(COMMAND "${CMAKE_NM}" ${table} --defined-only "${library}"
+    OUTPUT_VARIABLE symbols ERROR_QUIET)
+  if(symbols MATCHES "_ZN4llvm[A-Za-z0-9_]*NSt3__1")
+    message(STATUS "${library} uses libc++")
+    target_compile_options(offlink-llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-stdlib=libc++>)
+    target_link_options(offlink-llvm INTERFACE -stdlib=libc++)
+  endif()
+endblock()

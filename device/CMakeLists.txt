@@ -109,3 +109,5 @@ target_link_options(offlink-device INTERFACE LINKER:--build-id)
 target_precompile_headers(offlink-device PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Object/ELF.h>
   <llvm/Support/FileSystem.h> <llvm/Target/TargetMachine.h> <map> <mutex>)
+# LLVM 23 deprecates BranchInst for two classes that earlier releases lack.
+set_source_files_properties(compile/SpmdGuards.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)

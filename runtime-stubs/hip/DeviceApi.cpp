@@ -20,34 +20,34 @@ template <class T> hipError_t giveFor(int device, T *out, const std::type_identi
 hipDeviceProp_t describeDevice() {
   constexpr int threads = maxWorkgroupSize, kilohertz = Target::megahertz * 1000;
   const Target &target = Gpu::get().target;
-  hipDeviceProp_t device = {
-      .totalGlobalMem = Memory::capacity,
-      .sharedMemPerBlock = maxLdsSize,
-      .regsPerBlock = 64 << 10,
-      .warpSize = waveSize,
-      .maxThreadsPerBlock = threads,
-      .maxThreadsDim = {threads, threads, threads},
-      .maxGridSize = {INT32_MAX, INT32_MAX, INT32_MAX},
-      .clockRate = kilohertz,
-      .memoryClockRate = kilohertz,
-      .memoryBusWidth = 4096,
-      .totalConstMem = INT32_MAX,
-      .major = 9,
-      .multiProcessorCount = Target::computeUnits,
-      .l2CacheSize = 8 << 20,
-      .maxThreadsPerMultiProcessor = Target::wavesPerComputeUnit * waveSize,
-      .clockInstructionRate = kilohertz,
-      .maxSharedMemoryPerMultiProcessor = maxLdsSize,
-      .canMapHostMemory = true,
+  // HIP 5 and 6 order the fields differently, so no initialiser list suits both.
+  hipDeviceProp_t device = {};
+  device.totalGlobalMem = Memory::capacity;
+  device.sharedMemPerBlock = maxLdsSize;
+  device.regsPerBlock = 64 << 10;
+  device.warpSize = waveSize;
+  device.maxThreadsPerBlock = threads;
+  std::fill_n(device.maxThreadsDim, 3, threads);
+  std::fill_n(device.maxGridSize, 3, INT32_MAX);
+  device.clockRate = kilohertz;
+  device.memoryClockRate = kilohertz;
+  device.memoryBusWidth = 4096;
+  device.totalConstMem = INT32_MAX;
+  device.major = 9;
+  device.multiProcessorCount = Target::computeUnits;
+  device.l2CacheSize = 8 << 20;
+  device.maxThreadsPerMultiProcessor = Target::wavesPerComputeUnit * waveSize;
+  device.clockInstructionRate = kilohertz;
+  device.maxSharedMemoryPerMultiProcessor = maxLdsSize;
+  device.canMapHostMemory = true;
 #if HIP_VERSION_MAJOR < 6
-      .gcnArch = 910,
+  device.gcnArch = 910;
 #endif
-      .memPitch = INT32_MAX,
-      .ECCEnabled = true,
-      .managedMemory = true,
-      .concurrentManagedAccess = true,
-      .pageableMemoryAccess = target.xnack,
-  };
+  device.memPitch = INT32_MAX;
+  device.ECCEnabled = true;
+  device.managedMemory = true;
+  device.concurrentManagedAccess = true;
+  device.pageableMemoryAccess = target.xnack;
   std::string(Target::productName).copy(device.name, sizeof device.name - 1);
   target.id().copy(device.gcnArchName, sizeof device.gcnArchName - 1);
   return device;

@@ -6,6 +6,7 @@ constexpr unsigned generalError = 0x1000;
 #define UNSUPPORTED(name)                                                                          \
   extern "C" unsigned name() { return generalError; }
 
+UNSUPPORTED(hsa_amd_enable_logging)
 UNSUPPORTED(hsa_amd_image_create)
 UNSUPPORTED(hsa_amd_interop_map_buffer)
 UNSUPPORTED(hsa_amd_interop_unmap_buffer)
