@@ -1,4 +1,5 @@
 # flake8: noqa: F821 (lit defines `config` and `lit_config`)
+import glob
 import os
 import shutil
 import subprocess
@@ -28,18 +29,36 @@ if "hip6" in lit_config.params:
     config.available_features.add("hip6")
     config.substitutions.append(("%{hip6}", lit_config.params["hip6"]))
 
-device_libs = "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
+
+def first_match(*patterns):
+    for pattern in patterns:
+        for path in sorted(glob.glob(pattern)):
+            return path
+    lit_config.fatal(f"nothing matches {' or '.join(patterns)}; see scripts/install-packages")
+
+
+# Conda's clang would otherwise take its own sysroot, which has no HIP.
+config.environment["CLANG_NO_DEFAULT_CONFIG"] = "1"
+rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc",
+                                             "/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode/ocml.bc"))
+device_libs = f"--rocm-device-lib-path={rocm_libraries}"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
-if config.llvm_major != 19:
-    # Debian has neither a device runtime for this release nor a libomp that installs beside 19's.
+installed_runtime = first_match("/usr/lib/llvm-*/lib/libomptarget-amdgpu-gfx90a.bc",
+                                "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
+if installed_runtime.startswith(llvm_lib):
+    config.available_features.add("own-openmp-runtime")
+else:
+    # Debian has OpenMP's device runtime and libomp for one release at a time.
     runtime = os.path.join(config.test_exec_root, "openmp")
     if not os.path.exists(f"{runtime}/libomp.so"):
-        subprocess.run([sys.executable, f"{inputs}/openmp-runtime.py", runtime, "gfx90a"],
+        subprocess.run([sys.executable, f"{inputs}/openmp-runtime.py", installed_runtime, runtime],
                        env=config.environment, check=True)
+        if not os.path.exists(f"{llvm_lib}/libomptarget.so"):
+            os.symlink("/usr/lib/llvm-22/lib/libomptarget.so", f"{runtime}/libomptarget.so")
         os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
     openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
-    # Debian's device-libs predate code object 6.
+if config.llvm_major != 19 and not os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc"):
     openmp += " -mcode-object-version=5"
 hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I{inputs}"
 
