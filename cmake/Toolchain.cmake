@@ -23,13 +23,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(OFFLINK_WRAPPER_DIR libexec/offlink)
 set(OFFLINK_STUBS_DIR lib/offlink)
 
-add_library(offlink-llvm INTERFACE)
-target_include_directories(offlink-llvm INTERFACE "${PROJECT_SOURCE_DIR}")
-target_include_directories(offlink-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_compile_options(offlink-llvm INTERFACE
+add_library(offlink-llvm-headers INTERFACE)
+target_include_directories(offlink-llvm-headers INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(offlink-llvm-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(offlink-llvm-headers INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -fno-exceptions $<$<BOOL:${OFFLINK_WERROR}>:-Werror>)
 if(NOT LLVM_ENABLE_RTTI)
-  target_compile_options(offlink-llvm INTERFACE -fno-rtti)
+  target_compile_options(offlink-llvm-headers INTERFACE -fno-rtti)
 endif()
 
 if(TARGET LLVM AND NOT OFFLINK_STATIC_LLVM)
@@ -39,7 +39,8 @@ else()
     FrontendOffloading LTO ObjCopy Option Passes DebugInfoDWARF)
   set(OFFLINK_LINKS_LLVM_STATICALLY ON)
 endif()
-target_link_libraries(offlink-llvm INTERFACE ${llvm_libraries} Threads::Threads)
+add_library(offlink-llvm INTERFACE)
+target_link_libraries(offlink-llvm INTERFACE offlink-llvm-headers ${llvm_libraries} Threads::Threads)
 
 # LLVM's interface has standard types in it, so offlink needs the same C++ library. LLVMConfig.cmake
 # does not say which that is, but the names of its symbols do.
@@ -54,7 +55,7 @@ block()
     OUTPUT_VARIABLE symbols ERROR_QUIET)
   if(symbols MATCHES "_ZN4llvm[A-Za-z0-9_]*NSt3__1")
     message(STATUS "${library} uses libc++")
-    target_compile_options(offlink-llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-stdlib=libc++>)
-    target_link_options(offlink-llvm INTERFACE -stdlib=libc++)
+    target_compile_options(offlink-llvm-headers INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-stdlib=libc++>)
+    target_link_options(offlink-llvm-headers INTERFACE -stdlib=libc++)
   endif()
 endblock()
