@@ -75,11 +75,6 @@ function(probe_clang)
   set_feature_if_matches(DEFINES_ABI_VERSION "${output}" "@__oclc_ABI_version = ")
   string(REGEX MATCH "code_object_version\", i32 ([0-9]+)" flag "${output}")
   set_feature(DEFAULT_CODE_OBJECT_VERSION "${CMAKE_MATCH_1}")
-
-  # In a configuration file, "$" marks a flag that is only for linking.
-  file(WRITE "${probe_folder}/link-only.cfg" "$-Wl,-x\n")
-  try_tool(clang --config=./link-only.cfg -fsyntax-only -x c empty.o)
-  set_feature(LINK_ONLY_FLAGS ${succeeded})
 endfunction()
 
 function(probe_bundler)

@@ -1,6 +1,9 @@
 add_library(offlink-plugin MODULE ConstantMemory.cpp Plugin.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
+# Another release's clang lacks some of those functions, and must get as far as the plugin's check.
+target_link_options(offlink-plugin PRIVATE LINKER:-z,lazy)
+target_compile_options(offlink-plugin PRIVATE -fplt)
 target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}")
 set_target_properties(offlink-plugin PROPERTIES
   PREFIX "" CXX_VISIBILITY_PRESET hidden

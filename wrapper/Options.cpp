@@ -163,6 +163,8 @@ Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table,
       hostWords.push_back(word.str());
     }
   }
+  for (const std::string &folder : arguments.getAllArgValues(OPT_offlink_run_path))
+    append_values(hostWords, "-rpath", folder);
   options.line = host::LinkLine(hostWords);
   return problems;
 }

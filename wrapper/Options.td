@@ -87,5 +87,7 @@ def offlink_run_job
     : Value<"offlink-run-job", "index", "Compile one slice, as a distributor's worker">, Hidden;
 def offlink_emit_image
     : Switch<"offlink-emit-image", "Link --device-linker's files for --arch, as lld would">, Hidden;
+def offlink_run_path
+    : Value<"offlink-run-path", "folder", "Give the host linker this -rpath last">, Hidden;
 def offlink_wrapper_follows
     : Switch<"offlink-wrapper-follows", "Tells offlink's lld to leave a link to the wrapper">, Hidden;
