@@ -212,6 +212,8 @@ Expected<LinkedImage> linkSharedLibrary(const CompiledImage &image, const Tools 
   // The image has the host program's symbols too, and must not bind to them.
   std::vector<std::string> options = {"--no-default-config", "--target=" + image.settings.triple,
                                       "-shared", "-Wl,-Bsymbolic", "-Wl,--no-undefined"};
+  // With CLANG_NO_DEFAULT_CONFIG set, clang calls the first of these unused.
+  options.emplace_back("-Qunused-arguments");
   for (const std::string &argument : plan.request().linkerArguments)
     append_values(options, "-Xlinker", argument);
   return runLinker(tools, plan, "clang", inputs, ".o", options);
