@@ -48,6 +48,7 @@ installed_runtime = first_match("/usr/lib/llvm-*/lib/libomptarget-amdgpu-gfx90a.
                                 "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
 if installed_runtime.startswith(llvm_lib):
     config.available_features.add("own-openmp-runtime")
+    config.substitutions.append(("%{openmp-runtime}", installed_runtime))
 else:
     # Debian has OpenMP's device runtime and libomp for one release at a time.
     runtime = os.path.join(config.test_exec_root, "openmp")
@@ -58,8 +59,10 @@ else:
             os.symlink("/usr/lib/llvm-22/lib/libomptarget.so", f"{runtime}/libomptarget.so")
         os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
     openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
-if config.llvm_major != 19 and not os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc"):
-    openmp += " -mcode-object-version=5"
+# Debian 12's device libraries predate code object 6.
+has_version_6 = os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc")
+openmp_abi = "" if has_version_6 or config.llvm_major == 19 else "-mcode-object-version=5"
+openmp += f" {openmp_abi}"
 hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I{inputs}"
 
 # %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
@@ -72,6 +75,7 @@ config.substitutions += [
     ("%{omp-x86}", f"clang++ {openmp} -fopenmp-targets=x86_64-pc-linux-gnu"),
     ("%{hip}", f"clang++ {hip} --offload-arch=gfx90a"),
     ("%{hip-noarch}", f"clang++ {hip}"),
+    ("%{openmp-abi}", openmp_abi),
     ("%{device-libs}", device_libs),
     ("%{offlink}", f"-B{config.build_dir}/libexec/offlink"),
     ("%{wrapper}", f"{config.build_dir}/libexec/offlink/clang-linker-wrapper"),

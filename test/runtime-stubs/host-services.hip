@@ -1,6 +1,6 @@
 // Device printf, malloc and assert, as the ROCm device libraries implement them.
 
-// REQUIRES: llvm-19
+// REQUIRES: llvm-19 || llvm-21
 // RUN: %{setup} && %{hip-headers} %{device-libs} -O2 %s -o hostcall
 // RUN: offlink run ./hostcall | FileCheck %s --check-prefixes=CHECK,HEAP --match-full-lines
 // RUN: not offlink run ./hostcall fail 2>&1 | FileCheck %s --check-prefix=ASSERT
