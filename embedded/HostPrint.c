@@ -64,8 +64,15 @@ static struct {
   pid_t process;
 } watcher;
 
-__attribute__((used, section("entry_table"))) static struct NarrowEntry entry = {
-    (void *)&image.mailbox, "__offlink_print_mailbox", sizeof image.mailbox, 0, 0};
+/// The link puts the one that has this release's layout into the table, and drops the other.
+__attribute__((used, section("entry_table"))) static struct NarrowEntry narrowEntry = {
+    .address = &image.mailbox, .name = "__offlink_print_mailbox", .size = sizeof image.mailbox};
+__attribute__((used, section("entry_table"))) static struct WideEntry wideEntry = {
+    .version = 1,
+    .kind = openMPKindNumber,
+    .address = &image.mailbox,
+    .name = "__offlink_print_mailbox",
+    .size = sizeof image.mailbox};
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 /// A thread that launches a region may hold stdout's lock, so that one always comes first.

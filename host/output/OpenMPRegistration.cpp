@@ -9,6 +9,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -43,6 +44,17 @@ Error moveOpenMPEntriesFirst(Module &module, StringRef table) {
   return Error::success();
 }
 
+void addMailboxEntry(Module &module, StringRef table) {
+  GlobalVariable *entry = module.getNamedGlobal("narrowEntry");
+  GlobalVariable *other = module.getNamedGlobal("wideEntry");
+  if (release::hasWideEntries)
+    std::swap(entry, other);
+  entry->setSection(table);
+  removeFromUsedLists(module, [&](const Constant *used) { return used == other; });
+  other->removeDeadConstantUsers();
+  other->eraseFromParent();
+}
+
 } // namespace
 
 Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
@@ -50,7 +62,7 @@ Error extendForOpenMP(Module &module, StringRef table, const Selection &selectio
   if (printing != embedded::Printing::None) {
     if (Error error = linkEmbedded(module, embedded::hostPrintBitcode(), "device printf"))
       return error;
-    module.getNamedGlobal("entry")->setSection(table);
+    addMailboxEntry(module, table);
     GlobalVariable *atExit = module.getNamedGlobal(embedded::printsAtExit);
     atExit->setInitializer(
         ConstantInt::get(atExit->getValueType(), printing == embedded::Printing::UntilExit));
