@@ -4,6 +4,8 @@
 #include "device/index/Globalize.h"
 #include "device/index/RuntimeRepairs.h"
 
+#include "llvm/IR/DebugInfo.h"
+
 using namespace llvm;
 
 namespace offlink::device {
@@ -19,10 +21,21 @@ void demoteConstructorKernels(Module &input) {
     }
 }
 
+/// Clang 21 gives a reduction's helpers their region's source locations, but no scope of their own.
+/// Once inlined into the kernel, those locations are invalid.
+void dropStrayLocations(Module &input) {
+  if (input.debug_compile_units().empty())
+    return;
+  for (Function &function : input)
+    if (!function.getSubprogram())
+      stripDebugInfo(function);
+}
+
 } // namespace
 
 void prepareModule(Module &input) {
   demoteConstructorKernels(input);
+  dropStrayLocations(input);
   globalizeSharedObjects(input);
   if (openmp::isKnownRuntimeProducer(producerOf(input)))
     repairOpenMPRuntime(input);
