@@ -126,12 +126,14 @@ private:
     returnWith(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
   }
 
-  /// The runtime gives a generic kernel's team `threads < wave ? 1 : threads & -wave`.
+  /// The runtime gives a generic kernel's team `threads < wave ? 1 : threads & -wave`. The size of
+  /// a wave is a constant in 19's runtime, but not in 21's.
   static void skipRounding(Function &fork, Value *condition) {
     using namespace PatternMatch;
     for (Instruction &instruction : make_early_inc_range(instructions(fork))) {
       Value *threads = nullptr;
-      if (!match(&instruction, m_Select(m_Value(), m_One(), m_And(m_Value(threads), m_Negative()))))
+      auto rounded = m_c_And(m_Value(threads), m_CombineOr(m_Negative(), m_Neg(m_Value())));
+      if (!match(&instruction, m_Select(m_Value(), m_One(), rounded)))
         continue;
       IRBuilder<> before(&instruction);
       instruction.replaceAllUsesWith(
@@ -147,14 +149,17 @@ private:
       auto *arrival = dyn_cast<AtomicRMWInst>(user);
       if (!arrival || arrival->getOperation() != AtomicRMWInst::Add)
         continue;
-      for (Instruction &division : *arrival->getParent())
-        if (uint64_t bits = 0; match(&division, m_LShr(m_Value(), m_ConstantInt(bits)))) {
-          builder.SetInsertPoint(&division);
-          division.setOperand(
-              0, builder.CreateAdd(division.getOperand(0),
-                                   builder.getInt32(maskTrailingOnes<uint32_t>(bits))));
-          division.dropPoisonGeneratingFlags();
-        }
+      for (Instruction &division : *arrival->getParent()) {
+        builder.SetInsertPoint(&division);
+        Value *wave = nullptr;
+        if (uint64_t bits = 0; match(&division, m_LShr(m_Value(), m_ConstantInt(bits))))
+          wave = builder.getInt32(1U << bits);
+        else if (!match(&division, m_UDiv(m_Value(), m_Value(wave))))
+          continue;
+        Value *lastLane = builder.CreateSub(wave, builder.getInt32(1));
+        division.setOperand(0, builder.CreateAdd(division.getOperand(0), lastLane));
+        division.dropPoisonGeneratingFlags();
+      }
     }
   }
 
