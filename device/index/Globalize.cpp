@@ -104,8 +104,9 @@ bool canBeFlat(const Value &address) {
 void redeclare(MemIntrinsic &call) {
   IRBuilder<> builder(&call);
   SmallVector<Value *> arguments(call.args());
-  builder.CreateIntrinsic(builder.getVoidTy(), call.getIntrinsicID(), arguments)
-      ->setAttributes(call.getAttributes());
+  Value *redeclared =
+      builder.CreateIntrinsic(builder.getVoidTy(), call.getIntrinsicID(), arguments);
+  cast<CallInst>(redeclared)->setAttributes(call.getAttributes());
   call.eraseFromParent();
 }
 
@@ -134,9 +135,9 @@ void replaceByFlat(Instruction &address, Value &flat) {
 BasicBlock *startOfUserCode(Function &function) {
   if (!function.hasFnAttribute(openmp::kernelAttribute))
     return &function.getEntryBlock();
-  auto *branch = dyn_cast<BranchInst>(function.getEntryBlock().getTerminator());
-  auto *test =
-      branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+  Instruction *branch = function.getEntryBlock().getTerminator();
+  bool isConditional = branch->getNumSuccessors() == 2 && !isa<SwitchInst>(branch);
+  auto *test = isConditional ? dyn_cast<ICmpInst>(branch->getOperand(0)) : nullptr;
   auto *start = test ? dyn_cast<CallInst>(test->getOperand(0)) : nullptr;
   return start && start->getCalledOperand()->getName() == openmp::initializeKernel &&
                  test->getPredicate() == ICmpInst::ICMP_EQ &&
