@@ -62,6 +62,7 @@ add_stand_in(offlink-gpu
 # A fused multiply-add rounds differently, so only an instruction that asks for one may get one.
 target_compile_options(offlink-gpu PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_options(offlink-gpu PRIVATE LINKER:-Bsymbolic-functions)
+export_by_script(offlink-gpu gpu/exports.map)
 
 add_stand_in(hsa-runtime64 hsa/Agents.cpp hsa/Executables.cpp hsa/Pools.cpp hsa/Queues.cpp
   hsa/Signal.cpp hsa/Unsupported.cpp)
