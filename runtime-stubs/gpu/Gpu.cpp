@@ -73,7 +73,8 @@ Error Gpu::run(const hsa_kernel_dispatch_packet_t &packet, uint64_t queue,
                    packet.private_segment_size,
                    addressOf(packet.kernarg_address),
                    addressOf(&packet),
-                   queue};
+                   queue,
+                   kernel.kernelName().starts_with("__amd_rocclr_")};
 
   double start = threadSeconds();
   Expected<uint64_t> instructions =

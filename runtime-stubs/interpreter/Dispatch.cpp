@@ -88,7 +88,8 @@ private:
 class Scheduler {
 public:
   Scheduler(const Launch &launch, uint64_t id, Code &code, const Memory &memory)
-      : launch(launch), id(id), code(code), shared{memory, launch.descriptor->registers()} {}
+      : launch(launch), id(id), code(code),
+        shared{memory, launch.descriptor->registers(), launch.mayWriteConstants} {}
 
   Expected<uint64_t> run(function_ref<bool()> serveHost);
 

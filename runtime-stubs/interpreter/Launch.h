@@ -40,6 +40,8 @@ struct Launch {
   /// Bytes for each workgroup, and for each work-item.
   uint32_t ldsSize, scratchSize;
   uint64_t arguments, packet, queue;
+  /// AMD's HIP runtime sets `__constant__` variables with a kernel of its own.
+  bool mayWriteConstants;
 
   uint32_t workgroupsAlong(unsigned axis) const {
     return (uint64_t(gridSize[axis]) + workgroupSize[axis] - 1) / workgroupSize[axis];

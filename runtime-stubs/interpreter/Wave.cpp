@@ -50,7 +50,8 @@ std::byte *Wave::findGlobal(uint64_t address, unsigned size, Access access) {
   const Region &found = recent.front();
   if (size > found.bytesFrom(address) && !isWidenedRead(address, size, access))
     return refuse("runs outside its allocation of " + Twine(found.size) + " bytes");
-  if (access == Access::Write && found.kind == MemoryKind::ReadOnlyImage)
+  if (access == Access::Write && found.kind == MemoryKind::ReadOnlyImage &&
+      !shared->mayWriteConstants)
     return refuse("is in a read-only segment of the image");
   return pointerTo(address);
 }

@@ -62,6 +62,7 @@ struct RegisterCounts {
 struct SharedState {
   const Memory &memory;
   RegisterCounts allotted;
+  bool mayWriteConstants;
   std::array<Region, 4> recentRegions = {};
   /// Set by whatever may let a waiting wave go on: a store of a new value, a reading of the clock.
   bool progressed = false;
