@@ -65,7 +65,18 @@ else:
 has_version_6 = os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc")
 openmp_abi = "" if has_version_6 or config.llvm_major == 19 else "-mcode-object-version=5"
 openmp += f" {openmp_abi}"
+# The system's releases, for tests that need two, or a tool that 19 lacks.
+releases = sorted(path.split("/")[3].removeprefix("llvm-")
+                  for path in glob.glob("/usr/lib/llvm-*/bin/clang-linker-wrapper"))
+releases = [release for release in releases if int(release) >= 19]
 hip = f"-fgpu-rdc --offload-new-driver --hip-link -nogpuinc -nogpulib {quiet} -I{inputs}"
+if config.llvm_major >= 23:
+    # Here a plain -nogpulib drops the HIP runtime too, which clang seeks in a folder named lib.
+    hip_path = os.path.join(config.test_exec_root, "hip")
+    if not os.path.exists(hip_path):
+        os.makedirs(hip_path)
+        os.symlink("/usr/lib/x86_64-linux-gnu", f"{hip_path}/lib")
+    hip = hip.replace("-nogpulib", f"--hip-path={hip_path} -Xarch_device -nogpulib")
 
 # %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
 # unless %{offlink} is given too. Each test has its own folder and its own cache.
@@ -77,6 +88,8 @@ config.substitutions += [
     ("%{omp-x86}", f"clang++ {openmp} -fopenmp-targets=x86_64-pc-linux-gnu"),
     ("%{hip}", f"clang++ {hip} --offload-arch=gfx90a"),
     ("%{hip-noarch}", f"clang++ {hip}"),
+    ("%{oldest}", releases[0]),
+    ("%{newest}", releases[-1]),
     ("%{openmp-abi}", openmp_abi),
     ("%{device-libs}", device_libs),
     ("%{offlink}", f"-B{config.build_dir}/libexec/offlink"),

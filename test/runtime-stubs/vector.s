@@ -115,7 +115,12 @@
 
 // EXEC limits writes and comparisons, but not reads of one lane.
   given 7
+#if __clang_major__ == 21 // Its disassembler refuses the long form, which no compiler emits.
+  v_cmpx_gt_u32 vcc, 3, v0
+  s_mov_b64 s[10:11], vcc
+#else
   v_cmpx_gt_u32 s[10:11], 3, v0
+#endif
   v_mov_b32 v10, 1
   v_cmp_ne_u32 vcc, 1, v0
   v_readlane_b32 s12, v0, 40

@@ -3,7 +3,7 @@
 
 // RUN: %{setup}
 // DEFINE: %{compile} = clang++ -x hip -nogpuinc -nogpulib --cuda-device-only %s
-// DEFINE: %{families} = --offload-arch=gfx906,gfx90a,gfx942,gfx1030,gfx1100,gfx1200
+// DEFINE: %{families} = --offload-arch=gfx{906,90a,942,1030,1100,1200}
 // RUN: %{compile} %{families} -O0 -o plain.bundle
 // RUN: %{compile} %{families} -O2 -o optimised.bundle
 // RUN: offlink verify plain.bundle optimised.bundle | FileCheck %s
