@@ -2,6 +2,9 @@ add_library(offlink-plugin MODULE
   CompilerCommand.cpp ConstantMemory.cpp Delegate.cpp Plugin.cpp Results.cpp ../common/CommandLine.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
+# Another release's clang lacks some of those functions, and must get as far as the plugin's check.
+target_link_options(offlink-plugin PRIVATE LINKER:-z,lazy)
+target_compile_options(offlink-plugin PRIVATE -fplt)
 target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}"
   OFFLINK_PLUGIN_FILE="$<TARGET_FILE_NAME:offlink-plugin>")
 set_target_properties(offlink-plugin PROPERTIES
