@@ -24,9 +24,11 @@ add_library(offlink-device STATIC
   compile/Optimize.cpp
   compile/OrFolding.cpp
   compile/PassGate.cpp
+  compile/QueryArguments.cpp
   compile/Registers.cpp
   compile/SpmdGuards.cpp
   compile/WholeImage.cpp
+  cut/DebugTypes.cpp
   cut/Piece.cpp
   cut/Recipes.cpp
   cut/Renaming.cpp
@@ -54,6 +56,7 @@ add_library(offlink-device STATIC
   link/LinkImage.cpp
   link/Lld.cpp
   link/ToolchainLink.cpp
+  plan/Costs.cpp
   plan/Invariants.cpp
   plan/LdsLayout.cpp
   plan/Members.cpp

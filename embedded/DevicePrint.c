@@ -96,8 +96,10 @@ __attribute__((noinline)) static uint64_t tryAppend(struct PrintBuffer *buffer, 
 }
 
 /// Returns the position of the record's end, or 0 if it was dropped.
-__attribute__((noinline)) static uint64_t append(bool isError, const char *format,
-                                                 struct Arguments arguments) {
+__attribute__((noinline)) static uint64_t
+append(bool isError, const char *format, const char *bytes, uint64_t byteCount, bool isVariadic) {
+  // Were the bytes passed inside a structure, the back end would move them from the stack to LDS.
+  struct Arguments arguments = {bytes, byteCount, 0, isVariadic};
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
   bool isEarly = !buffer;
   if (isEarly)
@@ -118,18 +120,18 @@ __attribute__((noinline)) static uint64_t append(bool isError, const char *forma
 
 int rpc_fprintf(void *stream, const char *format, const char *arguments, uint64_t size) {
   (void)stream;
-  return append(false, format, (struct Arguments){arguments, size, 0, false}) ? 0 : -1;
+  return append(false, format, arguments, size, false) ? 0 : -1;
 }
 
 __attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
-  return append(false, format, (struct Arguments){arguments, UINT64_MAX, 0, true}) ? 0 : -1;
+  return append(false, format, arguments, UINT64_MAX, true) ? 0 : -1;
 }
 
 __attribute__((weak, noreturn)) void __assert_fail(const char *condition, const char *file,
                                                    unsigned line, const char *function) {
   uint64_t values[] = {(uint64_t)file, line, (uint64_t)function, (uint64_t)condition};
-  uint64_t end = append(true, "%s:%lu: %s: Assertion `%s' failed.\n",
-                        (struct Arguments){(const char *)values, sizeof values, 0, false});
+  uint64_t end = append(true, "%s:%lu: %s: Assertion `%s' failed.\n", (const char *)values,
+                        sizeof values, false);
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
   // A trap would end the process unheard, so the host ends it when it finds the message.
   if (!buffer) {

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <unistd.h>
@@ -19,8 +20,9 @@ namespace {
 using Words = ArrayRef<std::string>;
 
 /// With these the driver runs no device linker, or gives it the user's own flags.
-constexpr StringLiteral driverObstacles =
-    "-emit-llvm -fhip-emit-relocatable --offload-device-only --cuda-device-only -Xoffload-linker";
+constexpr StringLiteral
+    linklessFlags = "-emit-llvm -fhip-emit-relocatable --offload-device-only --cuda-device-only",
+    deviceLinkerFlag = "-Xoffload-linker";
 
 /// The beginnings of flags with which the module is not final, or with which clang adds passes,
 /// reports on them, or writes something besides plain code.
@@ -30,7 +32,8 @@ constexpr StringLiteral compilerObstacles =
     "-coverage- -fxray -fpseudo-probe -fexperimental-sanitize -finstrument-function --hipstdpar "
     "-load -fno-unroll-loops -floop-interchange -fexperimental-loop -fmerge-functions -fveclib "
     "-fsplit-machine -fbasic-block -fglobal-isel -mlink-builtin-bitcode-postopt "
-    "-mlimit-float-precision -mcmodel -R -opt-record -ftime-report -ftime-trace -print-stats "
+    "-falign-loops -fno-zero-initialized-in-bss -mlimit-float-precision -mcmodel -R -opt-record "
+    "-ftime-report -ftime-trace -print-stats "
     "-stats-file -fdebug-pass -mdebug-pass -fverify-debuginfo -llvm-verify-each "
     "-fstack-size-section "
     "-stack-usage-file -split-dwarf -gdwarf64 -gstrict-dwarf --compress-debug -fforce-dwarf-frame "
@@ -64,10 +67,30 @@ bool isOtherPlugin(StringRef word) {
   return word.starts_with("-fpass-plugin=") && sys::path::filename(word) != OFFLINK_PLUGIN_FILE;
 }
 
+std::string findDriverObstacle() {
+  std::vector<std::string> words = commandLineOf(getppid()), configured;
+  std::vector<StringRef> configurations = valuesOf(words, "--config");
+  for (StringRef word : words)
+    if (word.consume_front("--config="))
+      configurations.push_back(word);
+  for (StringRef path : configurations)
+    if (auto file = MemoryBuffer::getFile(path)) {
+      SmallVector<StringRef> parts;
+      SplitString((*file)->getBuffer(), parts);
+      configured.insert(configured.end(), parts.begin(), parts.end());
+    }
+  // offlink.cfg has a flag for the device linker itself.
+  std::string flag = findListed(words, deviceLinkerFlag);
+  append_range(words, configured);
+  return flag.empty() ? findListed(words, linklessFlags) : flag;
+}
+
 std::string findObstacle(Words words) {
   bool isRunByDriver = sys::fs::equivalent("/proc/self/exe", "/proc/" + Twine(getppid()) + "/exe");
+  bool linksBitcode =
+      is_contained(words, "--offload-new-driver") || is_contained(words, "-flto=full");
   if (!isRunByDriver || !is_contained(words, "-cc1") ||
-      !(is_contained(words, "-emit-obj") || is_contained(words, "-emit-llvm-bc")))
+      !(is_contained(words, "-emit-obj") || (linksBitcode && is_contained(words, "-emit-llvm-bc"))))
     return "no device link follows";
   if (std::vector<StringRef> languages = valuesOf(words, "-x");
       languages.empty() || !languages.back().starts_with("hip"))
@@ -82,7 +105,7 @@ std::string findObstacle(Words words) {
     return "no processor is named";
   std::string flag = findListed(words, compilerObstacles);
   if (flag.empty())
-    flag = findListed(commandLineOf(getppid()), driverObstacles);
+    flag = findDriverObstacle();
   return flag.empty() ? "" : "of " + flag;
 }
 

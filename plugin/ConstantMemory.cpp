@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace offlink::plugin {
 
-bool makePrivateVariablesWritable(Module &module) {
+bool makePrivateVariablesWritable(Module &module, ModuleAnalysisManager &) {
   if (!module.getModuleFlag(openmp::deviceModuleFlag))
     return false;
   bool found = false;

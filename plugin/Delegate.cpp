@@ -5,6 +5,7 @@
 #include "common/abi/CompileStep.h"
 #include "plugin/CompilerCommand.h"
 #include "plugin/Results.h"
+#include "plugin/WholeFile.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -59,9 +60,10 @@ std::string findWrapper() {
 }
 
 /// Returns why clang must compile the module after all, or "".
-std::string runWrapper(Module &module, ArrayRef<std::string> flags) {
+std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
+                       ArrayRef<std::string> flags) {
   SharedFile input, image, messages;
-  if (!input.write(module))
+  if (!input.write(*foldWholeFileFacts(module, analyses)))
     return "the module cannot be handed over";
   std::vector<std::string> words = {findWrapper(),
                                     "--offlink-for-compiler=" + module.getSourceFileName(),
@@ -86,14 +88,15 @@ std::string runWrapper(Module &module, ArrayRef<std::string> flags) {
 
 } // namespace
 
-bool delegateToWrapper(Module &module) {
+bool delegateToWrapper(Module &module, ModuleAnalysisManager &analyses) {
   std::string userFlags = sys::Process::GetEnv(compile_step::flagsVariable).value_or("");
   // Whoever gives the wrapper flags expects it to run.
   if (userFlags.empty() && module.getInstructionCount() < fewestInstructions)
     return false;
   CompilerCommand command = CompilerCommand::read();
-  std::string obstacle =
-      command.obstacle.empty() ? runWrapper(module, command.wrapperFlags) : command.obstacle;
+  std::string obstacle = command.obstacle.empty()
+                             ? runWrapper(module, analyses, command.wrapperFlags)
+                             : command.obstacle;
   if (!obstacle.empty() && StringRef(userFlags).contains("--wrapper-verbose"))
     errs() << "offlink: clang optimises " + module.getSourceFileName() + " itself, because " +
                   obstacle + "\n";

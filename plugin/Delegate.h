@@ -2,10 +2,11 @@
 #pragma once
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 
 namespace offlink::plugin {
 
 /// Returns whether the wrapper did. The module then holds nothing but the finished image.
-bool delegateToWrapper(llvm::Module &module);
+bool delegateToWrapper(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 
 } // namespace offlink::plugin

@@ -15,12 +15,13 @@ namespace offlink::plugin {
 namespace {
 
 /// Runs a function that says whether it changed the module, at every optimisation level.
-template <bool (*step)(Module &)> struct Step : PassInfoMixin<Step<step>> {
+template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInfoMixin<Step<step>> {
   static bool isRequired() { return true; }
   static StringRef name() { return "offlink"; }
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    return Triple(module.getTargetTriple()).isAMDGCN() && step(module) ? PreservedAnalyses::none()
-                                                                       : PreservedAnalyses::all();
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
+    return Triple(module.getTargetTriple()).isAMDGCN() && step(module, analyses)
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
   }
 };
 

@@ -52,7 +52,9 @@ bool repeatWarnings(StringRef lines, const Module &module) {
   }
   for (auto [function, text] : warnings) {
     DiagnosticLocation location = consumeLocation(text, *function);
-    module.getContext().diagnose(DiagnosticInfoOptimizationFailure(*function, location, text));
+    module.getContext().diagnose(DiagnosticInfoOptimizationFailure(
+                                     "transform-warning", "", location, &function->getEntryBlock())
+                                 << text);
   }
   return true;
 }

@@ -56,4 +56,8 @@ constexpr llvm::StringLiteral codeObjectVersionFlag = "amdhsa_code_object_versio
 /// Either of these, depending on the release, says that a function asks for no AGPRs.
 constexpr llvm::StringLiteral agprAttributes[] = {"amdgpu-no-agpr", "amdgpu-agpr-alloc"};
 
+/// The attributes by which a user bounds a kernel's registers.
+constexpr llvm::StringLiteral registerLimitAttributes[] = {"amdgpu-waves-per-eu", "amdgpu-num-vgpr",
+                                                           "amdgpu-num-sgpr"};
+
 } // namespace offlink::amdgpu

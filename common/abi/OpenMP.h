@@ -71,6 +71,10 @@ constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
                               threadNumber = "omp_get_thread_num";
 } // namespace query
 
+/// These take nothing, change nothing, and give an `int` that only a parallel region changes.
+constexpr llvm::StringLiteral threadQueries[] = {query::threadNumber, query::teamSize,
+                                                 "omp_get_team_num", "omp_get_num_teams"};
+
 /// In a known runtime, this word of this variable says that some thread has had a state of its own.
 constexpr llvm::StringLiteral teamState = "_ZN4ompx5state9TeamStateE";
 constexpr unsigned hasThreadStateOffset = 32;

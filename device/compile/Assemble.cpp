@@ -7,6 +7,7 @@
 #include "device/compile/Interfaces.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/LoadPiece.h"
+#include "device/compile/QueryArguments.h"
 #include "device/compile/WholeImage.h"
 #include "device/support/RunPasses.h"
 
@@ -152,6 +153,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
     addStructors(job.directives, *slice);
     callPrivateCopies(*slice);
     internalize(job.directives, *slice);
+    passQueriesAsArguments(job, *slice);
   }
   pinFixedLds(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);

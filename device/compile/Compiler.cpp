@@ -5,11 +5,14 @@
 #include "common/LlvmRelease.h"
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
+#include "device/compile/Confinement.h"
 #include "device/compile/Deglobalize.h"
 #include "device/compile/Diagnostics.h"
 #include "device/compile/LlvmOptions.h"
+#include "device/compile/Obstacles.h"
 #include "device/compile/Optimize.h"
 #include "device/compile/SpmdGuards.h"
+#include "device/index/Globalize.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -66,7 +69,7 @@ public:
     std::string complaint;
     if (raw_string_ostream out(complaint); verifyModule(*slice, &out))
       return failure("the inputs disagree: " + StringRef(complaint).trim());
-    hasReadObjectsOnStack = !precautions.shareReadObjects && moveReadObjectsToStack(*slice);
+    prepareForGenericMode(precautions.shareReadObjects);
     if (precautions.keepImplicitRuntime)
       appendToCompilerUsed(*slice, implicitRuntime());
     if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))
@@ -104,6 +107,19 @@ public:
   }
 
 private:
+  /// Objects stay on the stack at first, as an SPMDized kernel needs no more.
+  void prepareForGenericMode(bool sharesObjects) {
+    SmallVector<AllocaInst *> reachable;
+    if (mayStayGenericForOfflink(*slice)) {
+      askForExactTeams(*slice);
+      reachable = findReachableObjects(*slice, isMarkedAsRuntime);
+    }
+    if (sharesObjects)
+      globalize(reachable);
+    else
+      hasReadObjectsOnStack = moveReadObjectsToStack(*slice) || !reachable.empty();
+  }
+
   SmallVector<GlobalValue *> implicitRuntime() const {
     SmallVector<GlobalValue *> functions;
     for (StringRef name : job.directives.implicitRuntime)

@@ -2,6 +2,7 @@
 
 #include "common/abi/Amdgpu.h"
 #include "common/abi/OpenMP.h"
+#include "device/compile/QueryArguments.h"
 
 #include "llvm/IR/Assumptions.h"
 #include "llvm/IR/Function.h"
@@ -15,7 +16,8 @@ namespace {
 bool concernsCallers(Attribute attribute) {
   if (attribute.isStringAttribute()) {
     StringRef key = attribute.getKindAsString();
-    return key.starts_with(amdgpu::unusedInputPrefix) || is_contained(amdgpu::agprAttributes, key);
+    return key == queriesAttribute || key.starts_with(amdgpu::unusedInputPrefix) ||
+           is_contained(amdgpu::agprAttributes, key);
   }
   return is_contained({Attribute::Memory, Attribute::MustProgress, Attribute::NoFree,
                        Attribute::NoRecurse, Attribute::NoReturn, Attribute::NoSync,

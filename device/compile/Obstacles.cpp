@@ -48,13 +48,15 @@ SuspectCalls findSuspectCalls(Module &slice) {
 
 } // namespace
 
-void askForExactTeams(Module &slice) {
+bool mayStayGenericForOfflink(Module &slice) {
   if (none_of(slice, isGenericKernel))
-    return;
-  if (SuspectCalls calls = findSuspectCalls(slice);
-      calls.writes.empty() && calls.indirect.empty() &&
-      findCapturedObjects(slice, /*onlyThoseRead=*/false).empty())
-    return;
+    return false;
+  SuspectCalls calls = findSuspectCalls(slice);
+  return !calls.writes.empty() || !calls.indirect.empty() ||
+         !findCapturedObjects(slice, /*onlyThoseRead=*/false).empty();
+}
+
+void askForExactTeams(Module &slice) {
   for (Function &function : slice)
     if (const auto *entry = openmp::EntryPoint::find(function.getName());
         entry && entry->is(openmp::EntryPoint::Forks))

@@ -6,8 +6,11 @@
 
 namespace offlink::device {
 
-/// A kernel that may stay generic for offlink's sake must still give a region the threads that it
-/// asks for. Call it before optimisation, which drops arguments of the runtime's functions.
+/// Whether offlink's guards may keep a kernel generic that the stock link would SPMDize.
+bool mayStayGenericForOfflink(llvm::Module &slice);
+
+/// Such a kernel must still give a region the threads that it asks for. Call it before
+/// optimisation, which drops arguments of the runtime's functions.
 void askForExactTeams(llvm::Module &slice);
 
 /// While this lives, each such call follows one of an unknown function. In the sequential part of a

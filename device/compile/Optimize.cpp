@@ -7,7 +7,6 @@
 #include "device/compile/Deglobalize.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
-#include "device/compile/Obstacles.h"
 #include "device/compile/OpenMPRepairs.h"
 #include "device/compile/PassGate.h"
 #include "device/support/RunPasses.h"
@@ -138,7 +137,6 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
     moveUnsharedToStack(slice);
-    askForExactTeams(slice);
     if (machine.getTargetTriple().isAMDGCN())
       repairByValueArguments(slice);
   }

@@ -42,6 +42,8 @@ struct Directives {
   std::vector<std::string> escaped, shared;
   /// Functions that OpenMPOpt may add calls to.
   std::vector<std::string> implicitRuntime;
+  /// Thread queries whose answers this slice's functions take as further arguments.
+  std::vector<std::string> queries;
   /// For a whole image: symbols whose definition in a native object prevails, and kernels whose
   /// bodies are dropped.
   std::vector<std::string> definedNatively, emptied;
@@ -57,7 +59,7 @@ struct Directives {
   bool splitsRegisters = false;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime,
+    visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime, self.queries,
           self.definedNatively, self.emptied, self.structors, self.fixedLds, self.runtimePiece,
           self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf, self.callsEscaped,
           self.splitsRegisters);

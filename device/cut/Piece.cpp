@@ -1,5 +1,6 @@
 #include "device/cut/Piece.h"
 
+#include "device/cut/DebugTypes.h"
 #include "device/cut/Source.h"
 #include "device/index/Functions.h"
 #include "device/index/Linkage.h"
@@ -51,6 +52,7 @@ public:
       define(*source.globals[member.number], *copy, member);
       setLinkage(*source.globals[member.number], *copy, member);
     }
+    retainTypes();
     listDebugUnits();
     for (const KnownValues &known : recipe.knownValues)
       assumeValues(*map[source.globals[known.number]], known);
@@ -226,6 +228,19 @@ private:
     }
   }
 
+  void retainTypes() {
+    SmallVector<Metadata *> types;
+    for (DICompositeType *type : findSharedTypes(source, recipe.typesOf))
+      types.push_back(MapMetadata(type, map, RF_None, nullptr, this));
+    if (types.empty())
+      return;
+    DICompileUnit *unit = *find_if(source.units, [](const DICompileUnit *each) {
+      return each->getEmissionKind() == DICompileUnit::FullDebug;
+    });
+    cast<DICompileUnit>(MapMetadata(unit, map, RF_None, nullptr, this))
+        ->replaceRetainedTypes(MDTuple::get(source.context, types));
+  }
+
   Source &source;
   const PieceRecipe &recipe;
   Module piece;
@@ -241,10 +256,15 @@ Expected<std::vector<std::string>> cutInput(MemoryBufferRef input,
   Expected<std::unique_ptr<Source>> source = Source::load(input);
   if (!source)
     return source.takeError();
-  std::vector<std::string> pieces;
-  for (const PieceRecipe *recipe : recipes)
-    if (Error error = Cutter(**source, *recipe).run().moveInto(pieces.emplace_back()))
-      return error;
+  std::vector<std::string> pieces(recipes.size());
+  for (bool declaresTypes : {false, true}) {
+    if (declaresTypes && any_of(recipes, std::mem_fn(&PieceRecipe::declaresTypes)))
+      declareTypes(**source);
+    for (auto [recipe, piece] : zip(recipes, pieces))
+      if (recipe->declaresTypes == declaresTypes)
+        if (Error error = Cutter(**source, *recipe).run().moveInto(piece))
+          return error;
+  }
   return pieces;
 }
 

@@ -48,13 +48,18 @@ struct PieceRecipe {
   /// What the members' references to the input's other symbols resolve to.
   std::vector<PieceSymbol> references;
   Renaming renaming;
+  /// Whether named types are only declared in its debug information.
+  bool declaresTypes = false;
+  /// If not empty, the piece holds only the definitions of the types that these symbols reach.
+  std::vector<uint32_t> typesOf;
   /// Only for the OpenMP runtime.
   std::vector<KnownValues> knownValues;
   /// The execution mode of all the kernels that run it, if that is one SPMD mode; otherwise 0.
   uint8_t spmdMode = 0;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.members, self.references, self.renaming, self.knownValues, self.spmdMode);
+    visit(self.members, self.references, self.renaming, self.declaresTypes, self.typesOf,
+          self.knownValues, self.spmdMode);
   }
 };
 

@@ -57,7 +57,16 @@ public:
           pieces.push_back({input});
       return pieces;
     }
-    for (ArrayRef<Member> rest = slice.members; !rest.empty();) {
+    if (slice.holdsDebugTypes)
+      pieces = describeTypePieces();
+    std::vector<Member> inCommonPieces;
+    for (Member member : slice.members)
+      if (isLargeShownData(member))
+        pieces.push_back({program.nodes[member.node].input,
+                          describePiece(program.nodes[member.node].input, member)});
+      else
+        inCommonPieces.push_back(member);
+    for (ArrayRef<Member> rest = inCommonPieces; !rest.empty();) {
       uint32_t input = program.nodes[rest.front().node].input;
       ArrayRef<Member> members =
           rest.take_while([&](Member member) { return program.nodes[member.node].input == input; });
@@ -84,7 +93,11 @@ public:
       if (sharing[id].shared && !plan.wholeImage)
         directives.shared.push_back(nameOf(id));
       workGroupSize = std::max(workGroupSize, sharing[id].workGroupSize);
+      for (NodeId query : sharing[id].queries)
+        if (slice.isShared && !is_contained(directives.queries, nameOf(query)))
+          directives.queries.push_back(nameOf(query));
     }
+    sort(directives.queries);
     if (!slice.hasKernels && workGroupSize < amdgpu::largestWorkGroup)
       directives.workGroupSize = workGroupSize;
     directives.usesPrintf = slice.hasKernels && any_of(slice.members, [&](Member member) {
@@ -109,6 +122,31 @@ public:
 private:
   std::string nameOf(NodeId id) const { return renaming.apply(plan.linkName(id)); }
 
+  /// In a piece of its own, it is cut and cached once for all the slices that are shown it.
+  bool isLargeShownData(Member member) const {
+    const Node &node = program.nodes[member.node];
+    return member.role == Role::Show && node.symbol->kind == Kind::Variable && node.edges.empty() &&
+           node.symbol->weight > plan.options.thresholds.affordableBytes;
+  }
+
+  bool sharesTypes(uint32_t input) const {
+    return program.request->target.triple.isAMDGCN() &&
+           program.inputs[input].summary.describesTypes;
+  }
+
+  std::vector<PieceOrder> describeTypePieces() const {
+    std::vector<PieceOrder> pieces;
+    for (uint32_t input : program.linkedInputs) {
+      PieceRecipe recipe;
+      for (uint32_t number : seq<uint32_t>(program.inputs[input].summary.symbols.size()))
+        if (program.nodes[program.firstNode[input] + number].live)
+          recipe.typesOf.push_back(number);
+      if (sharesTypes(input) && !recipe.typesOf.empty())
+        pieces.push_back({input, std::move(recipe)});
+    }
+    return pieces;
+  }
+
   PieceSymbol describeSymbol(uint32_t number, NodeId meaning) const {
     const Symbol &symbol = program.symbol(meaning);
     bool promoted = plan.promotedNames.contains(meaning);
@@ -128,7 +166,7 @@ private:
   }
 
   PieceRecipe describePiece(uint32_t input, ArrayRef<Member> members) const {
-    PieceRecipe piece;
+    PieceRecipe piece{.declaresTypes = sharesTypes(input)};
     NodeId first = program.firstNode[input];
     std::vector<uint32_t> referenced;
     bool mentionsKernel = false;
@@ -170,7 +208,9 @@ private:
   /// The order of the link line must not change a job, and so its key.
   void sortPieces(std::vector<PieceOrder> &pieces) const {
     auto rank = [&](const PieceOrder &piece) {
-      return std::pair(program.inputs[piece.input].summary.sourceOrder(), piece.input);
+      const std::vector<PieceSymbol> &members = piece.recipe.members;
+      return std::tuple(program.inputs[piece.input].summary.sourceOrder(), piece.input,
+                        members.empty() ? StringRef() : StringRef(members.front().name));
     };
     sort(pieces, [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
   }

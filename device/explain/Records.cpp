@@ -92,18 +92,18 @@ void printDiagnostics(const CompiledImage &compiled, const FinalResources &resou
   StringMap<const CompiledSlice *> firstSaidBy;
   for (const CompiledSlice &slice : compiled.slices)
     for (const Diagnostic &diagnostic : slice.result.diagnostics) {
-      if (services.takeDiagnostic) {
-        services.takeDiagnostic(diagnostic.text, diagnostic.function,
-                                diagnostic.severity == Diagnostic::Severity::Warning);
-        continue;
-      }
       std::string text = diagnostic.text;
       if (auto final = resources.find(diagnostic.function); final != resources.end())
         text = correctRemark(text, final->second);
       if (!diagnostic.function.empty())
         text += " (in " + demangled(diagnostic.function) + ")";
       auto [first, isNew] = firstSaidBy.try_emplace(text, &slice);
-      if (diagnostic.severity != Diagnostic::Severity::Warning && first->second == &slice)
+      bool isWarning = diagnostic.severity == Diagnostic::Severity::Warning;
+      if (first->second != &slice)
+        continue;
+      if (services.takeDiagnostic)
+        services.takeDiagnostic(diagnostic.text, diagnostic.function, isWarning);
+      else if (!isWarning)
         services.print("remark: " + text);
       else if (isNew)
         services.warn(text);

@@ -1,6 +1,7 @@
 #include "device/index/Functions.h"
 
 #include "common/LlvmRelease.h"
+#include "common/abi/Amdgpu.h"
 #include "common/abi/Hip.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -103,7 +104,14 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
                                                             : 0;
   symbol.signature = hashSignature(function);
   symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
-  symbol.needsCallers = function.isVarArg() || function.hasFnAttribute(Attribute::AlwaysInline);
+  symbol.isVariadic = function.isVarArg();
+  symbol.needsCallers =
+      function.isVarArg() || function.hasFnAttribute(Attribute::AlwaysInline) ||
+      any_of(function.users(), [](const User *user) {
+        return isa<CallBase>(user) && cast<CallBase>(user)->hasFnAttr(Attribute::AlwaysInline);
+      });
+  symbol.limitsRegisters = any_of(amdgpu::registerLimitAttributes,
+                                  [&](StringRef name) { return function.hasFnAttribute(name); });
   symbol.needsKernel = !function.isDeclaration() && asksForMissingFeature(features);
   for (const Instruction &instruction : instructions(function)) {
     symbol.weight += !instruction.isDebugOrPseudoInst();

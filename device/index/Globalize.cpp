@@ -234,7 +234,57 @@ void globalize(AllocaInst &local, bool isWritten) {
   replaceByFlat(local, *address);
 }
 
+/// Whether anything but the OpenMP runtime may learn the address.
+bool isHandedOut(const Value &address) {
+  return any_of(address.users(), [&](const User *user) {
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
+      return isHandedOut(*user);
+    if (const auto *call = dyn_cast<CallBase>(user))
+      return !isa<IntrinsicInst>(call) &&
+             !openmp::EntryPoint::find(call->getCalledOperand()->getName());
+    return !isa<LoadInst>(user) && !(isa<StoreInst>(user) && user->getOperand(0) != &address);
+  });
+}
+
+/// Those during which a parallel region may run.
+SetVector<const Function *> findForkingFunctions(Module &slice) {
+  SetVector<const Function *> found;
+  for (Function &function : slice)
+    if (isFork(function.getName()) || any_of(instructions(function), [](const Instruction &each) {
+          return isa<CallBase>(each) && cast<CallBase>(each).isIndirectCall();
+        }))
+      found.insert(&function);
+  for (size_t next = 0; next < found.size(); ++next)
+    for (const User *user : found[next]->users())
+      if (const auto *call = dyn_cast<CallBase>(user);
+          call && call->getCalledOperand() == found[next])
+        found.insert(call->getCaller());
+  return found;
+}
+
 } // namespace
+
+SmallVector<AllocaInst *> findReachableObjects(Module &slice,
+                                               function_ref<bool(const Function &)> isRuntime) {
+  SmallVector<AllocaInst *> objects;
+  for (StringRef name : {openmp::allocateShared, openmp::freeShared})
+    if (!slice.getFunction(name) || slice.getFunction(name)->isDeclaration())
+      return objects;
+  if (none_of(slice, [](const Function &function) { return isFork(function.getName()); }))
+    return objects;
+  SetVector<const Function *> forking = findForkingFunctions(slice);
+  for (Function *function : findSequentialFunctions(slice))
+    if (forking.contains(function) && !isRuntime(*function))
+      for (Instruction &instruction : instructions(*function))
+        if (auto *local = dyn_cast<AllocaInst>(&instruction); local && isHandedOut(*local))
+          objects.push_back(local);
+  return objects;
+}
+
+void globalize(ArrayRef<AllocaInst *> objects) {
+  for (AllocaInst *local : objects)
+    globalize(*local, /*isWritten=*/true);
+}
 
 void globalizeSharedObjects(Module &input) {
   if (none_of(input, [](const Function &f) { return f.isDeclaration() && isFork(f.getName()); }))

@@ -10,6 +10,14 @@ namespace offlink::device {
 /// Does nothing to a module that starts no parallel region.
 void globalizeSharedObjects(llvm::Module &input);
 
+/// All the objects on a main thread's stack that a region could reach by any route. Empty if the
+/// slice has no allocator to move them to.
+llvm::SmallVector<llvm::AllocaInst *>
+findReachableObjects(llvm::Module &slice,
+                     llvm::function_ref<bool(const llvm::Function &)> isRuntime);
+
+void globalize(llvm::ArrayRef<llvm::AllocaInst *> objects);
+
 /// The allocations that globalizeSharedObjects has made.
 llvm::SmallVector<llvm::CallInst *> findCapturedObjects(llvm::Module &slice, bool onlyThoseRead);
 

@@ -10,9 +10,12 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-bool decidesBranch(const Argument &parameter) {
-  return any_of(parameter.users(), [](const User *user) {
-    return isa<SwitchInst>(user) || (isa<ICmpInst>(user) && isa<Constant>(user->getOperand(1)));
+bool decidesBranch(const Value &value, unsigned stepsLeft = 4) {
+  return any_of(value.users(), [&](const User *user) {
+    bool folds = isa<CastInst>(user) ||
+                 (isa<BinaryOperator, CmpInst>(user) && isa<Constant>(user->getOperand(1)));
+    return (cast<Instruction>(user)->isTerminator() && !isa<ReturnInst>(user)) ||
+           (folds && stepsLeft > 0 && decidesBranch(*user, stepsLeft - 1));
   });
 }
 
@@ -22,7 +25,24 @@ bool passesDecidingConstant(const CallBase &call, const Function &callee) {
   });
 }
 
+bool isFree(const Instruction &instruction) {
+  if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+    return address->hasAllConstantIndices();
+  if (instruction.isTerminator())
+    return instruction.getNumSuccessors() < 2;
+  return isa<PHINode, BitCastInst, TruncInst, AllocaInst, ExtractValueInst>(instruction) ||
+         instruction.isLifetimeStartOrEnd() || instruction.isDebugOrPseudoInst();
+}
+
 } // namespace
+
+uint64_t estimateInlineCost(const Function &function) {
+  uint64_t cost = count_if(instructions(function), std::not_fn(isFree));
+  // The inliner allows half as much again for one block, and about as much for `inline`.
+  if (function.size() == 1)
+    cost = cost * 2 / 3;
+  return function.hasFnAttribute(Attribute::InlineHint) ? cost * 225 / 325 : cost;
+}
 
 DenseSet<const Function *> findEagerlyInlined(const Module &input) {
   DenseSet<const Function *> found;

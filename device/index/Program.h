@@ -87,6 +87,19 @@ struct Program {
   const openmp::EntryPoint *entryPoint(NodeId node) const {
     return nodes[node].inRuntime ? openmp::EntryPoint::find(symbol(node).name) : nullptr;
   }
+  /// The runtime's functions for globalized variables.
+  llvm::SmallVector<NodeId, 2> allocators() const {
+    llvm::SmallVector<NodeId, 2> found;
+    for (llvm::StringRef name : {openmp::allocateShared, openmp::freeShared})
+      if (auto named = byName.find(name); named != byName.end() && nodes[named->second].inRuntime)
+        found.push_back(named->second);
+    return found;
+  }
+  /// Whether the node is one of openmp::threadQueries.
+  bool isThreadQuery(NodeId node) const {
+    return knowsRuntime && nodes[node].inRuntime && nodes[node].live &&
+           llvm::is_contained(openmp::threadQueries, symbol(node).name);
+  }
   const Summary &summaryOf(NodeId node) const { return inputs[nodes[node].input].summary; }
   /// The inputs that are machine code already.
   std::vector<const Input *> nativeInputs() const;

@@ -169,6 +169,7 @@ void markLive(Program &program) {
   }
   for (const ResolvedStructor &structor : program.structors)
     reach(structor.function);
+  for_each(program.allocators(), reach);
   while (!pending.empty()) {
     NodeId user = pending.back();
     pending.pop_back();

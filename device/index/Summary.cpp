@@ -15,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/ModuleSymbolTable.h"
@@ -148,6 +149,7 @@ Summary summarizeModule(Module &module, const TargetId &target) {
     symbol.retained = isUsed.contains(global) || isCIdentifier(global->getSection());
     if (const auto *function = dyn_cast<Function>(global)) {
       functions.describe(*function, symbol);
+      symbol.inlineCost = estimateInlineCost(*function);
       symbol.isEagerlyInlined = eagerlyInlined.contains(function);
       if (kernels.contains(function))
         describeKernel(*function, symbol);
@@ -162,6 +164,9 @@ Summary summarizeModule(Module &module, const TargetId &target) {
       symbol.contentsHash = hashContents(*global);
     recordUses(*global, numbers, symbol);
   }
+  summary.describesTypes = any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+    return unit->getEmissionKind() == DICompileUnit::FullDebug;
+  });
   addStructors(module, numbers, summary);
   addAssemblySymbols(module, summary);
 

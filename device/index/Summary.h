@@ -92,6 +92,8 @@ struct Symbol {
   uint8_t waveSize = 0;
   /// Instructions of a function, bytes of a variable.
   uint64_t weight = 0;
+  /// The instructions of a function that the inliner counts, scaled down by its bonuses.
+  uint64_t inlineCost = 0;
   uint64_t alignment = 1;
   /// The most work-items in a work-group of a kernel.
   uint32_t workGroupSize = 0;
@@ -104,6 +106,9 @@ struct Symbol {
   bool noInline = false;
   /// It is always inlined, or the back end rewrites it together with its callers.
   bool needsCallers = false;
+  bool isVariadic = false;
+  /// It has one of amdgpu::registerLimitAttributes.
+  bool limitsRegisters = false;
   /// This input calls it with another type than it declares.
   bool hasMismatchedCall = false;
   /// This input calls it in a way that makes the inliner take much larger functions.
@@ -138,12 +143,12 @@ struct Symbol {
 
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
-          self.waveSize, self.weight, self.alignment, self.workGroupSize, self.exported,
-          self.retained, self.constant, self.noInline, self.needsCallers, self.callsUnknown,
-          self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
-          self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
-          self.signature, self.contentsHash, self.integer, self.edges, self.handovers,
-          self.selectors);
+          self.waveSize, self.weight, self.inlineCost, self.alignment, self.workGroupSize,
+          self.exported, self.retained, self.constant, self.noInline, self.needsCallers,
+          self.isVariadic, self.limitsRegisters, self.callsUnknown, self.executionMode,
+          self.hasOffset, self.hasMismatchedCall, self.needsKernel, self.isEagerlyInlined,
+          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.contentsHash,
+          self.integer, self.edges, self.handovers, self.selectors);
   }
 };
 
@@ -171,6 +176,8 @@ struct Summary {
   std::string wholeImageReason;
   /// As in the module flag, such as 500. 0 if the input suits all versions.
   uint32_t codeObjectVersion = 0;
+  /// It has debug information on types.
+  bool describesTypes = false;
   /// A device object that is already machine code.
   bool native = false;
 
@@ -181,7 +188,7 @@ struct Summary {
 
   static void fields(auto &self, auto &visit) {
     visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.producer,
-          self.wholeImageReason, self.codeObjectVersion, self.native);
+          self.wholeImageReason, self.codeObjectVersion, self.describesTypes, self.native);
   }
 };
 

@@ -76,7 +76,8 @@ private:
 
   void checkEdge(const Slice &slice, Edge edge) {
     NodeId id = edge.target;
-    if (!program.nodes[id].live || roles.contains(id))
+    if (!program.nodes[id].live || roles.contains(id) ||
+        (slice.isShared && program.isThreadQuery(id)))
       return;
     require(program.symbol(id).kind != Kind::Lds && plan.definingSlice.contains(id), id,
             "is in each slice that uses it, or else defined by another");

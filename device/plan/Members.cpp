@@ -23,9 +23,14 @@ public:
       for (const ResolvedStructor &structor : program.structors)
         call(structor.function, /*whole=*/true);
     drain();
+    if (mayGlobalizeMore()) {
+      for (NodeId allocator : program.allocators())
+        call(allocator, /*whole=*/false);
+      drain();
+    }
     slice.callsEscaped =
         any_of(roles, [&](const auto &member) { return sharing[member.first].callsEscaped; });
-    if (slice.callsEscaped)
+    if (slice.callsEscaped && callsPointer())
       showAddressedFunctions();
     publish();
   }
@@ -46,10 +51,13 @@ private:
   void call(NodeId id, bool whole) {
     if (!program.nodes[id].live)
       return;
-    if (sharing[id].shared && !whole && !slice.selfContained && roles.lookup(id) != Role::Define)
-      calledShared.insert(id);
-    else
-      add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
+    if (slice.isShared && program.isThreadQuery(id))
+      return;
+    if (!sharing[id].shared || whole || slice.selfContained || roles.lookup(id) == Role::Define)
+      return add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
+    calledShared.insert(id);
+    for (NodeId query : sharing[id].queries)
+      call(query, whole);
   }
 
   void showConstant(NodeId id) {
@@ -95,13 +103,32 @@ private:
     }
   }
 
+  bool callsPointer() const {
+    return any_of(make_first_range(roles), [&](NodeId id) {
+      const Node &node = program.nodes[id];
+      return !node.inRuntime && (node.callsUnknown || any_of(node.symbol->edges, [](Edge edge) {
+                                   return edge.use == Use::CallThrough || edge.use == Use::Callback;
+                                 }));
+    });
+  }
+
+  /// A call through a pointer keeps a kernel generic, and its objects must then be shared.
+  bool mayGlobalizeMore() const {
+    return any_of(slice.defined,
+                  [&](NodeId id) {
+                    return program.symbol(id).executionMode == omp::OMP_TGT_EXEC_MODE_GENERIC;
+                  }) &&
+           callsPointer();
+  }
+
   /// With the bodies of small functions in sight, a devirtualised call can be inlined.
   void showAddressedFunctions() {
     uint64_t shown = 0;
     for (size_t next = 0; next < addressed.size(); ++next) {
       NodeId id = addressed[next];
       uint64_t weight = sharing[id].wholeWeight;
-      if (roles.contains(id) || sharing[id].shared || weight > thresholds.largestShownFunction ||
+      if (roles.contains(id) || sharing[id].shared || program.symbol(id).noInline ||
+          weight > thresholds.largestShownFunction ||
           shown + weight > thresholds.shownInstructionsPerSlice)
         continue;
       shown += weight;

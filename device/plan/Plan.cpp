@@ -13,6 +13,7 @@
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
 #include "common/abi/OpenMP.h"
+#include "device/plan/Costs.h"
 #include "device/plan/LdsLayout.h"
 #include "device/plan/Members.h"
 
@@ -40,8 +41,9 @@ public:
       collectMembers(plan, slice);
     mergeSlices();
     addSharedSlices();
-    for (Slice &slice : make_second_range(sharedSlices))
-      plan.slices.push_back(std::move(slice));
+    publishSharedSlices();
+    if (needsDebugTypes())
+      plan.slices.push_back({.holdsDebugTypes = true});
     for (bool withKernels : {false, true})
       for (Slice &slice : slices)
         if (slice.hasKernels == withKernels)
@@ -69,7 +71,7 @@ private:
         wantedShared.push_back(id);
       else if (traits.escaped && traits.kernelBound)
         indirect.defined.push_back(id);
-      else if (traits.copyWeight >= thresholds.ownSlice && !traits.kernelBound)
+      else if (traits.copyWeight >= thresholds.jobWeight && !traits.kernelBound)
         slices.push_back({.defined = {static_cast<NodeId>(id)}});
       else
         lightFunctions[node.input].push_back(id);
@@ -94,14 +96,18 @@ private:
   }
 
   /// Grouping by a hash of the name keeps an added function from moving the others.
+  uint64_t groupOf(NodeId function, uint64_t weightOfAll) const {
+    return xxh3_64bits(program.symbol(function).name) %
+           PowerOf2Ceil(weightOfAll / thresholds.lightSlice + 1);
+  }
+
   void seedLightFunctions(ArrayRef<NodeId> functions) {
     uint64_t weight = 0;
     for (NodeId id : functions)
       weight += std::min(sharing[id].copyWeight, thresholds.lightSlice);
-    uint64_t count = PowerOf2Ceil(weight / thresholds.lightSlice + 1);
     std::map<std::pair<bool, uint64_t>, Slice> groups;
     for (NodeId id : functions) {
-      uint64_t group = sharing[id].kernelBound ? 0 : xxh3_64bits(program.symbol(id).name) % count;
+      uint64_t group = sharing[id].kernelBound ? 0 : groupOf(id, weight);
       groups[{sharing[id].kernelBound, group}].defined.push_back(id);
     }
     for (Slice &slice : make_second_range(groups))
@@ -115,32 +121,11 @@ private:
 
   void mergeSlices() {
     IntEqClasses classes(slices.size());
-    std::map<NodeId, std::vector<unsigned>> copiesOfHeavy;
-    for (auto [index, slice] : enumerate(slices)) {
-      // The slice with the kernel-bound escaped functions is the first.
+    // The slice with the kernel-bound escaped functions is the first.
+    for (auto [index, slice] : enumerate(slices))
       if (sharing.escapedIsKernelBound && slice.callsEscaped && slice.hasKernels)
         classes.join(0, index);
-      // Other slices' kernels run such a function with the fixed LDS, not with this slice's layout.
-      if (any_of(slice.defined,
-                 [&](NodeId id) { return sharing[id].escaped && !sharing[id].kernelBound; }))
-        continue;
-      for (Member member : slice.members)
-        if (sharing[member.node].heavy)
-          copiesOfHeavy[member.node].push_back(index);
-    }
-    for (const auto &[id, users] : copiesOfHeavy) {
-      uint64_t weight = sharing[id].shared ? sharing[id].wholeWeight : sharing[id].copyWeight;
-      if (weight < thresholds.smallestMerging ||
-          SaturatingMultiply<uint64_t>(weight, users.size() - 1) < thresholds.affordableRepeats)
-        continue;
-      for (unsigned user : users) {
-        classes.join(users[0], user);
-        if (slices[user].reason.empty())
-          slices[user].reason = "they share " + demangled(program.symbol(id).name) +
-                                ", which is large and needs its kernel's slice";
-      }
-    }
-
+    joinCostlySlices(plan, slices, classes);
     classes.compress();
     std::vector<std::vector<Slice>> groups(classes.getNumClasses());
     for (auto [index, slice] : enumerate(slices))
@@ -168,12 +153,52 @@ private:
       if (!isNew)
         continue;
       Slice &slice = entry->second;
+      slice.isShared = true;
       copy_if(sharing.components.bottomUp[component], std::back_inserter(slice.defined),
               [&](NodeId id) { return sharing[id].shared; });
       addAliases(slice);
       collectMembers(plan, slice);
       append_range(wantedShared, slice.sharedCallees);
     }
+  }
+
+  /// Light slices of one height share a job, as none of them calls another. They must also agree
+  /// on what the job takes from its functions as a whole.
+  void publishSharedSlices() {
+    using Family = std::tuple<unsigned, uint32_t, uint32_t, bool>;
+    std::map<uint32_t, unsigned> heights;
+    std::map<Family, std::vector<Slice *>> families;
+    for (auto &[component, slice] : sharedSlices) {
+      unsigned &height = heights[component];
+      for (NodeId callee : slice.sharedCallees)
+        height = std::max(height, heights.at(sharing.components.of[callee]) + 1);
+      NodeId first = slice.defined.front();
+      families[{height, program.nodes[first].input, sharing[first].workGroupSize,
+                slice.callsEscaped}]
+          .push_back(&slice);
+    }
+    for (const std::vector<Slice *> &family : make_second_range(families)) {
+      uint64_t lightWeight = 0;
+      for (const Slice *slice : family)
+        lightWeight += slice->weight < thresholds.jobWeight ? slice->weight : 0;
+      std::map<uint64_t, Slice> groups;
+      for (Slice *slice : family)
+        if (slice->weight < thresholds.jobWeight)
+          append_range(groups[groupOf(slice->defined.front(), lightWeight)].defined,
+                       slice->defined);
+        else
+          plan.slices.push_back(std::move(*slice));
+      for (Slice &group : make_second_range(groups)) {
+        group.isShared = true;
+        collectMembers(plan, plan.slices.emplace_back(std::move(group)));
+      }
+    }
+  }
+
+  bool needsDebugTypes() const {
+    return program.request->target.triple.isAMDGCN() &&
+           any_of(program.linkedInputs,
+                  [&](uint32_t input) { return program.inputs[input].summary.describesTypes; });
   }
 
   const Program &program;
@@ -226,7 +251,12 @@ Plan planWholeImage(const Program &program, const PlanOptions &options, std::str
   return plan;
 }
 
-Plan planSplitImage(const Program &program, const PlanOptions &options) {
+Plan planSplitImage(const Program &program, PlanOptions options) {
+  // A compile hands such a limit down to the kernel's callees, and warns if it is missed.
+  for (auto [id, node] : enumerate(program.nodes))
+    if (program.request->compile.isUnoptimized && node.live && node.symbol->kind == Kind::Kernel &&
+        node.symbol->limitsRegisters)
+      options.selfContained.insert(id);
   Constraints constraints;
   while (true) {
     Plan plan;
@@ -239,6 +269,10 @@ Plan planSplitImage(const Program &program, const PlanOptions &options) {
       continue;
     }
     Planner(program, plan).run();
+    if (std::vector<NodeId> tables = findCostlyTables(plan); !tables.empty()) {
+      constraints.sharedTables.insert(tables.begin(), tables.end());
+      continue;
+    }
     std::vector<NodeId> wasteful = layOutSharedLds(program, plan);
     if (wasteful.empty())
       return plan;

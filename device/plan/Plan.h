@@ -28,6 +28,10 @@ struct Slice {
   bool startup = false;
   /// It calls no shared function, but copies them all.
   bool selfContained = false;
+  /// It defines shared functions, which get the answers to thread queries from their callers.
+  bool isShared = false;
+  /// It defines nothing, and describes the types that the other slices only name.
+  bool holdsDebugTypes = false;
   /// Why several kernels share it.
   std::string reason;
 

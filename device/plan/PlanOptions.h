@@ -7,27 +7,21 @@
 
 namespace offlink::device {
 
-/// Weights at which the planner changes its mind. They affect only speed and size: every choice of
-/// them must give a program that computes the same.
+/// The figures of the cost model, which Costs.cpp explains. They affect only speed and size: every
+/// choice of them must give a program that computes the same.
 struct Thresholds {
-  /// Below this, a job of its own costs more than compiling a `noinline` function again.
-  uint64_t smallestHeavyNoInline = 100;
-  /// About where the AMDGPU inliner stops inlining a function that has several callers.
-  uint64_t smallestHeavy = 600;
-  /// The same, for one that it inlines eagerly.
-  uint64_t smallestHeavyIfEager = 9000;
-  /// Instructions that may be compiled repeatedly so that each kernel can inline its own copy.
-  uint64_t affordableCopies = 6000;
-  uint64_t largestCopiedConstant = 4096;
-
-  /// A function that is defined once gets a slice of its own from this weight. Lighter ones of one
-  /// input are grouped into slices of about `lightSlice`.
-  uint64_t ownSlice = 200, lightSlice = 4000;
+  /// The inline costs above which the AMDGPU inliner leaves a call, in the two cases of Inlining.h.
+  uint64_t inlinerLimit = 480, eagerInlinerLimit = 9000;
+  /// What a job costs before its first instruction. Functions that weigh less are grouped, by
+  /// input, into slices of about `lightSlice`.
+  uint64_t jobWeight = 200, lightSlice = 4000;
+  /// The instructions or bytes of one symbol that may be repeated, where copies give better code.
+  uint64_t affordableCopies = 1000, affordableBytes = 4096;
+  /// A larger constant is defined once, and only shown to other slices.
+  uint64_t largestCopiedConstant = 256;
   /// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So they merge
-  /// only over code that outweighs a kernel's fixed cost, and only when there are many copies of
-  /// it.
+  /// only if each repeats the first weight, and all of them together the second.
   uint64_t smallestMerging = 2000, affordableRepeats = 10000;
-
   /// Limits on the constants and functions that a slice is shown, to fold or inline them.
   uint64_t largestShownConstant = 64 << 10, shownBytesPerSlice = 256 << 10;
   uint64_t largestShownFunction = 600, shownInstructionsPerSlice = 10000;

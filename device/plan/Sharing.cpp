@@ -9,6 +9,7 @@
 // on the kernel; or code that may be legal only after its callers' arguments are folded into it.
 
 #include "device/plan/Sharing.h"
+#include "device/plan/Costs.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -33,8 +34,9 @@ public:
     findEscapes();
     findLdsPointers();
     buildCallGraph();
+    propagateQueries();
     propagateUpwards();
-    findHeavyFunctions();
+    weighFunctions(program, thresholds, result);
     propagateWorkGroupSizes();
     return std::move(result);
   }
@@ -55,30 +57,30 @@ private:
 
   void findCopiedConstants() {
     std::vector<bool> observed(program.nodes.size()), leaksContents(program.nodes.size());
-    std::vector<uint64_t> users(program.nodes.size());
+    std::vector<bool> isLocation(program.nodes.size());
     for (NodeId id : live)
       for (Edge edge : program.nodes[id].edges) {
         observed[edge.target] = observed[edge.target] || edge.use == Use::Address;
         if (edge.use != Use::ReadCallee && edge.use != Use::CallThrough)
           leaksContents[edge.target] = true;
         traits[edge.target].addressTaken |= edge.use != Use::Call;
-        users[edge.target] += edge.use == Use::CallThrough;
+        if (edge.use == Use::Location)
+          for (Edge text : program.nodes[edge.target].edges)
+            isLocation[text.target] = true;
       }
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
       if (symbol.kind != Kind::Variable || !symbol.constant || observed[id] ||
           traits[id].definedOnce || program.nodes[id].isEnvironment)
         continue;
-      uint64_t entryWeight = 0;
-      for (Edge edge : program.nodes[id].edges)
-        entryWeight += isFunction(edge.target) ? program.symbol(edge.target).weight : 0;
-      // A large table that many functions call through is better compiled once.
+      bool holdsFunctions =
+          any_of(program.nodes[id].edges, [&](Edge edge) { return isFunction(edge.target); });
       traits[id].privateTable =
-          entryWeight && !leaksContents[id] &&
-          (users[id] < 2 || entryWeight * (users[id] - 1) < thresholds.affordableCopies);
-      traits[id].copied =
-          traits[id].privateTable || (!entryWeight && symbol.binding == Binding::Local &&
-                                      symbol.weight <= thresholds.largestCopiedConstant);
+          holdsFunctions && !leaksContents[id] && !constraints.sharedTables.contains(id);
+      // The text of a source location goes with its kernel, whose line it may name.
+      traits[id].copied = traits[id].privateTable ||
+                          (!holdsFunctions && symbol.binding == Binding::Local &&
+                           (isLocation[id] || symbol.weight <= thresholds.largestCopiedConstant));
     }
   }
 
@@ -155,6 +157,9 @@ private:
   }
 
   void addEdge(NodeId id, Edge edge) {
+    if (edge.use == Use::Call && program.isThreadQuery(edge.target) &&
+        !program.nodes[id].inRuntime && !program.nodes[edge.target].hasMismatchedCall)
+      return traits[id].queries.push_back(edge.target);
     const Symbol &target = program.symbol(edge.target);
     bool byPointer = edge.use == Use::Callback || edge.use == Use::Region;
     if (target.kind == Kind::Lds) {
@@ -175,6 +180,27 @@ private:
       traits[id].callsEscaped |= edge.use != Use::Address || traits[id].privateTable;
   }
 
+  /// Only a function whose calls are all in sight can be given more arguments.
+  void propagateQueries() {
+    for (const std::vector<NodeId> &members : result.components.bottomUp) {
+      SmallVector<NodeId, 0> queries;
+      for (NodeId id : members) {
+        append_range(queries, traits[id].queries);
+        for (NodeId callee : result.callees[id])
+          append_range(queries, traits[callee].queries);
+      }
+      sort(queries);
+      queries.erase(llvm::unique(queries), queries.end());
+      for (NodeId id : members) {
+        traits[id].queries = queries;
+        traits[id].kernelBound |=
+            !queries.empty() &&
+            (traits[id].addressTaken || traits[id].definedOnce ||
+             program.nodes[id].hasMismatchedCall || program.symbol(id).isVariadic);
+      }
+    }
+  }
+
   void propagateUpwards() {
     for (const std::vector<NodeId> &members : result.components.bottomUp)
       for (bool Traits::*flag :
@@ -192,64 +218,6 @@ private:
     for (Traits &node : traits) {
       node.kernelBound |= node.callsEscaped && result.escapedIsKernelBound;
       node.usesPrintf |= node.callsEscaped && escapedPrintf;
-    }
-  }
-
-  bool canBeShared(NodeId id) const {
-    return isFunction(id) && !traits[id].kernelBound && !program.symbol(id).needsCallers &&
-           !program.nodes[id].hasMismatchedCall;
-  }
-
-  /// By component: how many copies there would be if each caller had one. A caller that cannot be
-  /// shared is itself copied, and counts once for each of its copies.
-  std::vector<uint64_t> countCopies() const {
-    const Components &components = result.components;
-    std::vector<uint64_t> copies(components.bottomUp.size());
-    for (size_t component = copies.size(); component-- > 0;) {
-      const std::vector<NodeId> &members = components.bottomUp[component];
-      copies[component] += any_of(members, [&](NodeId id) { return traits[id].definedOnce; });
-      for (NodeId id : members)
-        for (NodeId callee : result.callees[id])
-          if (uint32_t below = components.of[callee]; below != component)
-            copies[below] = SaturatingAdd(
-                copies[below], canBeShared(id) ? 1 : std::max<uint64_t>(copies[component], 1));
-    }
-    return copies;
-  }
-
-  void findHeavyFunctions() {
-    std::vector<uint64_t> copies = countCopies();
-    for (auto [component, members] : enumerate(result.components.bottomUp)) {
-      if (program.nodes[members[0]].inRuntime)
-        continue;
-      uint64_t copyWeight = 0, wholeWeight = 0;
-      bool noInline = false, isEager = false;
-      for (NodeId id : members) {
-        uint64_t own = program.symbol(id).isCode() ? program.symbol(id).weight : 0;
-        copyWeight = SaturatingAdd(copyWeight, own);
-        wholeWeight = SaturatingAdd(wholeWeight, own);
-        noInline |= program.symbol(id).noInline;
-        isEager |= program.nodes[id].isEagerlyInlined;
-        for (NodeId callee : result.callees[id]) {
-          const Traits &below = traits[callee];
-          copyWeight = SaturatingAdd(copyWeight, below.shared ? 0 : below.copyWeight);
-          wholeWeight = SaturatingAdd(wholeWeight, below.wholeWeight);
-        }
-      }
-      uint64_t repeated =
-          SaturatingMultiply(copyWeight, std::max<uint64_t>(copies[component], 1) - 1);
-      // Optimisation about halves a function.
-      uint64_t smallest =
-          (isEager && !noInline ? thresholds.smallestHeavyIfEager : thresholds.smallestHeavy)
-          << program.request->compile.isUnoptimized;
-      bool heavy = (noInline && copyWeight >= thresholds.smallestHeavyNoInline) ||
-                   (copyWeight >= smallest && repeated >= thresholds.affordableCopies);
-      for (NodeId id : members) {
-        traits[id].copyWeight = copyWeight;
-        traits[id].wholeWeight = wholeWeight;
-        traits[id].heavy = heavy && isFunction(id);
-        traits[id].shared = heavy && canBeShared(id);
-      }
     }
   }
 

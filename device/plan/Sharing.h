@@ -25,7 +25,7 @@ struct Traits {
   bool callsEscaped = false;
   /// It works only in the slice of the kernel that runs it.
   bool kernelBound = false;
-  /// Much code that the inliner would leave as a call.
+  /// The stock link would leave its calls as calls, and compile it once.
   bool heavy = false;
   /// Heavy and not kernel-bound, so it is compiled once, in another slice than its callers.
   bool shared = false;
@@ -33,6 +33,11 @@ struct Traits {
   bool usesLds = false, usesPrintf = false;
   /// Instructions of it and its callees: those that a slice copies with it, and all of them.
   uint64_t copyWeight = 0, wholeWeight = 0;
+  /// Those of it and the callees that will be inlined into it.
+  uint64_t bodyWeight = 0;
+  /// The OpenMP runtime's thread queries that it or a callee calls. They do not make it
+  /// kernel-bound, as a shared function can be given the answers as arguments.
+  llvm::SmallVector<NodeId, 0> queries;
   /// The largest work-group that runs it.
   uint32_t workGroupSize = 0;
 };
@@ -54,6 +59,8 @@ struct Sharing {
 struct Constraints {
   /// LDS variables that must not be given a fixed address.
   llvm::DenseSet<NodeId> movableLds{};
+  /// Tables whose entries would be copied too often, unless they escape.
+  llvm::DenseSet<NodeId> sharedTables{};
   /// Every escaped function counts as kernel-bound.
   bool bindsEscaped = false;
 };

@@ -11,6 +11,8 @@ namespace offlink::device {
 
 std::string nameSlice(const Plan &plan, const Slice &slice) {
   const Program &program = plan.program();
+  if (slice.holdsDebugTypes)
+    return "the types of the debug information";
   if (slice.defined.empty())
     return slice.startup ? "the constructors and destructors" : "an empty image";
   NodeId first = *llvm::min_element(slice.defined, [&](NodeId a, NodeId b) {

@@ -6,6 +6,7 @@
 #include "common/format/Bundle.h"
 #include "common/format/Symbols.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -47,11 +48,15 @@ Error registerManagedVariables(Module &module, const Selection &selection) {
   Type *pointer = builder.getPtrTy();
   Error problems = Error::success();
   for (const HostObject *object : selection.taken) {
+    StringSet<> symbols;
     for (const OffloadEntry &entry : object->offload.table.entries) {
       std::string name = entry.deviceName().str();
       if (entry.kind != OffloadKind::Hip || !entry.isManaged() || module.getNamedValue(name))
         continue;
-      if (!is_contained(map_range(readSymbols(object->bytes), std::mem_fn(&Symbol::name)), name)) {
+      if (symbols.empty())
+        for (const Symbol &symbol : readSymbols(object->bytes))
+          symbols.insert(symbol.name);
+      if (!symbols.contains(name)) {
         addFailure(problems,
                    object->origin + ": cannot register the __managed__ variable " +
                        demangle(StringRef(name).split(".static.").first) +
