@@ -98,7 +98,8 @@ __attribute__((noinline)) static uint64_t tryAppend(struct PrintBuffer *buffer, 
 /// Returns the position of the record's end, or 0 if it was dropped.
 __attribute__((noinline)) static uint64_t
 append(bool isError, const char *format, const char *bytes, uint64_t byteCount, bool isVariadic) {
-  // Were the bytes passed inside a structure, the back end would move them from the stack to LDS.
+  // Unless their address seems to escape, the back end moves the bytes from the stack to LDS.
+  __asm__ volatile("" : : "v"(bytes));
   struct Arguments arguments = {bytes, byteCount, 0, isVariadic};
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
   bool isEarly = !buffer;

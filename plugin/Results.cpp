@@ -47,7 +47,7 @@ bool repeatWarnings(StringRef lines, const Module &module) {
     if (line.empty())
       continue;
     auto [symbol, text] = line.split(compile_step::messageSeparator);
-    if (!warnings.emplace_back(module.getFunction(symbol), text).first)
+    if (!warnings.emplace_back(module.getFunction(symbol.split(".llvm.").first), text).first)
       return false;
   }
   for (auto [function, text] : warnings) {

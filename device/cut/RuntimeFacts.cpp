@@ -31,7 +31,7 @@ public:
   uint8_t commonSpmdMode() const {
     std::set<uint8_t> modes;
     for (NodeId id : slice.defined)
-      if (program.symbol(id).isCode())
+      if (program.symbol(id).isCode() && !isOnlyForOwnKernels(id))
         modes.insert(program.symbol(id).executionMode);
     bool isSpmd = modes.size() == 1 && (*modes.begin() & omp::OMP_TGT_EXEC_MODE_SPMD);
     return isSpmd && !slice.startup ? *modes.begin() : 0;
@@ -68,14 +68,26 @@ private:
     return entry && entry->is(property);
   }
 
+  /// Such a function stands with all the kernels that may call it.
+  bool isOnlyForOwnKernels(NodeId id) const {
+    return slice.hasKernels && plan.sharing[id].escaped && plan.sharing[id].kernelBound &&
+           !program.nodes[id].root;
+  }
+
   bool isFork(NodeId id) const { return hasProperty(id, openmp::EntryPoint::Forks); }
 
   /// Whether only the slice's own kernels run its code, and no parallel region reaches another.
   bool hasOnlyFlatParallelism() const {
-    if (slice.callsEscaped || slice.startup ||
-        any_of(slice.defined, [&](NodeId id) { return program.symbol(id).kind == Kind::Function; }))
+    if (slice.startup || (slice.callsEscaped && !program.nativeInputs().empty()) ||
+        any_of(slice.defined, [&](NodeId id) {
+          return program.symbol(id).kind == Kind::Function && !isOnlyForOwnKernels(id);
+        }))
       return false;
+    // Any region may call these. The other escaped functions never reach the runtime.
     std::vector<NodeId> pending;
+    if (slice.callsEscaped)
+      copy_if(plan.sharing.escapedFunctions, std::back_inserter(pending),
+              [&](NodeId id) { return plan.sharing[id].kernelBound; });
     for (Member member : slice.members)
       for (Edge edge : program.nodes[member.node].edges) {
         if (edge.use == Use::Region)

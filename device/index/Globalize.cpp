@@ -124,15 +124,36 @@ SetVector<AllocaInst *> findObjects(SetVector<const Value *> addresses, bool thr
 }
 
 /// Whether each use of an address on the stack could take a flat one instead.
-bool canBeFlat(const Value &address) {
-  return address.getType()->getPointerAddressSpace() == 0 ||
-         all_of(address.users(), [&](const User *user) {
-           if (isa<GetElementPtrInst>(user))
-             return canBeFlat(*user);
-           return isa<AddrSpaceCastInst, LoadInst, MemIntrinsic>(user) ||
-                  cast<Instruction>(user)->isLifetimeStartOrEnd() ||
-                  (isa<StoreInst>(user) && user->getOperand(0) != &address);
-         });
+bool canBeFlat(const AllocaInst &local) {
+  SetVector<const Value *> addresses;
+  if (local.getAddressSpace() != 0)
+    addresses.insert(&local);
+  for (size_t next = 0; next < addresses.size(); ++next)
+    for (const User *user : addresses[next]->users())
+      if (isa<GetElementPtrInst, SelectInst, PHINode>(user))
+        addresses.insert(user);
+      else if (!isa<AddrSpaceCastInst, LoadInst, MemIntrinsic, ICmpInst>(user) &&
+               !cast<Instruction>(user)->isLifetimeStartOrEnd() &&
+               !(isa<StoreInst>(user) && user->getOperand(0) != addresses[next]))
+        return false;
+  return true;
+}
+
+/// For a choice or comparison of addresses on the stack: makes all of them flat.
+void flattenOperands(Instruction &user, const Value &address, Value &flat) {
+  auto *phi = dyn_cast<PHINode>(&user);
+  for (llvm::Use &operand : user.operands()) {
+    if (operand->getType() != address.getType())
+      continue;
+    IRBuilder<> builder(phi ? phi->getIncomingBlock(operand)->getTerminator() : &user);
+    Value *replacement =
+        operand == &address ? &flat : builder.CreateAddrSpaceCast(operand, flat.getType());
+    // A block that is listed twice must give one value.
+    for (llvm::Use &other : user.operands())
+      if (phi && phi->getIncomingBlock(other) == phi->getIncomingBlock(operand))
+        other.set(replacement);
+    operand.set(replacement);
+  }
 }
 
 /// Such an intrinsic is named after its pointers' types.
@@ -155,8 +176,18 @@ void replaceByFlat(Instruction &address, Value &flat) {
       user->eraseFromParent();
     } else if (auto *member = dyn_cast<GetElementPtrInst>(user)) {
       SmallVector<Value *> indices(member->indices());
-      replaceByFlat(*member,
-                    *IRBuilder<>(member).CreateGEP(member->getSourceElementType(), &flat, indices));
+      Value *flatMember =
+          IRBuilder<>(member).CreateGEP(member->getSourceElementType(), &flat, indices);
+      member->dropAllReferences();
+      replaceByFlat(*member, *flatMember);
+    } else if (isa<ICmpInst>(user)) {
+      flattenOperands(*user, address, flat);
+    } else if (isa<SelectInst, PHINode>(user)) {
+      Instruction *choice = IRBuilder<>(user).Insert(user->clone());
+      user->dropAllReferences();
+      choice->mutateType(flat.getType());
+      flattenOperands(*choice, address, flat);
+      replaceByFlat(*user, *choice);
     } else {
       user->replaceUsesOfWith(&address, &flat);
       if (auto *copy = dyn_cast<MemIntrinsic>(user))

@@ -101,6 +101,8 @@ public:
     editor->renameSymbols(object.restoreNames);
     if (!isLast && !object.isNative)
       editor->trimCodePadding();
+    if (!object.isNative && !plan.wholeImage)
+      editor->shareAbbreviations();
     editor->finish();
     return Error::success();
   }

@@ -44,6 +44,8 @@ Expected<ElfEditor> ElfEditor::open(std::string &bytes) {
       return name.takeError();
     if (*name == ".text")
       editor.codeSection = &section;
+    if (*name == ".debug_abbrev")
+      editor.abbreviations = &section;
     if (Error error = section.sh_type == tableType       ? editor.readSymbols(*file, section)
                       : section.sh_type == ELF::SHT_NOTE ? editor.readNotes(*file, section)
                                                          : Error::success())
@@ -127,6 +129,13 @@ void ElfEditor::hideUndefinedWeakSymbols(function_ref<bool(StringRef)> undefined
     if (symbol.isUndefined() && symbol.getBinding() == ELF::STB_WEAK &&
         undefined(cantFail(symbol.getName(names))))
       symbol.setVisibility(ELF::STV_HIDDEN);
+}
+
+void ElfEditor::shareAbbreviations() {
+  if (!abbreviations || abbreviations->sh_flags != 0 || abbreviations->sh_size == 0)
+    return;
+  abbreviations->sh_flags = ELF::SHF_MERGE;
+  abbreviations->sh_entsize = abbreviations->sh_size;
 }
 
 void ElfEditor::trimCodePadding() {

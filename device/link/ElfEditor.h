@@ -30,6 +30,8 @@ public:
   void hideUndefinedWeakSymbols(llvm::function_ref<bool(llvm::StringRef)> undefined);
   /// Cuts off what follows the last function. The prefetcher needs that padding once per image.
   void trimCodePadding();
+  /// Lets lld keep one of several equal tables of DWARF abbreviations.
+  void shareAbbreviations();
   void finish();
 
 private:
@@ -45,7 +47,7 @@ private:
   std::string tail;
   llvm::MutableArrayRef<Elf::Shdr> sections;
   llvm::MutableArrayRef<Elf::Sym> symbols;
-  Elf::Shdr *nameSection = nullptr, *codeSection = nullptr;
+  Elf::Shdr *nameSection = nullptr, *codeSection = nullptr, *abbreviations = nullptr;
   llvm::StringRef names;
   std::vector<Elf::Shdr *> metadataSections;
   std::vector<llvm::StringRef> documents;

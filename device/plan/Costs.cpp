@@ -81,7 +81,9 @@ void weighFunctions(const Program &program, const Thresholds &thresholds, Sharin
         add(*sum, symbol.isCode() ? symbol.weight : 0);
       add(weights.inlineCost, symbol.inlineCost);
       weights.isNeverInlined |= symbol.noInline || is_contained(sharing.callees[id], id);
-      weights.isEager |= program.nodes[id].isEagerlyInlined;
+      // Each copy of a call through a pointer would be shown all that it may call.
+      weights.isEager |=
+          program.nodes[id].isEagerlyInlined && !(symbol.noInline && sharing[id].callsEscaped);
       for (NodeId callee : sharing.callees[id]) {
         const Traits &below = sharing[callee];
         add(weights.whole, below.wholeWeight);

@@ -164,7 +164,9 @@ private:
     bool byPointer = edge.use == Use::Callback || edge.use == Use::Region;
     if (target.kind == Kind::Lds) {
       traits[id].usesLds = true;
-      traits[id].kernelBound |= target.isDynamicLds() || program.nodes[edge.target].inRuntime ||
+      // In unoptimised code the use may be dead, and a fixed address would keep the variable.
+      traits[id].kernelBound |= program.request->compile.isUnoptimized || target.isDynamicLds() ||
+                                program.nodes[edge.target].inRuntime ||
                                 constraints.movableLds.contains(edge.target);
     }
     // A reference to what nothing defines must be optimised away, and only a caller may allow that.

@@ -74,6 +74,8 @@ unsigned fillThroughPointer(Row &&row) {
   return row.sum();
 }
 
+const Step &larger(const Step &a, const Step &b) { return a.size > b.size ? a : b; }
+
 unsigned (*pointer)(bool) = fillTemporary;
 END_DEVICE
 
@@ -90,7 +92,7 @@ REGION(temporary, fillTemporary(yes) + fillTemporary(!yes))
 REGION(member, fillMember(yes) + fillMember(!yes))
 REGION(byValue, yes ? doubleCopy({}) : 0)
 REGION(onlyRead, walk({Step{yes + 1U}, 0}, {yes + 4U}))
-REGION(afterPointer, pointer(yes) + walk({Step{yes}, 0}, {yes}))
+REGION(afterPointer, pointer(yes) + walk({Step{yes}, 0}, larger({yes}, {!yes})))
 REGION(throughPointer, yes *fillThroughPointer({}))
 
 int main() {
