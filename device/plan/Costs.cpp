@@ -156,8 +156,9 @@ void joinCostlySlices(const Plan &plan, MutableArrayRef<Slice> slices, IntEqClas
     Loss &loss = losses[groups.findLeader(holders[0])];
     uint64_t repeated = SaturatingMultiply<uint64_t>(sharing[id].bodyWeight, holders.size() - 1);
     add(loss.total, repeated);
-    if (repeated > loss.largest)
-      loss = {loss.total, repeated, id};
+    // The outermost function that the user calls is the one to name.
+    if (uint64_t weight = sharing[id].addressTaken ? 1 : sharing[id].wholeWeight; weight > loss.largest)
+      loss = {loss.total, weight, id};
   }
   for (auto [index, slice] : enumerate(slices)) {
     auto loss = losses.find(groups.findLeader(index));

@@ -162,6 +162,10 @@ private:
     }
   }
 
+  bool isLight(const Slice &shared) const {
+    return 2 * shared.weight < thresholds.jobWeight && !sharing[shared.defined.front()].usesLds;
+  }
+
   /// Light slices of one height share a job, as none of them calls another. They must also agree
   /// on what the job takes from its functions as a whole.
   void publishSharedSlices() {
@@ -180,10 +184,10 @@ private:
     for (const std::vector<Slice *> &family : make_second_range(families)) {
       uint64_t lightWeight = 0;
       for (const Slice *slice : family)
-        lightWeight += slice->weight < thresholds.jobWeight ? slice->weight : 0;
+        lightWeight += isLight(*slice) ? slice->weight : 0;
       std::map<uint64_t, Slice> groups;
       for (Slice *slice : family)
-        if (slice->weight < thresholds.jobWeight)
+        if (isLight(*slice))
           append_range(groups[groupOf(slice->defined.front(), lightWeight)].defined,
                        slice->defined);
         else

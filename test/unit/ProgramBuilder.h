@@ -22,6 +22,7 @@ public:
                                        .kind = kind,
                                        .binding = Binding::Strong,
                                        .weight = weight,
+.inlineCost = weight,
                                        .exported = kind == Kind::Kernel});
   }
 
