@@ -8,7 +8,9 @@ import sys
 import lit.formats
 
 config.name = f"offlink-{config.llvm_major}"
-config.test_format = lit.formats.ShTest(execute_external=True)
+# The tests need a real shell, which lit 23 gives only to those who insist.
+insist = {"force_execute_external": True} if lit.__versioninfo__[0] >= 23 else {}
+config.test_format = lit.formats.ShTest(execute_external=True, **insist)
 config.suffixes = [".c", ".cpp", ".hip", ".cu", ".ll", ".s", ".test"]
 config.excludes = ["Inputs", "benchmarks"]
 config.test_source_root = os.path.join(config.source_dir, "test")
