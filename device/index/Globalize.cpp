@@ -211,10 +211,10 @@ void globalize(AllocaInst &local, bool isWritten) {
   object->addFnAttr(Attribute::get(input.getContext(), mark, isWritten ? "" : onlyRead));
   Instruction *address = object;
   if (slack != 0)
-    address =
+    address = cast<Instruction>(
         builder.CreateIntrinsic(Intrinsic::ptrmask, {pointer, size},
                                 {builder.CreateConstGEP1_64(builder.getInt8Ty(), object, slack),
-                                 builder.getInt64(-alignment)});
+                                 builder.getInt64(-alignment)}));
 
   SmallVector<Instruction *> ends;
   if (start->isEntryBlock()) {
