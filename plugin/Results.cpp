@@ -36,7 +36,7 @@ void removeEverything(Module &module) {
     global->replaceAllUsesWith(PoisonValue::get(global->getType()));
     global->eraseFromParent();
   }
-  module.setModuleInlineAsm("");
+  module.setModuleInlineAsm(std::string());
 }
 
 } // namespace
