@@ -172,9 +172,12 @@ private:
                       nullptr, nullptr, this);
     // A "srcloc" is an offset in clang's memory, which any edit above it changes.
     unsigned sourceOffset = source.context.getMDKindID("srcloc");
+    // Like MD_callees, this names functions that the piece may lack.
+    unsigned inlineHistory = source.context.getMDKindID("inline_history");
     copy.setMetadata(sourceOffset, nullptr);
     for (Instruction &instruction : instructions(copy)) {
       instruction.setMetadata(LLVMContext::MD_callees, nullptr);
+      instruction.setMetadata(inlineHistory, nullptr);
       instruction.setMetadata(sourceOffset, nullptr);
     }
   }

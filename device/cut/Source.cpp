@@ -21,10 +21,15 @@ Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input) {
                           "workgroup-one-as", "wavefront-one-as", "singlethread-one-as"})
     source->context.getOrInsertSyncScopeID(scope);
   source->context.getMDKindID("srcloc");
+  source->context.getMDKindID("inline_history");
+  unsigned guidKind = source->context.getMDKindID("guid");
   if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
     return error;
   prepareModule(*source->module);
   source->globals = indexedGlobals(*source->module);
+  // LLVM 23 tags each global with a hash of its name, and a string's name is its place in the file.
+  for (GlobalObject &global : source->module->global_objects())
+    global.eraseMetadata(guidKind);
   source->forgetTypeNames();
   source->forgetScopeNames();
   source->detachDebugLists();
