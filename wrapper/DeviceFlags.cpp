@@ -17,7 +17,7 @@ using Kind = host::LinkArgument::Kind;
 /// some repeat what the inputs state; and parseOptions has handled the rest.
 constexpr StringLiteral ignoredCompilerFlags =
     "-flto -fno-lto -flto-partitions -flto-jobs -foffload-lto -mcode-object-version -v -save-temps "
-    "--cuda-path -ftime-trace -nogpulib -nogpulibc -nolibc -nostdlib -nostartfiles";
+    "--cuda-path --hip-path -ftime-trace -nogpulib -nogpulibc -nolibc -nostdlib -nostartfiles";
 constexpr StringLiteral ignoredLinkerFlags =
     "lto-partitions thinlto thinlto-jobs jobs force-import-all avail-extern-to-local "
     "avail-extern-gv-in-addrspace-to-local amdgpu-internalize-symbols";
