@@ -29,7 +29,7 @@ constexpr Processor processors[] = {
     {"gfx90 gfx9-", Gcn, 10, 256, 4, 800, 64 * kib, 512},
     {"gfx101 gfx10-1-", Rdna, 20, 512, 4, 0, 64 * kib, 512},
     {"gfx1100 gfx1101 gfx1151 gfx120 gfx12-generic", Rdna, 16, 768, 12, 0, 64 * kib, 512},
-    {"gfx103 gfx10-3- gfx110 gfx115 gfx11-generic", Rdna, 16, 512, 8, 0, 64 * kib, 512},
+    {"gfx103 gfx10-3- gfx110 gfx115 gfx117 gfx11-", Rdna, 16, 512, 8, 0, 64 * kib, 512},
 };
 
 constexpr std::pair<StringLiteral, StringLiteral> membersOfGenerics[] = {
