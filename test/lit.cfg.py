@@ -1,16 +1,15 @@
 # flake8: noqa: F821 (lit defines `config` and `lit_config`)
 import glob
+import importlib
 import os
 import shutil
 import subprocess
 import sys
 
-import lit.formats
-
 config.name = f"offlink-{config.llvm_major}"
-# The tests need a real shell, which lit 23 gives only to those who insist.
-insist = {"force_execute_external": True} if lit.__versioninfo__[0] >= 23 else {}
-config.test_format = lit.formats.ShTest(execute_external=True, **insist)
+sys.dont_write_bytecode = True
+sys.path.append(os.path.join(config.source_dir, "test", "Inputs"))
+config.test_format = importlib.import_module("suite_format").Format()
 config.suffixes = [".c", ".cpp", ".hip", ".cu", ".ll", ".s", ".test"]
 config.excludes = ["Inputs", "benchmarks"]
 config.test_source_root = os.path.join(config.source_dir, "test")
@@ -50,6 +49,9 @@ quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
 installed_runtime = first_match("/usr/lib/llvm-*/lib/libomptarget-amdgpu-gfx90a.bc",
                                 "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
+# Debian has no device runtime for 23, whose reductions call functions that no earlier one has.
+if config.llvm_major < 23:
+    config.available_features.add("openmp-runtime")
 if installed_runtime.startswith(llvm_lib):
     config.available_features.add("own-openmp-runtime")
     config.substitutions.append(("%{openmp-runtime}", installed_runtime))
@@ -57,10 +59,12 @@ else:
     # Debian has OpenMP's device runtime and libomp for one release at a time.
     runtime = os.path.join(config.test_exec_root, "openmp")
     if not os.path.exists(f"{runtime}/libomp.so"):
-        subprocess.run([sys.executable, f"{inputs}/openmp-runtime.py", installed_runtime, runtime],
-                       env=config.environment, check=True)
-        if not os.path.exists(f"{llvm_lib}/libomptarget.so"):
-            os.symlink("/usr/lib/llvm-22/lib/libomptarget.so", f"{runtime}/libomptarget.so")
+        os.makedirs(runtime, exist_ok=True)
+        if "openmp-runtime" in config.available_features:
+            derive = [sys.executable, f"{inputs}/openmp-runtime.py", installed_runtime, runtime]
+            subprocess.run(derive, env=config.environment, check=True)
+        host = first_match(f"{llvm_lib}/libomptarget.so", "/usr/lib/llvm-22/lib/libomptarget.so")
+        os.symlink(host, f"{runtime}/libomptarget.so")
         os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
     openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
 # Debian 12's device libraries predate code object 6.

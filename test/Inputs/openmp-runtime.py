@@ -44,7 +44,6 @@ assert count == 1, "the runtime has no memory pool"
 layout = re.search(r"^target datalayout = .*$", region, flags=re.M)[0]
 source = re.sub(r"^target datalayout = .*$", layout, source, flags=re.M)
 
-folder.mkdir(parents=True, exist_ok=True)
 member = folder / "ompdevice.bc"
 output_of("llvm-as", "-o", member, text=source)
 if "-lompdevice" in output_of(*clang, "-###", "/dev/null"):

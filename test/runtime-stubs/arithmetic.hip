@@ -58,7 +58,10 @@ template <class T> struct Integer {
                (long long)(signed char)a, __builtin_popcountll(U(a)), __builtin_clzll(U(a) | 1),
                __builtin_ffsll(U(a)), __builtin_bitreverse64(U(a)), __builtin_bswap64(U(a)),
                __builtin_add_overflow(a, b, &wrapped), __builtin_sub_overflow(a, b, &wrapped),
-               __builtin_mul_overflow(a, b, &wrapped), (x & 0xffffff) * (y & 0xffffff));
+               (x & 0xffffff) * (y & 0xffffff));
+    // LLVM 23's back end takes the wrong half of a 16-bit product for this.
+    if constexpr (sizeof(T) != 2 || __clang_major__ != 23)
+      out.add(__builtin_mul_overflow(a, b, &wrapped));
   }
 };
 

@@ -1,6 +1,9 @@
 // HIP's host interface, through AMD's own headers. Built the old way, in which the compiler writes
 // the registration code, since stock clang-linker-wrapper 19 does not register managed variables.
 
+// Debian's HIP headers call functions that clang 23 no longer declares.
+// UNSUPPORTED: llvm-23
+
 // RUN: %{setup} && %{hip-headers} -O2 --no-offload-new-driver -nogpulib %s -o test
 // RUN: offlink run ./test 2>&1 | FileCheck %s
 

@@ -25,7 +25,7 @@ source = "".join(
 llc = ["llc", "-mtriple=amdgcn-amd-amdhsa", "-O1", "--amdhsa-code-object-version=6"]
 known = subprocess.run([*llc, "-mcpu=help"], input="", capture_output=True, text=True).stderr
 # The model leaves out gfx125x and later, and gfx6 cannot be built for HSA.
-processors = sorted(set(re.findall(r"^  (gfx(?:[7-9]|1[01]|120|12-)\S*) +- Select", known, re.M)))
+processors = sorted(set(re.findall(r"^  (gfx(?:[7-9]|1[01]|120|12-g)\S*) +- Select", known, re.M)))
 variants = [(processor, "") for processor in processors] + [
     (processor, features) for processor in ("gfx1030", "gfx1100")
     for features in ("+wavefrontsize64", "+cumode")]
