@@ -2,6 +2,7 @@
 import json
 import re
 import subprocess
+import sys
 
 
 def kernel(name, threads=256, vgprs=1, sgprs=1, lds=0):
@@ -26,6 +27,8 @@ llc = ["llc", "-mtriple=amdgcn-amd-amdhsa", "-O1", "--amdhsa-code-object-version
 known = subprocess.run([*llc, "-mcpu=help"], input="", capture_output=True, text=True).stderr
 # The model leaves out gfx125x and later, and gfx6 cannot be built for HSA.
 processors = sorted(set(re.findall(r"^  (gfx(?:[7-9]|1[01]|120|12-g)\S*) +- Select", known, re.M)))
+if "--rdna" in sys.argv:
+    processors = [processor for processor in processors if processor.startswith("gfx1")]
 variants = [(processor, "") for processor in processors] + [
     (processor, features) for processor in ("gfx1030", "gfx1100")
     for features in ("+wavefrontsize64", "+cumode")]
