@@ -18,8 +18,10 @@ def output_of(*command, text=None):
 original, folder = sys.argv[1], Path(sys.argv[2])
 source = output_of("llvm-dis", original, "-o", "-")
 clang = ["clang", "-fopenmp", "--offload-arch=gfx90a"]
-region = output_of(*clang, "-nogpulib", "--offload-device-only", "-S", "-emit-llvm", "-o", "-",
-                   "-xc", "-", text="void f(void) {\n#pragma omp target parallel\n;\n}\n")
+probe = folder / "region.c"
+probe.write_text("void f(void) {\n#pragma omp parallel\n;\n}\n#pragma omp declare target(f)\n")
+region = output_of(*clang, "-nogpulib", "--offload-device-only", "-S", "-emit-llvm", "-o-", probe)
+assert "__kmpc_parallel_" in region, "the probe has no parallel region"
 
 if "__kmpc_parallel_60" in region:
     # The new parameter is for "num_threads(strict:)".
