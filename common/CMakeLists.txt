@@ -4,6 +4,7 @@ add_library(offlink-common STATIC
   Files.cpp
   Interrupts.cpp
   abi/KernelName.cpp
+  abi/Maths.cpp
   abi/Occupancy.cpp
   abi/OpenMP.cpp
   abi/Processor.cpp

@@ -24,6 +24,8 @@ struct Input {
   std::string features;
   /// Taken only if it defines a symbol that is otherwise undefined, like an archive member.
   bool lazy = false;
+  /// It is offlink's own, and keeps no other lazy input from being taken.
+  bool isSupport = false;
 };
 
 /// Whatever can change the generated code. All of it is part of the cache key.

@@ -92,6 +92,8 @@ struct Image {
   /// A code object, cubin or shared library; bitcode with `emitBitcode`.
   std::unique_ptr<llvm::MemoryBuffer> contents;
   std::vector<TakenInput> takenInputs;
+  /// The symbols that the program has from the support library.
+  std::vector<std::string> supplied;
   std::vector<SliceRecord> slices;
   /// The kernels that were compiled from bitcode.
   std::vector<KernelFacts> kernels;

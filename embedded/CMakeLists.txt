@@ -1,27 +1,40 @@
 find_program(OFFLINK_CLANG clang REQUIRED NO_DEFAULT_PATH PATHS "${LLVM_TOOLS_BINARY_DIR}")
 
-# Compiles NAME.c to bitcode, whose bytes Embedded.cpp includes as NAME.inc. The source is piped
+# Compiles a source to bitcode, whose bytes Embedded.cpp includes as NAME.inc. The source is piped
 # in, so that the checkout's path does not end up in users' programs.
-function(embed_bitcode name)
+function(embed_bitcode source)
+  cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name}.inc
     BYPRODUCTS ${name}.bc
     COMMAND "${OFFLINK_CLANG}" -O2 -Wall -Wextra "$<$<BOOL:${OFFLINK_WERROR}>:-Werror>" ${ARGN}
-            -I "${PROJECT_SOURCE_DIR}" -I "${CMAKE_CURRENT_SOURCE_DIR}" -emit-llvm -c -x c - -o ${name}.bc
-            < "${CMAKE_CURRENT_SOURCE_DIR}/${name}.c"
+            -I "${PROJECT_SOURCE_DIR}" -I "${CMAKE_CURRENT_SOURCE_DIR}" -emit-llvm -c - -o ${name}.bc
+            < "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
     COMMAND "${CMAKE_COMMAND}" -DINPUT=${name}.bc -DOUTPUT=${name}.inc
             -P "${PROJECT_SOURCE_DIR}/cmake/ToLiteral.cmake"
-    DEPENDS ${name}.c PrintBuffer.h PrintRecords.h ../common/abi/EntryLayout.h
+    DEPENDS ${source} PrintBuffer.h PrintRecords.h device/Support.h ../common/abi/EntryLayout.h
+            ../common/abi/Guard.h
     COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(offlink-embedded PRIVATE ${name}.inc)
 endfunction()
 
-foreach(name DeviceFarewell DeviceHeap DevicePrint DeviceSilence)
-  embed_bitcode(${name} --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
-    -Xclang -mcode-object-version=none)
-endforeach()
-embed_bitcode(HostPrint -fPIC)
-embed_bitcode(OpenMPEntriesFirst -fPIC)
-
-add_library(offlink-embedded STATIC
-  Embedded.cpp DeviceFarewell.inc DeviceHeap.inc DevicePrint.inc DeviceSilence.inc HostPrint.inc OpenMPEntriesFirst.inc)
+add_library(offlink-embedded STATIC Embedded.cpp)
 target_include_directories(offlink-embedded SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(offlink-embedded PUBLIC offlink-llvm)
+
+embed_bitcode(HostPrint.c -x c -fPIC)
+embed_bitcode(OpenMPEntriesFirst.c -x c -fPIC)
+
+set(for_device --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding -fvisibility=hidden
+  -Xclang -mcode-object-version=none)
+foreach(name DeviceFarewell DeviceHeap DevicePrint DeviceSilence)
+  embed_bitcode(device/${name}.c -x c ${for_device})
+endforeach()
+
+# The support library.
+foreach(name Abi Allocation Arithmetic Atomics ComplexMaths Failures HipHeap HipReport LibcReport
+             Maths OpenMPAllocators Sanitizer Strings)
+  embed_bitcode(device/${name}.cpp -x c++ ${for_device} -std=c++20 -fno-exceptions -fno-rtti
+    -fconvergent-functions -ffp-contract=off -fsized-deallocation)
+  string(APPEND parts "{\"${name}\", llvm::StringLiteral::withInnerNUL(\n#include \"${name}.inc\"\n)},\n")
+endforeach()
+file(CONFIGURE OUTPUT SupportLibrary.inc CONTENT "${parts}")

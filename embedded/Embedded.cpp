@@ -23,12 +23,17 @@ constexpr char openMPEntriesFirst[] =
 #include "OpenMPEntriesFirst.inc"
     ;
 
+constexpr SupportPart supportParts[] = {
+#include "SupportLibrary.inc"
+};
+
 template <size_t size> llvm::StringRef bytesOf(const char (&literal)[size]) {
   return {literal, size - 1};
 }
 
 } // namespace
 
+llvm::ArrayRef<SupportPart> supportLibrary() { return supportParts; }
 llvm::StringRef deviceFarewellBitcode() { return bytesOf(deviceFarewell); }
 llvm::StringRef deviceHeapBitcode() { return bytesOf(deviceHeap); }
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }

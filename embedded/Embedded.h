@@ -1,6 +1,7 @@
-// The C files of this folder as bitcode: the code that offlink adds to users' programs.
+// The sources of this folder as bitcode: the code that offlink adds to users' programs.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace offlink::embedded {
@@ -13,6 +14,16 @@ constexpr llvm::StringLiteral printMailbox = "__offlink_print_mailbox";
 constexpr unsigned printMailboxWords = 3;
 /// The host's constant that says whether an image may print from a destructor.
 constexpr llvm::StringLiteral printsAtExit = "__offlink_print_at_exit";
+
+/// What the support library calls to print a message. Each runtime has its own definition.
+constexpr llvm::StringLiteral reportFunction = "__offlink_report";
+
+/// One source file of the device support library.
+struct SupportPart {
+  llvm::StringRef name, bitcode;
+};
+
+llvm::ArrayRef<SupportPart> supportLibrary();
 
 llvm::StringRef deviceFarewellBitcode();
 llvm::StringRef deviceHeapBitcode();

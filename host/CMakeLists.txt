@@ -22,6 +22,7 @@ add_library(offlink-host STATIC
   targets/DeviceLibraries.cpp
   targets/DevicePrinting.cpp
   targets/Rocm.cpp
+  targets/SupportLibrary.cpp
   targets/TargetGroups.cpp
   targets/UndefinedHints.cpp)
 target_link_libraries(offlink-host PUBLIC offlink-common PRIVATE offlink-embedded)

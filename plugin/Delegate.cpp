@@ -3,6 +3,7 @@
 #include "plugin/Delegate.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/CompileStep.h"
+#include "common/abi/Maths.h"
 #include "plugin/CompilerCommand.h"
 #include "plugin/Results.h"
 #include "plugin/WholeFile.h"
@@ -53,6 +54,10 @@ private:
   int descriptor = memfd_create("offlink", 0);
 };
 
+bool isBeyondBackEnd(const Function &function) {
+  return !function.use_empty() && !maths::replacementOf(function.getName()).empty();
+}
+
 std::string findWrapper() {
   Dl_info plugin{};
   dladdr(&fewestInstructions, &plugin);
@@ -91,7 +96,8 @@ std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
 bool delegateToWrapper(Module &module, ModuleAnalysisManager &analyses) {
   std::string userFlags = sys::Process::GetEnv(compile_step::flagsVariable).value_or("");
   // Whoever gives the wrapper flags expects it to run.
-  if (userFlags.empty() && module.getInstructionCount() < fewestInstructions)
+  if (userFlags.empty() && module.getInstructionCount() < fewestInstructions &&
+      none_of(module, isBeyondBackEnd))
     return false;
   CompilerCommand command = CompilerCommand::read();
   std::string obstacle = command.obstacle.empty()

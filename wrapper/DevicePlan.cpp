@@ -6,6 +6,7 @@
 #include "host/targets/Audit.h"
 #include "host/targets/CheckRelease.h"
 #include "host/targets/DeviceHeap.h"
+#include "host/targets/SupportLibrary.h"
 #include "wrapper/DeviceFlags.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -87,6 +88,7 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
       group.target.isGpu() && sys::fs::exists(runtime))
     if (Error error = libraries.addFile(group, runtime))
       return error;
+  host::addSupportLibrary(group);
   return libraries.addRocm(group, flags.rocm);
 }
 
@@ -175,7 +177,8 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
     request.inputs.push_back({{member.contents.copy(plan.storage), ""},
                               member.origin,
                               options.forCompiler ? options.targetFeatures : member.features.str(),
-                              member.lazy});
+                              member.lazy,
+                              member.isSupport});
 
   // Only the OpenMP runtime has a JIT, and only for GPUs.
   std::set<OffloadKind> kinds = group.kinds;

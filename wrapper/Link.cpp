@@ -154,7 +154,8 @@ private:
                        request.target.arch() + " at O" + std::to_string(request.compile.optLevel) +
                        ":";
     for (const device::Input &input : request.inputs)
-      line += input.lazy ? " [" + input.origin + "]" : " " + input.origin;
+      if (!input.lazy || !input.isSupport)
+        line += input.lazy ? " [" + input.origin + "]" : " " + input.origin;
     for (const auto *flags : {&request.compile.llvmArguments, &request.linkerArguments})
       for (const std::string &flag : *flags)
         line += " " + flag;

@@ -16,6 +16,7 @@
 #include "common/format/Archive.h"
 #include "common/format/FinishedImage.h"
 #include "host/inputs/LinkLine.h"
+#include "host/targets/SupportLibrary.h"
 #include "wrapper/Options.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -74,7 +75,8 @@ bool needsOfflink(const host::LinkArgument &argument) {
   if (!file)
     return false;
   auto isBitcode = [](StringRef bytes) { return identify_magic(bytes) == file_magic::bitcode; };
-  bool found = isBitcode((*file)->getBuffer()) || holdsFinishedImage((*file)->getBuffer());
+  bool found = isBitcode((*file)->getBuffer()) || holdsFinishedImage((*file)->getBuffer()) ||
+               host::needsSupportLibrary((*file)->getBuffer());
   if (identify_magic((*file)->getBuffer()) == file_magic::archive)
     consumeError(forEachMember(**file, [&](const ArchiveMember &member) {
       found |= isBitcode(member.bytes);

@@ -4,7 +4,9 @@
 #include "common/format/Elf.h"
 
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Object/IRSymtab.h"
 
 using namespace llvm;
 
@@ -41,14 +43,33 @@ Error readElfSymbols(StringRef contents, std::vector<Symbol> &found) {
   return Error::success();
 }
 
-Error readBitcodeSymbols(StringRef contents, std::vector<Symbol> &found) {
+Error readBitcodeSymbols(StringRef contents, bool withIntrinsics, std::vector<Symbol> &found) {
   return visitModule(contents, [&](Module &module) {
     for (const GlobalValue &value : module.global_values())
-      if (!value.hasLocalLinkage() && !value.getName().starts_with("llvm."))
+      if (!value.hasLocalLinkage() && (withIntrinsics || !value.getName().starts_with("llvm.")))
         found.push_back({GlobalValue::dropLLVMManglingEscape(value.getName()).str(),
                          !value.isDeclarationForLinker(), value.isWeakForLinker()});
     return Error::success();
   });
+}
+
+/// LLVM's own reader of the table trusts its offsets.
+bool readSymbolTable(StringRef bitcode, std::vector<Symbol> &found) {
+  namespace storage = irsymtab::storage;
+  auto file = expectedToOptional(getBitcodeFileContents(MemoryBufferRef(bitcode, "")));
+  if (!file || file->Symtab.size() < sizeof(storage::Header))
+    return false;
+  const auto &header = *reinterpret_cast<const storage::Header *>(file->Symtab.data());
+  if (header.Version != storage::Header::kCurrentVersion ||
+      header.Symbols.Offset + uint64_t{header.Symbols.Size} * sizeof(storage::Symbol) >
+          file->Symtab.size())
+    return false;
+  for (const storage::Symbol &symbol : header.Symbols.get(file->Symtab))
+    if (auto has = [&](unsigned bit) -> bool { return symbol.Flags >> bit & 1; };
+        has(storage::Symbol::FB_global))
+      found.push_back({file->StrtabForSymtab.substr(symbol.Name.Offset, symbol.Name.Size).str(),
+                       !has(storage::Symbol::FB_undefined), has(storage::Symbol::FB_weak)});
+  return true;
 }
 
 } // namespace
@@ -56,9 +77,18 @@ Error readBitcodeSymbols(StringRef contents, std::vector<Symbol> &found) {
 std::vector<Symbol> readSymbols(StringRef contents) {
   std::vector<Symbol> found;
   if (identify_magic(contents) == file_magic::bitcode)
-    consumeError(readBitcodeSymbols(contents, found));
+    consumeError(readBitcodeSymbols(contents, /*withIntrinsics=*/false, found));
   else if (isElf(contents))
     consumeError(readElfSymbols(contents, found));
+  return found;
+}
+
+std::vector<Symbol> skimSymbols(StringRef contents) {
+  if (identify_magic(contents) != file_magic::bitcode)
+    return readSymbols(contents);
+  std::vector<Symbol> found;
+  if (!readSymbolTable(contents, found))
+    consumeError(readBitcodeSymbols(contents, /*withIntrinsics=*/true, found));
   return found;
 }
 

@@ -19,6 +19,10 @@ struct Symbol {
 /// has none: whoever links it says what is wrong.
 std::vector<Symbol> readSymbols(llvm::StringRef contents);
 
+/// The same with intrinsics, and for bitcode from the table that clang writes after the module.
+/// That is far quicker than parsing.
+std::vector<Symbol> skimSymbols(llvm::StringRef contents);
+
 /// The AMDGPU kernels that `bitcode` defines.
 std::vector<std::string> readKernelNames(llvm::StringRef bitcode);
 

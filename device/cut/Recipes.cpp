@@ -126,7 +126,7 @@ private:
   bool isLargeShownData(Member member) const {
     const Node &node = program.nodes[member.node];
     return member.role == Role::Show && node.symbol->kind == Kind::Variable && node.edges.empty() &&
-           node.symbol->weight > plan.options.thresholds.affordableBytes;
+           !node.inRuntime && node.symbol->weight > plan.options.thresholds.affordableBytes;
   }
 
   bool sharesTypes(uint32_t input) const {

@@ -72,6 +72,22 @@ std::string explainLdsOverflow(const Plan &plan, NodeId kernel, StringRef proble
   return text + andMore(variables.size(), mostListed, "variables");
 }
 
+/// LLVM's own words for this are a dump of its selection DAG.
+std::optional<std::string> explainVariableArrays(const Plan &plan, const SliceFailure &failure) {
+  if (none_of(std::array{"dynamic alloca", "dynamic_stackalloc", "stacksave", "stackrestore"},
+              [&](StringRef words) { return StringRef(failure.cause).contains(words); }))
+    return std::nullopt;
+  std::string places;
+  for (Member member : plan.slices[failure.slice].members)
+    if (const Symbol &symbol = plan.program().symbol(member.node); symbol.hasVariableArray)
+      places += "\n>>> in " + KernelName(symbol.name).readable() + ", in " +
+                describeDefinition(plan.program(), member.node);
+  if (places.empty())
+    return std::nullopt;
+  return "this LLVM cannot compile a variable-length array or alloca for the device" + places +
+         "\n>>> give the array a constant size, or take it from malloc";
+}
+
 } // namespace
 
 std::vector<Fault> explainFailures(const CompiledImage &image) {
@@ -86,7 +102,8 @@ std::vector<Fault> explainFailures(const CompiledImage &image) {
       faults.push_back({failure.kind == SliceFailure::Kind::Environment ? Fault::Kind::Environment
                                                                         : Fault::Kind::Other,
                         "cannot compile " + nameSlice(plan, slice) + " for " +
-                            plan.request().target.name() + ": " + failure.cause,
+                            plan.request().target.name() + ": " +
+                            explainVariableArrays(plan, failure).value_or(failure.cause),
                         slice.defined, failure.reproducer});
     else if (overflowed.insert(*kernel).second)
       faults.push_back(

@@ -4,6 +4,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace offlink::device {
@@ -46,6 +48,21 @@ std::vector<KernelFacts> collectKernelFacts(const CompiledImage &image) {
   return all;
 }
 
+std::vector<std::string> listSupplied(const Program &program) {
+  auto isSupport = [&](const Node &node) { return program.request->inputs[node.input].isSupport; };
+  std::set<std::string> names;
+  for (const Node &node : program.nodes) {
+    if (isSupport(node) || node.inRuntime)
+      continue;
+    if (program.inputs[node.input].summary.native && isSupport(program.nodes[node.resolution]))
+      names.insert(node.symbol->name);
+    for (Edge edge : node.edges)
+      if (node.live && isSupport(program.nodes[edge.target]) && program.nodes[edge.target].live)
+        names.insert(program.symbol(edge.target).name);
+  }
+  return {names.begin(), names.end()};
+}
+
 /// The back end's remarks on a kernel's resources hold its guesses at callees in other slices.
 std::string correctRemark(StringRef remark, const Resources &final) {
   const std::pair<StringRef, std::string> figures[] = {
@@ -67,7 +84,9 @@ std::string correctRemark(StringRef remark, const Resources &final) {
 
 Image recordImage(const CompiledImage &compiled) {
   const Plan &plan = *compiled.plan;
-  Image image{.takenInputs = plan.program().takenInputs, .kernels = collectKernelFacts(compiled)};
+  Image image{.takenInputs = plan.program().takenInputs,
+              .supplied = listSupplied(plan.program()),
+              .kernels = collectKernelFacts(compiled)};
   for (auto [slice, outcome] : zip(plan.slices, compiled.slices)) {
     image.slices.push_back(recordOf(plan, slice, outcome.timing));
     image.optimizationRecords += outcome.result.optimizationRecords;

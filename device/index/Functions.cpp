@@ -116,6 +116,8 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
   for (const Instruction &instruction : instructions(function)) {
     symbol.weight += !instruction.isDebugOrPseudoInst();
     symbol.needsKernel |= needsKernel(instruction);
+    symbol.hasVariableArray |=
+        isa<AllocaInst>(instruction) && !isa<Constant>(instruction.getOperand(0));
   }
 }
 

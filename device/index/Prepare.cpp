@@ -2,9 +2,13 @@
 
 #include "common/abi/OpenMP.h"
 #include "device/index/Globalize.h"
+#include "device/index/LibraryCalls.h"
 #include "device/index/RuntimeRepairs.h"
+#include "device/index/StaticGuards.h"
 
 #include "llvm/IR/DebugInfo.h"
+
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -37,6 +41,10 @@ void prepareModule(Module &input) {
   demoteConstructorKernels(input);
   dropStrayLocations(input);
   globalizeSharedObjects(input);
+  if (Triple(input.getTargetTriple()).isAMDGCN()) {
+    callSupportLibrary(input);
+    retryGuardsAsWave(input);
+  }
   if (openmp::isKnownRuntimeProducer(producerOf(input)))
     repairOpenMPRuntime(input);
 }

@@ -23,20 +23,22 @@ void chooseInputs(Program &program) {
   StringMap<uint32_t> offered;
   StringSet<> defined;
   std::vector<uint32_t> &linked = program.linkedInputs;
+  for (uint32_t input = 0; input < inputs.size(); ++input)
+    for (const Symbol &symbol : program.inputs[input].summary.symbols)
+      if (inputs[input].lazy && definesName(symbol))
+        offered.try_emplace(symbol.name, input);
+  auto isOfferedByUser = [&](StringRef name) {
+    return offered.contains(name) && !inputs[offered.lookup(name)].isSupport;
+  };
   auto take = [&](uint32_t input) {
     linked.push_back(input);
     for (const Symbol &symbol : program.inputs[input].summary.symbols)
-      if (definesName(symbol))
+      if (definesName(symbol) && !(inputs[input].isSupport && isOfferedByUser(symbol.name)))
         defined.insert(symbol.name);
   };
-  for (uint32_t input = 0; input < inputs.size(); ++input) {
+  for (uint32_t input = 0; input < inputs.size(); ++input)
     if (!inputs[input].lazy)
       take(input);
-    else
-      for (const Symbol &symbol : program.inputs[input].summary.symbols)
-        if (definesName(symbol))
-          offered.try_emplace(symbol.name, input);
-  }
   for (size_t next = 0; next < linked.size() && !offered.empty(); ++next) {
     uint32_t user = linked[next];
     for (const Symbol &symbol : program.inputs[user].summary.symbols) {
@@ -44,7 +46,8 @@ void chooseInputs(Program &program) {
       if (symbol.binding != Binding::Undefined || offer == offered.end() ||
           defined.contains(symbol.name))
         continue;
-      program.takenInputs.push_back({offer->second, symbol.name, inputs[user].origin});
+      if (!inputs[offer->second].isSupport)
+        program.takenInputs.push_back({offer->second, symbol.name, inputs[user].origin});
       take(offer->second);
     }
   }

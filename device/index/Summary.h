@@ -106,7 +106,7 @@ struct Symbol {
   bool noInline = false;
   /// It is always inlined, or the back end rewrites it together with its callers.
   bool needsCallers = false;
-  bool isVariadic = false;
+  bool isVariadic = false, hasVariableArray = false;
   /// It has one of amdgpu::registerLimitAttributes.
   bool limitsRegisters = false;
   /// This input calls it with another type than it declares.
@@ -145,10 +145,11 @@ struct Symbol {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.inlineCost, self.alignment, self.workGroupSize,
           self.exported, self.retained, self.constant, self.noInline, self.needsCallers,
-          self.isVariadic, self.limitsRegisters, self.callsUnknown, self.executionMode,
-          self.hasOffset, self.hasMismatchedCall, self.needsKernel, self.isEagerlyInlined,
-          self.isTargetRegion, self.readOnly, self.addressSpace, self.signature, self.contentsHash,
-          self.integer, self.edges, self.handovers, self.selectors);
+          self.isVariadic, self.hasVariableArray, self.limitsRegisters, self.callsUnknown,
+          self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
+          self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
+          self.signature, self.contentsHash, self.integer, self.edges, self.handovers,
+          self.selectors);
   }
 };
 

@@ -24,7 +24,8 @@ void addDeviceHeap(TargetGroup &group) {
       runtime != group.members.end() && openmp::isKnownRuntimeProducer(runtime->contents) &&
       none_of(group.members, hasOwnHeap))
     // Of two weak definitions, the first prevails.
-    group.members.insert(runtime, {"offlink's device heap", embedded::deviceHeapBitcode()});
+    group.members.insert(runtime, {"offlink's device heap", embedded::deviceHeapBitcode(), "",
+                                   /*lazy=*/false, /*isSupport=*/true});
 }
 
 } // namespace offlink::host

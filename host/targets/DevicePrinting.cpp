@@ -23,24 +23,6 @@ constexpr StringLiteral origin = "offlink's device printf";
 
 bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
 
-/// Whether the device runtime calls a GPU C library that no other member provides. Searching for
-/// the name as plain text saves parsing the bitcode.
-bool lacksLibc(const TargetGroup &group) {
-  auto runtime = find_if(group.members, std::mem_fn(&GroupMember::isOpenMPRuntime));
-  if (!isOpenMP(group) || !group.target.triple.isAMDGCN() || runtime == group.members.end())
-    return false;
-  auto onlyRuntimeMentions = [&](StringRef name) {
-    return runtime->contents.contains(name) && all_of(group.members, [&](const GroupMember &other) {
-             return other.isOpenMPRuntime() || !other.contents.contains(name);
-           });
-  };
-  if (runtime->contents.contains(openmp::libcPrintFunction))
-    return onlyRuntimeMentions(openmp::libcPrintFunction);
-  // An unknown runtime may define this function itself.
-  return openmp::isKnownRuntimeProducer(runtime->contents) &&
-         onlyRuntimeMentions(openmp::libcVariadicPrintFunction);
-}
-
 /// Other names contain this one, so the text alone does not tell.
 bool callsVariadicPrint(const GroupMember &member) {
   return member.contents.contains(openmp::variadicPrintFunction) &&
@@ -73,7 +55,8 @@ Need needOf(const TargetGroup &group) {
   auto prints = [](const GroupMember &member) {
     return !member.isOpenMPRuntime() &&
            (member.contents.contains(openmp::printFunction) ||
-            member.contents.contains(openmp::assertFunction) || callsVariadicPrint(member));
+            member.contents.contains(openmp::assertFunction) ||
+            member.contents.contains(embedded::reportFunction) || callsVariadicPrint(member));
   };
   return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
 }
@@ -107,6 +90,23 @@ StringRef defineMailbox(const Triple &triple, BumpPtrAllocator &storage) {
 }
 
 } // namespace
+
+// Searching for the name as plain text saves parsing the bitcode.
+bool lacksLibc(const TargetGroup &group) {
+  auto runtime = find_if(group.members, std::mem_fn(&GroupMember::isOpenMPRuntime));
+  if (!isOpenMP(group) || !group.target.triple.isAMDGCN() || runtime == group.members.end())
+    return false;
+  auto onlyRuntimeMentions = [&](StringRef name) {
+    return runtime->contents.contains(name) && all_of(group.members, [&](const GroupMember &other) {
+             return other.isOpenMPRuntime() || !other.contents.contains(name);
+           });
+  };
+  if (runtime->contents.contains(openmp::libcPrintFunction))
+    return onlyRuntimeMentions(openmp::libcPrintFunction);
+  // An unknown runtime may define this function itself.
+  return openmp::isKnownRuntimeProducer(runtime->contents) &&
+         onlyRuntimeMentions(openmp::libcVariadicPrintFunction);
+}
 
 Printing addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {
   SmallVector<Need> needs = to_vector(map_range(groups, needOf));

@@ -7,6 +7,9 @@
 
 namespace offlink::host {
 
+/// Whether the OpenMP device runtime calls a GPU C library that no other member provides.
+bool lacksLibc(const TargetGroup &group);
+
 /// Adds the device's printing code to the groups that need it. Unless none does, the host link
 /// must add the host's printing code.
 embedded::Printing addDevicePrinting(llvm::MutableArrayRef<TargetGroup> groups,

@@ -14,6 +14,8 @@ struct GroupMember {
   llvm::StringRef features;
   /// Linked only if it defines a symbol that is otherwise undefined.
   bool lazy = false;
+  /// It is from offlink's support library.
+  bool isSupport = false;
 
   /// Whether it is from the archive in which LLVM 19 ships its OpenMP device runtime.
   bool isOpenMPRuntime() const;

@@ -37,8 +37,20 @@ constexpr KnownFamily knownFamilies[] = {
     {"__llvm_profile_ llvm_gcda_ llvm_gcov_",
      "device profiling needs a profile runtime built for the device; name it with "
      "-Xoffload-linker, or profile the host alone with -Xarch_host"},
-    {"__ubsan_ __tsan_ __msan_",
-     "this sanitizer has no device runtime; sanitize the host alone with -Xarch_host"},
+    {"_FortranAio", "Fortran input and output cannot run on the device; move the statement out of "
+                    "the target region, and map what it needs"},
+    {"_FortranAAssign _FortranAInitialize _FortranADestroy _FortranACopy _FortranAShallowCopy",
+     "this assignment or temporary of a whole array goes through the Fortran runtime, which has no "
+     "device code; write a loop over the elements"},
+    {"_FortranA", "this statement or intrinsic goes through the Fortran runtime, which has no "
+                  "device code; write it out with scalars, or move it out of the target region"},
+    {"__cxa_throw __cxa_rethrow __cxa_allocate_exception __cxa_begin_catch _Unwind_",
+     "the device has no exceptions; return an error instead, or call abort"},
+    {"__dynamic_cast", "dynamic_cast cannot run on the device; use a virtual function"},
+    {"_ZNSo _ZSt4cout _ZSt4cerr _ZSt16__ostream_insert fprintf fopen fputs fwrite",
+     "streams and files need a GPU C library; use printf"},
+    {"__ubsan_ __tsan_ __msan_", "this sanitizer, or this form of it, has no device runtime; "
+                                 "sanitize the host alone with -Xarch_host"},
     {"omp_get_ omp_set_", openMPCause},
     {"__nv_", "it belongs to CUDA's libdevice; name that with -Wl,--builtin-bitcode=TRIPLE=FILE"},
 };

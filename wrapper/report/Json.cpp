@@ -63,6 +63,9 @@ private:
     text("format", target.description.format);
     json.attribute("bytes", target.image.contents->getBufferSize());
     writeMembers(target.members);
+    json.attribute("supplied", json::Array(map_range(target.image.supplied, [](StringRef name) {
+                     return jsonText(demangled(name));
+                   })));
     list("replans", target.image.replans, [&](const device::Replan &replan) {
       json.attribute("kernels", json::Array(map_range(replan.kernels, jsonText)));
       text("cause", replan.cause);

@@ -62,6 +62,9 @@ private:
     printKernelTable(out, target.description.kernels, /*showSymbols=*/false);
     for (const device::Replan &replan : target.image.replans)
       out << "\nReplanned: " << printable(replan.describe()) << '\n';
+    if (!target.image.supplied.empty())
+      out << "\nSupplied by offlink: " << join(map_range(target.image.supplied, demangled), ", ")
+          << '\n';
     printMembers("Members taken for device symbols", target.members);
     for (auto [kernel, facts] : zip(target.description.kernels, target.facts)) {
       out << '\n' << printable(KernelName(kernel.name).readable()) << '\n';

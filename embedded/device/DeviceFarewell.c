@@ -1,6 +1,6 @@
 // The last destructor of an image that has others. The host's ring is freed right after it, so the
 // host must have printed all of it, and have stopped reading.
-#include "PrintBuffer.h"
+#include "embedded/PrintBuffer.h"
 
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the host sets it.
 extern struct PrintMailbox __offlink_print_mailbox;

@@ -1,6 +1,6 @@
 // The device half of OpenMP's printf and assert. LLVM 19's device runtime hands both to
 // rpc_fprintf, with the arguments laid out like a structure. 21's calls vprintf.
-#include "PrintBuffer.h"
+#include "embedded/PrintBuffer.h"
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the runtime passes no context.
 extern struct PrintMailbox __offlink_print_mailbox;
@@ -128,18 +128,28 @@ __attribute__((weak)) int vprintf(const char *format, __builtin_va_list argument
   return append(false, format, arguments, UINT64_MAX, true) ? 0 : -1;
 }
 
-__attribute__((weak, noreturn)) void __assert_fail(const char *condition, const char *file,
-                                                   unsigned line, const char *function) {
-  uint64_t values[] = {(uint64_t)file, line, (uint64_t)function, (uint64_t)condition};
-  uint64_t end = append(true, "%s:%lu: %s: Assertion `%s' failed.\n", (const char *)values,
-                        sizeof values, false);
+void __offlink_report(const char *format, uint64_t a, uint64_t b, uint64_t c, uint64_t d,
+                      uint64_t e, uint64_t f) {
+  uint64_t values[] = {a, b, c, d, e, f};
+  append(true, format, (const char *)values, sizeof values, false);
+}
+
+__attribute__((noreturn)) void __offlink_stop(void) {
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
   // A trap would end the process unheard, so the host ends it when it finds the message.
   if (!buffer) {
     early.header.hasFailed = true;
     __builtin_amdgcn_endpgm();
   }
+  uint64_t end = __atomic_load_n(&buffer->reserved, __ATOMIC_RELAXED);
   while (__atomic_load_n(&buffer->printed, __ATOMIC_RELAXED) < end)
     __builtin_amdgcn_s_sleep(127);
   __builtin_trap();
+}
+
+__attribute__((weak, noreturn)) void __assert_fail(const char *condition, const char *file,
+                                                   unsigned line, const char *function) {
+  __offlink_report("%s:%lu: %s: Assertion `%s' failed.\n", (uint64_t)file, line, (uint64_t)function,
+                   (uint64_t)condition, 0, 0);
+  __offlink_stop();
 }

@@ -16,9 +16,11 @@ enum { lanes = 64, stepBits = 3, steps = 1 << stepBits };
 /// A list is one word. It says where its first block is, in units below the pool's top, in which
 /// era it was written, and how often, which tells a block that came back from one that never left.
 enum { placeBits = 30, eraBits = 18 };
+enum { isInside = 1 << 20 };
 
 /// It precedes the caller's bytes, and its size is the unit of all blocks.
 struct __attribute__((aligned(16))) Block {
+  /// Or isInside, before aligned bytes within a larger block. `next` then is their offset in that.
   uint64_t sizeNumber;
   /// The place of the next in its list, while it is free.
   uint64_t next;
@@ -116,10 +118,15 @@ __attribute__((weak)) void *malloc(size_t bytes) {
   return block + 1;
 }
 
+static struct Block *blockOf(void *bytes) {
+  struct Block *block = (struct Block *)bytes - 1;
+  return block->sizeNumber == isInside ? (struct Block *)((char *)block - block->next) : block;
+}
+
 __attribute__((weak)) void free(void *bytes) {
   if (!bytes)
     return;
-  struct Block *block = (struct Block *)bytes - 1;
+  struct Block *block = blockOf(bytes);
   // An image with the runtime's own heap may have allocated it.
   uint64_t place = top() - block;
   if (place > __atomic_load_n(&usedUnits, __ATOMIC_RELAXED))
@@ -129,4 +136,36 @@ __attribute__((weak)) void free(void *bytes) {
   do
     __atomic_store_n(&block->next, firstOf(seen, now), __ATOMIC_RELAXED);
   while (!replaceFirst(list, &seen, place, now));
+}
+
+__attribute__((weak)) void *aligned_alloc(size_t alignment, size_t bytes) {
+  bool isValid = __builtin_popcountl(alignment) == 1 && bytes + alignment > bytes;
+  char *start = isValid ? malloc(bytes + alignment) : NULL;
+  char *aligned = start ? __builtin_align_up(start, alignment) : NULL;
+  if (aligned != start)
+    ((struct Block *)aligned)[-1] = (struct Block){isInside, aligned - start};
+  return aligned;
+}
+
+__attribute__((weak)) int posix_memalign(void **result, size_t alignment, size_t bytes) {
+  enum { noMemory = 12, invalid = 22 };
+  if (__builtin_popcountl(alignment) != 1 || alignment < sizeof(void *))
+    return invalid;
+  void *aligned = aligned_alloc(alignment, bytes);
+  if (aligned)
+    *result = aligned;
+  return aligned ? 0 : noMemory;
+}
+
+__attribute__((weak)) void *realloc(void *old, size_t bytes) {
+  if (!old)
+    return malloc(bytes);
+  struct Block *block = blockOf(old);
+  size_t room = (char *)(block + unitsOf(block->sizeNumber)) - (char *)old;
+  void *moved = bytes <= room ? old : malloc(bytes);
+  if (moved && moved != old) {
+    __builtin_memcpy(moved, old, room);
+    free(old);
+  }
+  return moved;
 }

@@ -1,0 +1,123 @@
+// What C and C++ libraries call when they cannot go on. Each prints why, and stops the kernel.
+#include "embedded/device/Support.h"
+
+namespace {
+
+/// libstdc++ and libc++ pass only strings and numbers.
+[[noreturn]] void failWithList(const char *start, const char *format, __builtin_va_list list) {
+  uint64_t words[mostReported] = {};
+  unsigned count = 0;
+  for (const char *at = format; *at != 0 && count < mostReported; ++at)
+    if (*at == '%' && *++at != '%')
+      words[count++] =
+          *at == 'd' || *at == 'u' ? __builtin_va_arg(list, int) : __builtin_va_arg(list, uint64_t);
+  report(start);
+  __offlink_report(format, words[0], words[1], words[2], words[3], words[4], words[5]);
+  fail("\n");
+}
+
+void checkRoom(size_t bytes, size_t room) {
+  if (bytes > room)
+    fail("buffer overflow on the device: %lu bytes into room for %lu\n", bytes, room);
+}
+
+} // namespace
+
+#define STOPS [[gnu::weak, noreturn]] void
+
+extern "C" {
+STOPS abort() { fail("abort() was called on the device\n"); }
+STOPS exit(int status) { fail("exit(%ld) was called on the device\n", status); }
+STOPS _Exit(int status) { exit(status); }
+STOPS _exit(int status) { exit(status); }
+STOPS quick_exit(int status) { exit(status); }
+
+STOPS __assert_fail(const char *condition, const char *file, unsigned line, const char *function) {
+  fail("%s:%lu: %s: Assertion `%s' failed.\n", file, line, function, condition);
+}
+}
+
+#define UNCAUGHT(type) "std::" #type " was thrown on the device"
+#define THROWS(type)                                                                               \
+  STOPS __throw_##type() { fail(UNCAUGHT(type) "\n"); }
+#define THROWS_TEXT(type)                                                                          \
+  STOPS __throw_##type(const char *text) { fail(UNCAUGHT(type) ": %s\n", text); }
+
+namespace std {
+
+THROWS(bad_alloc)
+THROWS(bad_array_new_length)
+THROWS(bad_cast)
+THROWS(bad_exception)
+THROWS(bad_function_call)
+THROWS(bad_typeid)
+THROWS_TEXT(domain_error)
+THROWS_TEXT(invalid_argument)
+THROWS_TEXT(length_error)
+THROWS_TEXT(logic_error)
+THROWS_TEXT(out_of_range)
+THROWS_TEXT(overflow_error)
+THROWS_TEXT(range_error)
+THROWS_TEXT(runtime_error)
+THROWS_TEXT(underflow_error)
+
+STOPS __throw_system_error(int number) { fail(UNCAUGHT(system_error) ": %ld\n", number); }
+STOPS terminate() noexcept { fail("std::terminate() was called on the device\n"); }
+
+STOPS __throw_out_of_range_fmt(const char *format, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, format);
+  failWithList(UNCAUGHT(out_of_range) ": ", format, list);
+}
+
+STOPS __glibcxx_assert_fail(const char *file, int line, const char *function,
+                            const char *condition) noexcept {
+  if (!file)
+    fail("%s: undefined behaviour was detected\n", function);
+  fail("%s:%ld: %s: Assertion '%s' failed.\n", file, line, function, condition);
+}
+
+// libc++.
+namespace __1 {
+
+THROWS_TEXT(runtime_error)
+
+STOPS __libcpp_verbose_abort(const char *format, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, format);
+  failWithList("", format, list);
+}
+
+} // namespace __1
+} // namespace std
+
+extern "C" {
+STOPS __cxa_throw_bad_array_new_length() { std::__throw_bad_array_new_length(); }
+STOPS __cxa_bad_cast() { std::__throw_bad_cast(); }
+STOPS __cxa_bad_typeid() { std::__throw_bad_typeid(); }
+
+size_t strlen(const char *text);
+char *strncpy(char *to, const char *from, size_t bytes);
+}
+
+// _FORTIFY_SOURCE passes the room at the destination last.
+#define FORTIFIED(name, Source)                                                                    \
+  SUPPLIED void *__##name##_chk(void *to, Source from, size_t bytes, size_t room) {                \
+    return checkRoom(bytes, room), __builtin_##name(to, from, bytes);                              \
+  }
+FORTIFIED(memcpy, const void *)
+FORTIFIED(memmove, const void *)
+FORTIFIED(memset, int)
+
+SUPPLIED void *__strcpy_chk(char *to, const char *from, size_t room) {
+  return __memcpy_chk(to, from, strlen(from) + 1, room);
+}
+
+SUPPLIED char *__strcat_chk(char *to, const char *from, size_t room) {
+  size_t length = strlen(to);
+  return __strcpy_chk(to + length, from, room - length), to;
+}
+
+SUPPLIED char *__strncpy_chk(char *to, const char *from, size_t bytes, size_t room) {
+  return checkRoom(bytes, room), strncpy(to, from, bytes);
+}

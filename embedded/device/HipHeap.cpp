@@ -1,0 +1,10 @@
+// malloc and free for HIP code whose headers have not defined them.
+#include "embedded/device/Support.h"
+
+using GlobalPointer = __attribute__((address_space(1))) void *;
+
+extern "C" GlobalPointer __ockl_dm_alloc(uint64_t bytes);
+extern "C" void __ockl_dm_dealloc(uint64_t address);
+
+SUPPLIED void *malloc(size_t bytes) { return (void *)__ockl_dm_alloc(bytes); }
+SUPPLIED void free(void *bytes) { __ockl_dm_dealloc(reinterpret_cast<uint64_t>(bytes)); }
