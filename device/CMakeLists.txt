@@ -36,6 +36,7 @@ add_library(offlink-device STATIC
   cut/RuntimePruning.cpp
   cut/Source.cpp
   explain/Failures.cpp
+  explain/Recompiles.cpp
   explain/Records.cpp
   index/Functions.cpp
   index/Globalize.cpp

@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 #include "device/compile/LlvmOptions.h"
+#include "device/explain/Recompiles.h"
 #include "device/explain/Records.h"
 #include "device/index/Namesakes.h"
 #include "device/replan/Replanner.h"
@@ -42,6 +43,9 @@ void finishImage(PendingImage &image, Outcome &outcome, const Tools &tools) {
   for (const auto &[key, contents] : image.failureEntries)
     tools.cache.put(key, contents);
   image.result = recordImage(outcome.compiled);
+  for (KernelFacts &kernel : image.result.kernels)
+    kernel.causes = outcome.linked.causes.lookup(kernel.name);
+  explainRecompiles(outcome.compiled, tools.cache, image.result);
   image.result.replans = image.replanner.history();
   image.result.contents = std::move(outcome.linked.contents);
   if (tools.options.verbose)

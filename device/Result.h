@@ -26,6 +26,10 @@ struct SliceTiming {
 };
 
 struct SliceRecord : SliceTiming {
+  /// Such as "kernel step(int*) in a.o".
+  std::string name;
+  /// What has changed since the last link of this image. Empty for a slice from the cache.
+  std::string whyCompiled;
   std::vector<std::string> kernels;
   /// Functions that are compiled here once, for callers in other slices.
   std::vector<std::string> sharedFunctions;
@@ -48,13 +52,29 @@ struct OpenMPNote {
   std::string text;
   /// The symbol of the function that it is about and, with debug information, "file:line:column".
   std::string function, location;
+  /// For what keeps a kernel generic: the symbol that is called there, or `throughPointer`.
+  std::string callee;
+
+  static constexpr llvm::StringLiteral throughPointer = "*";
 
   static void fields(auto &self, auto &visit) {
-    visit(self.id, self.text, self.function, self.location);
+    visit(self.id, self.text, self.function, self.location, self.callee);
   }
 };
 
 enum class OpenMPMode : uint8_t { NotOpenMP, Spmd, Spmdized, CustomStateMachine, Generic };
+
+/// The functions that make a kernel's budget what it is. The kernel itself may be one.
+struct BudgetCauses {
+  /// The symbols of the functions with the most vector registers, and with the largest frame.
+  std::string mostRegisters, largestFrame;
+  uint64_t frameBytes = 0;
+
+  enum class Unbounded : uint8_t { No, Recursion, PointerCall, VariableArray, UnknownCode };
+  /// Why the stack is dynamic, and in which function.
+  Unbounded unbounded = Unbounded::No;
+  std::string unboundedIn;
+};
 
 /// What only the link knows of a kernel. Its registers and totals are in the image.
 struct KernelFacts {
@@ -71,6 +91,7 @@ struct KernelFacts {
   std::vector<OpenMPNote> globalizedVariables;
   /// Static LDS, by offset. AMDGPU only. The back end may add allocas after it.
   std::vector<LdsVariable> lds;
+  BudgetCauses causes;
 
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.sourceFile, self.line, self.mode, self.spmdBlockers,

@@ -15,8 +15,11 @@ constexpr llvm::StringLiteral fatBinaryPrefix = "__hip_fatbin",
 /// Only the object in which that driver defines them has this section.
 constexpr llvm::StringLiteral handleSection = ".hip_gpubin_handle";
 
-/// The most that HIP 6 gives a work-item whose kernel has a dynamic stack.
-constexpr uint32_t mostDynamicStackBytes = 16 * 1024;
+/// The magic number and version that precede a fat binary's address, in the record that registers
+/// it.
+constexpr uint64_t recordHeader = uint64_t{1} << 32 | 0x48495046;
+/// What HIP 6 gives a work-item whose kernel has a dynamic stack: by default, and at most.
+constexpr uint32_t defaultDynamicStackBytes = 1024, mostDynamicStackBytes = 16 * 1024;
 
 } // namespace hip
 

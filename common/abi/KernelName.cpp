@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -43,6 +44,15 @@ KernelName::KernelName(StringRef symbol) : function(symbol) {
   for (StringRef mark : {".intern.", "__intern__"})
     if (symbol.contains(mark))
       std::tie(function, unit) = symbol.rsplit(mark);
+}
+
+bool KernelName::isInFile(StringRef path) const {
+  sys::fs::UniqueID file;
+  if (!isTargetRegion() || sys::fs::getUniqueID(path, file))
+    return false;
+  return unit == (openmp::regionPrefix + Twine::utohexstr(static_cast<uint32_t>(file.getDevice())) +
+                  "_" + Twine::utohexstr(static_cast<uint32_t>(file.getFile())) + "_")
+                     .str();
 }
 
 bool KernelName::mayBeInLocalFunction() const {

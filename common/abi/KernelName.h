@@ -21,6 +21,8 @@ struct KernelName {
   explicit KernelName(llvm::StringRef symbol);
 
   bool isTargetRegion() const { return line != 0; }
+  /// Whether a target region stands in this very file, which must still exist.
+  bool isInFile(llvm::StringRef path) const;
   /// False if the language requires `function` to be the same in all files.
   bool mayBeInLocalFunction() const;
   /// "solve<float>(int)", or "target region in main at line 12".

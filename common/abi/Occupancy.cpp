@@ -65,6 +65,19 @@ std::optional<Occupancy> computeOccupancy(StringRef processor, const Resources &
   if (groupWaves > 1)
     groups = std::min<uint64_t>(groups, barriersPerUnit * units);
   limit("workgroup size", wavesOf(groups));
+
+  if (unsigned next = occupancy.waves + 1; next <= hardware->maxWaves) {
+    unsigned widening = 64 / resources.wavefrontSize;
+    uint64_t nextGroups = occupancy.waves * simds / groupWaves + 1;
+    const uint64_t most[] = {
+        alignDown(hardware->vgprs * widening / next, hardware->vgprGranule * widening),
+        hardware->sgprs / next,
+        alignDown(hardware->ldsBytes * units / nextGroups, hardware->ldsGranule),
+        // One wave for each SIMD leaves no slot over.
+        uint64_t{simds} * resources.wavefrontSize};
+    for (auto [each, amount] : zip_equal(occupancy.limits, most))
+      each.mostForNextWave = amount;
+  }
   return occupancy;
 }
 

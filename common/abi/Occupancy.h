@@ -29,6 +29,8 @@ struct Occupancy {
   struct Limit {
     llvm::StringRef resource;
     unsigned waves;
+    /// The most of the resource that would allow one more wave. 0 if nothing would.
+    uint32_t mostForNextWave = 0;
   };
 
   unsigned waves = 0, maxWaves = 0;

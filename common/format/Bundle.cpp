@@ -58,8 +58,10 @@ Expected<std::vector<DeviceImage>> readBundle(StringRef bytes, BumpPtrAllocator 
 std::string writeBundle(ArrayRef<DeviceImage> images) {
   std::vector<BundleEntry> entries = {{release::hostBundleId.str(), ""}};
   for (const DeviceImage &image : images)
-    entries.push_back(
-        {(kindName(image.kind) + "-" + image.triple + "--" + image.arch).str(), image.contents});
+    entries.push_back({image.bundleId.empty()
+                           ? (kindName(image.kind) + "-" + image.triple + "--" + image.arch).str()
+                           : image.bundleId.str(),
+                       image.contents});
   return writeBundleEntries(entries, bundleAlignment);
 }
 

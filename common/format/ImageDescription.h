@@ -19,6 +19,8 @@ struct KernelDescription {
   /// Only AMDGPU code objects, from version 3 on, state these.
   std::optional<Resources> resources;
   std::optional<Occupancy> occupancy;
+  /// Empty until the reports or tools give it one.
+  std::string shortName;
 };
 
 struct ImageDescription {

@@ -119,6 +119,8 @@ std::string writeOffloadBinary(const DeviceImage &image) {
   description.TheOffloadKind = object::getOffloadKind(kindName(image.kind));
   description.StringData["triple"] = image.triple;
   description.StringData["arch"] = image.arch;
+  if (!image.features.empty())
+    description.StringData["feature"] = image.features;
   description.Image = MemoryBuffer::getMemBuffer(image.contents, "", false);
   return std::string(OffloadBinary::write(description));
 }

@@ -1,4 +1,5 @@
 #include "device/compile/Diagnostics.h"
+#include "device/compile/Obstacles.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -23,6 +24,28 @@ public:
 private:
   std::optional<Regex> regex;
 };
+
+/// A remark points to a block, not to its instruction. The call that OpenMPOpt cannot see into is
+/// one whose callee has no body.
+std::string findUnknownCallee(const DiagnosticInfoOptimizationBase &remark) {
+  const auto *onCode = dyn_cast<DiagnosticInfoIROptimization>(&remark);
+  const auto *block = onCode ? dyn_cast_or_null<BasicBlock>(onCode->getCodeRegion()) : nullptr;
+  if (!block || remark.getRemarkName() != "OMP121" ||
+      !StringRef(remark.getMsg()).contains("called function"))
+    return "";
+  for (const Instruction &instruction : *block)
+    if (const CallBase *call = findObstructedCall(instruction))
+      return (call->isIndirectCall() ? StringRef(OpenMPNote::throughPointer)
+                                     : call->getCalledOperand()->getName())
+          .str();
+  for (const Instruction &instruction : *block)
+    if (const auto *call = dyn_cast<CallBase>(&instruction);
+        call && !call->onlyReadsMemory() && !call->isInlineAsm())
+      if (const Function *callee = call->getCalledFunction();
+          !callee || (callee->isDeclaration() && !callee->isIntrinsic()))
+        return (callee ? callee->getName() : StringRef(OpenMPNote::throughPointer)).str();
+  return "";
+}
 
 /// The base class answers for -pass-remarks and its like, given with -mllvm.
 class Collector final : public DiagnosticHandler {
@@ -54,7 +77,8 @@ public:
         transcript.openMPNotes.push_back(
             {remark->getRemarkName().str(), StringRef(remark->getMsg()).rsplit(" [OMP").first.str(),
              remark->getFunction().getName().str(),
-             remark->isLocationAvailable() ? remark->getLocationStr() : ""});
+             remark->isLocationAvailable() ? remark->getLocationStr() : "",
+             findUnknownCallee(*remark)});
       if (!remark->isEnabled() || (remark->isVerbose() && !remark->getHotness()))
         return true;
       diagnostic.function = remark->getFunction().getName();

@@ -1,6 +1,10 @@
 #include "device/compile/KernelFacts.h"
 
+#include "device/compile/Confinement.h"
 #include "device/index/OpenMPKernel.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
@@ -35,18 +39,24 @@ bool concerns(const OpenMPNote &note, StringRef kernel) {
   return function.consume_front(kernel) && (function.empty() || !isDigit(function.front()));
 }
 
+/// OpenMPOpt knows that the other entry points mean the same in every thread.
+bool mayNeedGenericMode(StringRef entryPoint) {
+  return entryPoint.starts_with("omp_set_") || entryPoint.contains("task") ||
+         entryPoint == openmp::printFunction;
+}
+
 void addNote(KernelFacts &facts, const OpenMPNote &note) {
   constexpr std::array<StringLiteral, 3> toStackLdsOrHeap = {"OMP110", "OMP111", "OMP112"};
   constexpr StringLiteral sideEffect = "OMP121";
   // Each run of the pass says again what it still cannot change.
   auto addOnce = [&](std::vector<OpenMPNote> &notes) {
     if (none_of(notes, [&](const OpenMPNote &other) {
-          return std::tie(other.text, other.function, other.location) ==
-                 std::tie(note.text, note.function, note.location);
+          return std::tie(other.text, other.function, other.location, other.callee) ==
+                 std::tie(note.text, note.function, note.location, note.callee);
         }))
       notes.push_back(note);
   };
-  if (note.id == sideEffect && facts.mode >= OpenMPMode::CustomStateMachine)
+  if ((note.id == sideEffect || note.id.empty()) && facts.mode >= OpenMPMode::CustomStateMachine)
     addOnce(facts.spmdBlockers);
   else if (note.id == toStackLdsOrHeap.back())
     addOnce(facts.globalizedVariables);
@@ -55,6 +65,25 @@ void addNote(KernelFacts &facts, const OpenMPNote &note) {
 }
 
 } // namespace
+
+std::vector<OpenMPNote> findSequentialRuntimeCalls(const Module &slice) {
+  SetVector<const Function *> sequential;
+  for (const Function &function : slice)
+    if (isGenericKernel(function))
+      sequential.insert(&function);
+  std::vector<OpenMPNote> notes;
+  for (size_t next = 0; next < sequential.size(); ++next)
+    for (const Instruction &instruction : instructions(*sequential[next])) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      const Function *callee = call ? call->getCalledFunction() : nullptr;
+      if (callee && !isMarkedAsRuntime(*callee))
+        sequential.insert(callee);
+      else if (callee && mayNeedGenericMode(callee->getName()))
+        notes.push_back({"", "The main thread alone calls the OpenMP runtime.",
+                         sequential[next]->getName().str(), "", callee->getName().str()});
+    }
+  return notes;
+}
 
 std::vector<KernelFacts> describeKernels(const Directives &directives, const Module &slice,
                                          ArrayRef<OpenMPNote> notes) {

@@ -9,6 +9,9 @@ class Module;
 
 namespace offlink::device {
 
+/// OpenMPOpt makes no remark when one of these keeps a kernel generic. Call it before optimisation.
+std::vector<OpenMPNote> findSequentialRuntimeCalls(const llvm::Module &slice);
+
 /// Returns one record for each of the directives' kernels, without its LDS.
 std::vector<KernelFacts> describeKernels(const Directives &directives, const llvm::Module &slice,
                                          llvm::ArrayRef<OpenMPNote> notes);

@@ -15,6 +15,8 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
+constexpr StringLiteral unknownName = "offlink.unknown";
+
 /// OpenMPOpt guards no intrinsic, so every thread would repeat a target's own atomic or store. An
 /// address may come as a pointer, or as the vector that describes a buffer.
 bool isUnguardedWrite(const CallBase &call) {
@@ -67,6 +69,13 @@ void askForExactTeams(Module &slice) {
                               IRBuilder<>(fork).getInt32(openmp::exactTeamBinding));
 }
 
+const CallBase *findObstructedCall(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && call->getCalledOperand()->getName().starts_with(unknownName)
+             ? dyn_cast_or_null<CallBase>(call->getNextNode())
+             : nullptr;
+}
+
 Obstacles::Obstacles(Module &slice) {
   SuspectCalls calls = findSuspectCalls(slice);
   if (!calls.writes.empty())
@@ -87,7 +96,7 @@ void Obstacles::obstruct(ArrayRef<CallBase *> calls, bool mayFork) {
   Module &slice = *calls.front()->getModule();
   Function *unknown = unknowns.emplace_back(
       Function::Create(FunctionType::get(Type::getVoidTy(slice.getContext()), false),
-                       GlobalValue::ExternalLinkage, "offlink.unknown", slice));
+                       GlobalValue::ExternalLinkage, unknownName, slice));
   unknown->setOnlyAccessesInaccessibleMemory();
   for (Attribute::AttrKind kind : {Attribute::NoCallback, Attribute::NoFree, Attribute::NoSync,
                                    Attribute::NoUnwind, Attribute::WillReturn})

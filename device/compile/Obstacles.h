@@ -13,6 +13,9 @@ bool mayStayGenericForOfflink(llvm::Module &slice);
 /// optimisation, which drops arguments of the runtime's functions.
 void askForExactTeams(llvm::Module &slice);
 
+/// The call that follows, if `instruction` is one of the unknown calls below.
+const llvm::CallBase *findObstructedCall(const llvm::Instruction &instruction);
+
 /// While this lives, each such call follows one of an unknown function. In the sequential part of a
 /// kernel, that keeps the kernel generic.
 class Obstacles {

@@ -137,6 +137,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
     moveUnsharedToStack(slice);
+    append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
     if (machine.getTargetTriple().isAMDGCN())
       repairByValueArguments(slice);
   }

@@ -12,7 +12,7 @@ namespace offlink::device {
 namespace {
 
 SliceRecord recordOf(const Plan &plan, const Slice &slice, const SliceTiming &timing) {
-  SliceRecord record{timing};
+  SliceRecord record{timing, nameSlice(plan, slice)};
   for (NodeId id : slice.defined) {
     const Symbol &symbol = plan.program().symbol(id);
     if (symbol.isCode())
@@ -37,8 +37,9 @@ std::vector<KernelFacts> collectKernelFacts(const CompiledImage &image) {
       facts.slice = index;
       if (facts.sourceFile.empty())
         facts.sourceFile = program.summaryOf(id).sourceName;
-      if (!facts.line && facts.mode != OpenMPMode::NotOpenMP)
-        facts.line = KernelName(facts.name).line;
+      // A region's name gives its line, but the file may be a header of this one.
+      if (KernelName name(facts.name); !facts.line && name.isInFile(facts.sourceFile))
+        facts.line = name.line;
       for (NodeId variable : slice.reservedVariables)
         facts.lds.push_back({program.symbol(variable).name, plan.ldsAddresses.lookup(variable),
                              program.symbol(variable).weight});

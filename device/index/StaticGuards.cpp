@@ -32,7 +32,8 @@ SmallVector<Instruction *> findReleases(BasicBlock &start, const Value *guardVar
     auto release = find_if(*blocks[next], [&](const Instruction &instruction) {
       const auto *call = dyn_cast<CallInst>(&instruction);
       return call && call->getCalledOperand()->getName() == guard::release &&
-             call->getArgOperand(0)->stripPointerCasts() == guardVariable;
+             (!isa<Constant>(guardVariable) ||
+              call->getArgOperand(0)->stripPointerCasts() == guardVariable);
     });
     if (release != blocks[next]->end())
       releases.push_back(&*release);
@@ -53,11 +54,24 @@ void repairDominance(Function &function) {
     DemoteRegToStack(*value);
 }
 
+Value *isHeldByOwnWave(IRBuilder<> &builder, CallInst &acquire) {
+  return builder.CreateICmpEQ(&acquire,
+                              ConstantInt::getSigned(acquire.getType(), guard::heldByOwnWave));
+}
+
+/// Where the initialiser cannot be told apart, a lane would take that answer for a yes.
+void trapIfHeld(CallInst &acquire) {
+  IRBuilder<> builder(acquire.getNextNode());
+  Value *isHeld = isHeldByOwnWave(builder, acquire);
+  IRBuilder<>(SplitBlockAndInsertIfThen(isHeld, builder.GetInsertPoint(), /*Unreachable=*/true))
+      .CreateIntrinsic(Intrinsic::trap, {}, ArrayRef<Value *>());
+}
+
 void addRetryLoop(CallInst &acquire) {
   auto *test = acquire.hasOneUse() ? dyn_cast<ICmpInst>(acquire.user_back()) : nullptr;
   Instruction *branch = acquire.getParent()->getTerminator();
   if (!test || !test->isEquality() || !test->hasOneUse() || test->user_back() != branch)
-    return;
+    return trapIfHeld(acquire);
   bool winnerIsFirst = test->getPredicate() == ICmpInst::ICMP_NE;
   BasicBlock *ask = acquire.getParent()->splitBasicBlock(&acquire);
   // What both outcomes share may have been hoisted to here, and must not be repeated.
@@ -78,8 +92,7 @@ void addRetryLoop(CallInst &acquire) {
   BasicBlock *latch = BasicBlock::Create(function.getContext(), "", &function),
              *exit = BasicBlock::Create(function.getContext(), "", &function);
   builder.SetInsertPoint(branch);
-  Value *mustRetry = builder.CreateICmpEQ(
-      &acquire, ConstantInt::getSigned(acquire.getType(), guard::heldByOwnWave));
+  Value *mustRetry = isHeldByOwnWave(builder, acquire);
   builder.CreateCondBr(builder.CreateOr(builder.CreateIsNull(&acquire), mustRetry), latch, won);
   branch->eraseFromParent();
   builder.SetInsertPoint(latch);
@@ -103,7 +116,9 @@ void addRetryLoop(CallInst &acquire) {
 void retryGuardsAsWave(Module &input) {
   if (Function *acquire = input.getFunction(guard::acquire); acquire && acquire->isDeclaration())
     for (User *user : to_vector(acquire->users()))
-      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == acquire)
+      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == acquire &&
+                                                 call->arg_size() == 1 &&
+                                                 call->getType()->isIntegerTy(32))
         addRetryLoop(*call);
 }
 

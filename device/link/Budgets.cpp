@@ -22,6 +22,8 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
+using Unbounded = BudgetCauses::Unbounded;
+
 class MachineCallGraph {
 public:
   MachineCallGraph(const CompiledImage &image, ArrayRef<FunctionUsage> native)
@@ -30,6 +32,7 @@ public:
     for (const FunctionUsage &function : native) {
       uint32_t vertex = byLinkName[function.name] = addFunction(function);
       own[vertex].guessed = own[vertex].reachesNative = true;
+      own[vertex].causes.unbounded = Unbounded::UnknownCode;
       kernels.push_back(function.name);
       successors[vertex].push_back(escaped);
       successors[escaped].push_back(vertex);
@@ -62,6 +65,8 @@ public:
         for (uint32_t callee : successors[vertex]) {
           uint32_t below = components.of[callee];
           total.dynamicStack |= below == component;
+          if (below == component && !own[vertex].causes.largestFrame.empty())
+            blame(total, Unbounded::Recursion, own[vertex].causes.largestFrame);
           total.stackBytes = std::max(total.stackBytes, totals[below].stackBytes);
           include(total, totals[below]);
         }
@@ -106,6 +111,22 @@ private:
     total.dynamicStack |= part.dynamicStack;
     total.guessed |= part.guessed;
     total.reachesNative |= part.reachesNative;
+    if (part.mostVectorRegisters > total.mostVectorRegisters) {
+      total.mostVectorRegisters = part.mostVectorRegisters;
+      total.causes.mostRegisters = part.causes.mostRegisters;
+    }
+    if (part.causes.frameBytes > total.causes.frameBytes) {
+      total.causes.frameBytes = part.causes.frameBytes;
+      total.causes.largestFrame = part.causes.largestFrame;
+    }
+    blame(total, part.causes.unbounded, part.causes.unboundedIn);
+  }
+
+  static void blame(Budget &budget, Unbounded cause, StringRef function) {
+    if (budget.causes.unbounded != Unbounded::No)
+      return;
+    budget.causes.unbounded = cause;
+    budget.causes.unboundedIn = function;
   }
 
   StringRef nameOf(NodeId id) const { return plan.linkName(id); }
@@ -119,6 +140,10 @@ private:
   uint32_t addFunction(const FunctionUsage &function) {
     Budget budget{function.allocated, function.frameBytes, function.dynamicFrame};
     budget.registers.include(function.decoded);
+    budget.causes = {function.name, function.name, function.frameBytes};
+    budget.mostVectorRegisters = budget.registers.vgprs + budget.registers.agprs;
+    if (function.dynamicFrame)
+      blame(budget, Unbounded::VariableArray, function.name);
     return addVertex(budget);
   }
 
@@ -166,6 +191,8 @@ private:
       // addresses.
       if (function.callsIndirectly || (function.isKernel && calleeCallsEscaped))
         successors[caller].push_back(pointers);
+      if (function.callsIndirectly && slice.callsEscaped)
+        blame(own[caller], Unbounded::PointerCall, function.name);
       for (StringRef name : function.callees) {
         if (auto inside = local.find(name); inside != local.end()) {
           successors[caller].push_back(inside->second);
@@ -175,6 +202,7 @@ private:
         if (outside == byLinkName.end()) {
           // It is weak and undefined, or comes from the device linker's own arguments.
           own[caller].dynamicStack = own[caller].reachesNative = true;
+          blame(own[caller], Unbounded::UnknownCode, name);
           continue;
         }
         if (Error error = checkPlanned(slice, outside->second))

@@ -14,6 +14,9 @@ struct Budget {
   bool guessed = false;
   /// It reaches machine code that offlink did not compile, whose stack frames are unknown.
   bool reachesNative = false;
+  BudgetCauses causes;
+  /// Those of `causes.mostRegisters`.
+  uint32_t mostVectorRegisters = 0;
 };
 
 /// Returns the budget of every kernel. `native` lists the functions

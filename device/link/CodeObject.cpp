@@ -163,6 +163,8 @@ Expected<LinkedImage> linkCodeObject(const CompiledImage &image, const Tools &to
     return budgets.takeError();
 
   LinkedImage linked;
+  for (const auto &[kernel, budget] : *budgets)
+    linked.causes[kernel] = budget.causes;
   std::vector<Object> objects = copyObjects(image);
   std::vector<MemoryBufferRef> finished;
   ObjectFinisher finisher(plan, *budgets, linked);

@@ -12,6 +12,8 @@ using FinalResources = llvm::StringMap<Resources>;
 struct LinkedImage {
   std::unique_ptr<llvm::MemoryBuffer> contents;
   FinalResources finalResources;
+  /// By kernel.
+  llvm::StringMap<BudgetCauses> causes;
   std::vector<std::string> warnings;
 };
 

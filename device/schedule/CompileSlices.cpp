@@ -9,6 +9,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/xxhash.h"
 
 #include <set>
 
@@ -50,6 +51,21 @@ struct PendingSlice {
     for (size_t piece : recipe().pieces)
       job.pieces.push_back(pieces[piece].bitcode);
     return job;
+  }
+
+  std::vector<KeyPart> keyParts(ArrayRef<Interface> callees) const {
+    std::vector<KeyPart> parts = {{"the link's flags or target", xxh3_64bits(settingsDigest)}};
+    for (size_t piece : recipe().pieces)
+      parts.push_back({"its code from " + image.plan->program()
+                                              .inputs[image.pieces[piece].input]
+                                              .summary.sourceFileName()
+                                              .str(),
+                       xxh3_64bits(pieces[piece].digest)});
+    parts.push_back({"the registers or attributes of a shared function that it calls",
+                     xxh3_64bits(serialize(callees.vec()))});
+    parts.push_back(
+        {"its symbols, fixed LDS or work-group size", xxh3_64bits(serialize(recipe().directives))});
+    return parts;
   }
 
   JobFiles pack() const { return packJob(job(calleeInterfaces()), settingsDigest); }
@@ -200,8 +216,9 @@ private:
     std::vector<Digest> pieces;
     for (size_t piece : entry.recipe().pieces)
       pieces.push_back(entry.pieces[piece].digest);
-    entry.key =
-        keyOfJob(entry.settingsDigest, entry.recipe().directives, entry.calleeInterfaces(), pieces);
+    std::vector<Interface> callees = entry.calleeInterfaces();
+    entry.key = keyOfJob(entry.settingsDigest, entry.recipe().directives, callees, pieces);
+    entry.compiled().keyParts = entry.keyParts(callees);
     std::optional<std::string> record = tempsPrefix ? std::nullopt : tools.cache.get(entry.key);
     timing.cached = record.has_value();
     if (record)

@@ -6,12 +6,22 @@
 
 namespace offlink::device {
 
+/// Short hashes of the parts of a job's key, by what a user would call each.
+struct KeyPart {
+  std::string name;
+  uint64_t hash;
+
+  bool operator==(const KeyPart &) const = default;
+  static void fields(auto &self, auto &visit) { visit(self.name, self.hash); }
+};
+
 /// A slice's result, with the symbols' real names everywhere but inside `result.object`.
 struct CompiledSlice {
   JobResult result;
   /// Gives the object's symbols their real names.
   Renaming restoreNames;
   SliceTiming timing;
+  std::vector<KeyPart> keyParts;
 };
 
 struct SliceFailure {

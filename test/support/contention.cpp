@@ -105,18 +105,18 @@ KERNEL(heap) {
   auto use = [&](void *block, Size alignment) {
     return sum += fill(block, lane, alignment), block;
   };
-  operator delete(use(operator new(24), 16));
-  operator delete[](use(operator new[](24), 16));
-  operator delete(use(operator new(24, noThrow), 16), noThrow);
-  operator delete[](use(operator new[](24, noThrow), 16), noThrow);
-  operator delete(use(operator new(24, page), 256), page);
-  operator delete[](use(operator new[](24, page), 256), page);
-  operator delete(use(operator new(24, page, noThrow), 256), page, noThrow);
-  operator delete[](use(operator new[](24, page, noThrow), 256), page, noThrow);
-  operator delete(use(operator new(24), 16), 24);
-  operator delete[](use(operator new[](24), 16), 24);
-  operator delete(use(operator new(24, page), 256), 24, page);
-  operator delete[](use(operator new[](24, page), 256), 24, page);
+  operator delete(use(operator new(32), 16));
+  operator delete[](use(operator new[](32), 16));
+  operator delete(use(operator new(32, noThrow), 16), noThrow);
+  operator delete[](use(operator new[](32, noThrow), 16), noThrow);
+  operator delete(use(operator new(32, page), 256), page);
+  operator delete[](use(operator new[](32, page), 256), page);
+  operator delete(use(operator new(32, page, noThrow), 256), page, noThrow);
+  operator delete[](use(operator new[](32, page, noThrow), 256), page, noThrow);
+  operator delete(use(operator new(32), 16), 32);
+  operator delete[](use(operator new[](32), 16), 32);
+  operator delete(use(operator new(32, page), 256), 32, page);
+  operator delete[](use(operator new[](32, page), 256), 32, page);
   auto *zeros = static_cast<unsigned *>(calloc(6, 4));
   char *whole = strdup("argon"), *part = strndup("argon", 2);
   sum +=

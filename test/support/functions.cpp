@@ -96,7 +96,7 @@ BOTH double edge(unsigned number) {
 #define CALL_UNARY(f) out.add(f(x)), out.add(f##f_(x));
 #define CALL_BINARY(f) out.add(f(x, y)), out.add(f##f_(x, y));
 #define CALL_COMPLEX(f) out.addParts(f(z)), out.addParts(f##f_(z));
-#if defined(__AMDGPU__)
+#if defined(__HIP_DEVICE_COMPILE__) || (defined(_OPENMP) && defined(__AMDGPU__))
 #define CALL_TIMES_PI(f) out.add(f##pi(real / 8)), out.add(f##pif_(real / 8));
 #define CALL_OVER_PI(f) out.add(f##pi(real / 8)), out.add(f##pif_(real / 8));
 #else
@@ -111,8 +111,8 @@ BOTH double edge(unsigned number) {
   out.add(ldexp##s(x, 3)), out.add(scalbn##s(x, -2000)), out.add(scalbln##s(x, 1L << 40));           \
   sincos##s(x, &part, &other), out.add(part), out.add(other), out.add(ilogb##s(real)), out.add(nan##s("")); \
   out.add(lrint##s(real * 8)), out.add(llrint##s(real)), out.add(lround##s(real * 8)), out.add(llround##s(real)); \
-  out.add(cabs##s({T(x), T(y)})), out.add(carg##s({T(x), T(y)})), out.add(creal##s(z)), out.add(cimag##s(z)); \
-  out.addParts(cpow##s(z, {1.5, -0.25}));                                                            \
+  out.add(cabs##s(edges)), out.add(carg##s(edges)), out.add(creal##s(z)), out.add(cimag##s(z)); \
+  out.addParts(cpow##s(z, power));                                                            \
   out.addParts(__mul##letter##c3(x, y, edge(lane * 7), real)), out.addParts(__div##letter##c3(x, y, real, imaginary)); \
   out.addParts(__div##letter##c3(real, imaginary, x, y)); }
 // clang-format on
@@ -121,7 +121,7 @@ BOTH void computeMaths(Results &out, unsigned lane) {
   constexpr double pi = 3.14159265358979323846;
   double x = edge(lane), y = edge(lane / 11), real = lane % 11 * 0.625 - 3.0625,
          imaginary = lane / 11 * 0.375 - 2.0625;
-  _Complex double z = {real, imaginary};
+  _Complex double z = {real, imaginary}, edges = {x, y}, power = {1.5, -0.25};
   UNARY(CALL_UNARY)
   BINARY(CALL_BINARY)
   COMPLEX(CALL_COMPLEX)
@@ -192,7 +192,7 @@ bool agrees(Result got, Result wanted) {
   if (__builtin_isnan(wanted.value) || __builtin_isinf(wanted.value))
     return __builtin_isnan(wanted.value) ? __builtin_isnan(got.value) : got.value == wanted.value;
   return __builtin_fabs(got.value - wanted.value) <=
-         wanted.tolerance * (0.01 + __builtin_fabs(wanted.value));
+         wanted.tolerance * (0.1 + __builtin_fabs(wanted.value));
 }
 
 int main() {

@@ -75,6 +75,12 @@ std::string countOf(size_t count, StringRef noun) {
   return utostr(count) + " " + noun.str() + (count == 1 ? "" : "s");
 }
 
+std::string formatTime(std::chrono::microseconds time) {
+  constexpr unsigned perMillisecond = 1000;
+  return utostr(time.count() / perMillisecond) + "." + utostr(time.count() % perMillisecond / 100) +
+         " ms";
+}
+
 std::string formatOccupancy(const Occupancy &occupancy) {
   std::string text = utostr(occupancy.waves) + " of " + utostr(occupancy.maxWaves);
   auto limits = occupancy.limitedBy();
@@ -89,7 +95,7 @@ std::string formatScratch(const Resources &resources) {
   return utostr(resources.scratchBytes) + (resources.dynamicStack ? "+" : "");
 }
 
-void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, bool showSymbols) {
+void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, Names names) {
   if (kernels.empty())
     return;
   const Row headings = {"VGPRs", "AGPRs", "SGPRs",     "Spills", "Scratch",
@@ -110,13 +116,16 @@ void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, boo
   };
   print(headings, "Kernel");
   for (auto [row, kernel] : zip(rows, kernels))
-    print(row, showSymbols ? kernel.name : KernelName(kernel.name).readable());
+    print(row, names == Names::Symbols ? kernel.name
+               : names == Names::Full  ? KernelName(kernel.name).readable()
+                                       : kernel.shortName);
 }
 
 void writeKernelFields(json::OStream &json, const KernelDescription &kernel) {
   auto when = [](bool isKnown, json::Value value) { return isKnown ? std::move(value) : nullptr; };
   json.attribute("name", jsonText(kernel.name));
   json.attribute("readableName", jsonText(KernelName(kernel.name).readable()));
+  json.attribute("shortName", jsonText(kernel.shortName));
   json.attribute("mode", jsonTextOrNull(kernel.mode));
   json.attribute("codeBytes", when(kernel.codeBytes != 0, kernel.codeBytes));
   Resources resources = kernel.resources.value_or(Resources());

@@ -5,6 +5,8 @@
 
 #include "llvm/Support/JSON.h"
 
+#include <chrono>
+
 namespace offlink::wrapper {
 
 /// Escapes what a terminal would obey, and bytes that are not UTF-8.
@@ -22,9 +24,13 @@ std::string formatSpills(const Resources &resources);
 /// With a "+" if the stack can grow.
 std::string formatScratch(const Resources &resources);
 
+std::string formatTime(std::chrono::microseconds time);
+
+enum class Names : uint8_t { Short, Full, Symbols };
+
 /// One line for each kernel, under a line of headings. Columns that no kernel fills are left out.
 void printKernelTable(llvm::raw_ostream &out, llvm::ArrayRef<KernelDescription> kernels,
-                      bool showSymbols);
+                      Names names);
 /// Adds to an open object. What the image does not state is null.
 void writeKernelFields(llvm::json::OStream &json, const KernelDescription &kernel);
 

@@ -1,5 +1,6 @@
 #include "common/abi/KernelName.h"
 #include "wrapper/Version.h"
+#include "wrapper/report/Advice.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/report/Report.h"
 
@@ -26,6 +27,7 @@ public:
         text("name", phase.name);
         writeTime(phase.start, phase.duration);
       });
+      writeAdvice(adviseOnLink(report));
       writeMembers(report.members);
       list("targets", report.targets, [&](const TargetReport &target) { writeTarget(target); });
     });
@@ -45,6 +47,13 @@ private:
   void writeTime(std::chrono::microseconds start, std::chrono::microseconds duration) {
     json.attribute("startMicroseconds", start.count());
     json.attribute("microseconds", duration.count());
+  }
+
+  void writeAdvice(ArrayRef<Advice> all) {
+    list("advice", all, [&](const Advice &advice) {
+      text("kind", advice.kind);
+      text("text", advice.text);
+    });
   }
 
   void writeMembers(ArrayRef<MemberReport> members) {
@@ -76,6 +85,7 @@ private:
       const auto &[kernel, facts] = pair;
       writeKernelFields(json, kernel);
       json.attribute("slice", facts ? json::Value(facts->slice) : nullptr);
+      writeAdvice(adviseOnKernel(kernel, facts));
       writeFacts(kernel, facts ? *facts : device::KernelFacts());
     });
   }
@@ -85,7 +95,9 @@ private:
     json.attribute("sharedFunctions", json::Array(map_range(slice.sharedFunctions, [](auto &name) {
                      return jsonText(KernelName(name).readable());
                    })));
+    text("name", slice.name);
     text("reason", slice.reason);
+    text("whyCompiled", report.link.usesCache ? slice.whyCompiled : "");
     text("cache", report.cacheResult(slice));
     json.attribute("distributed", slice.distributed);
     json.attribute("thread", slice.worker);

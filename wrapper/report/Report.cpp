@@ -5,6 +5,7 @@
 #include "common/abi/KernelName.h"
 #include "common/format/DescribeImage.h"
 #include "wrapper/report/Format.h"
+#include "wrapper/report/ShortNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -29,6 +30,7 @@ Expected<TargetReport> describeTarget(const device::ImageRequest &request,
   TargetReport report{request.target, image};
   if (Error error = describeImage(image.contents->getBuffer()).moveInto(report.description))
     return error;
+  giveShortNames(report.description.kernels);
   StringMap<const device::KernelFacts *> factsByName;
   for (const device::KernelFacts &facts : image.kernels)
     factsByName[facts.name] = &facts;

@@ -1,4 +1,5 @@
 #include "common/abi/KernelName.h"
+#include "wrapper/report/Advice.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/report/Report.h"
 
@@ -11,16 +12,10 @@ using offlink::device::KernelFacts;
 namespace offlink::wrapper {
 namespace {
 
-std::string formatTime(std::chrono::microseconds time) {
-  constexpr unsigned perMillisecond = 1000;
-  return utostr(time.count() / perMillisecond) + "." + utostr(time.count() % perMillisecond / 100) +
-         " ms";
-}
-
 std::string describeNote(const device::OpenMPNote &note) {
   std::string where = note.location.empty() ? "" : note.location + ", ";
-  return where + "in " + KernelName(note.function).readable() + ": " + note.text + " [" + note.id +
-         "]";
+  return where + "in " + KernelName(note.function).readable() + ": " + note.text +
+         (note.id.empty() ? "" : " [" + note.id + "]");
 }
 
 class Printer {
@@ -34,6 +29,8 @@ public:
         field("failed", line);
     for (const Timeline::Phase &phase : report.link.timeline.phases)
       field(phase.name, formatTime(phase.duration));
+    for (const Advice &advice : adviseOnLink(report))
+      field("advice", advice.text);
     printMembers("Archive members with device code", report.members);
     for (const TargetReport &target : report.targets)
       printTarget(target);
@@ -59,7 +56,7 @@ private:
         << countOf(slices.size(), "slice") << ", "
         << count_if(slices, [](const auto &slice) { return slice.cached; }) << " from the cache; "
         << target.image.contents->getBufferSize() << " bytes\n\n";
-    printKernelTable(out, target.description.kernels, /*showSymbols=*/false);
+    printKernelTable(out, target.description.kernels, Names::Short);
     for (const device::Replan &replan : target.image.replans)
       out << "\nReplanned: " << printable(replan.describe()) << '\n';
     if (!target.image.supplied.empty())
@@ -67,7 +64,11 @@ private:
           << '\n';
     printMembers("Members taken for device symbols", target.members);
     for (auto [kernel, facts] : zip(target.description.kernels, target.facts)) {
-      out << '\n' << printable(KernelName(kernel.name).readable()) << '\n';
+      out << '\n' << printable(kernel.shortName) << '\n';
+      if (std::string name = KernelName(kernel.name).readable(); name != kernel.shortName)
+        field("name", name);
+      for (const Advice &advice : adviseOnKernel(kernel, facts))
+        field("advice", advice.text);
       field("symbol", kernel.name);
       if (facts)
         printSource(kernel, *facts);
@@ -117,7 +118,8 @@ private:
     if (slice.kernels.size() > 1)
       company = "with " + countOf(slice.kernels.size() - 1, "other kernel") + ": " + slice.reason;
     field("slice", Twine(index) + ", " + company);
-    field("compile", formatTime(slice.duration) + ", cache " + report.cacheResult(slice));
+    field("compile", formatTime(slice.duration) + ", cache " + report.cacheResult(slice) +
+                         (report.cacheResult(slice) == "miss" ? ": " + slice.whyCompiled : ""));
   }
 
   const Report &report;

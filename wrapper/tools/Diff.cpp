@@ -1,4 +1,5 @@
 #include "common/Errors.h"
+#include "common/abi/Hip.h"
 #include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 #include "wrapper/tools/Arguments.h"
@@ -23,19 +24,20 @@ Compares two programs, libraries or code objects kernel by kernel. OpenMP kernel
 if their lines or files have moved.
 
   --fail-on LIST        exit with 1 if a kernel gets worse in any of: occupancy, scratch, spills,
-                        vgprs, agprs, sgprs, lds, code, mode; or is among the added or removed
+                        vgprs, agprs, sgprs, lds, code, mode, workgroup; or is added or removed
   --fail-on-regression  the same as --fail-on occupancy,scratch
   --arch ARCH           compare only the images that run on ARCH; may be repeated
+  --full-names          show whole names instead of short ones
   --json                write JSON, with the unchanged kernels too
 )",
-                           "--fail-on-regression --json",
+                           "--fail-on-regression --full-names --json",
                            "--fail-on --arch",
                            2,
                            2};
 
-constexpr StringLiteral conditions[] = {"occupancy", "scratch", "spills", "vgprs",
-                                        "agprs",     "sgprs",   "lds",    "code",
-                                        "mode",      "added",   "removed"};
+constexpr StringLiteral conditions[] = {"occupancy", "scratch",   "spills", "vgprs",
+                                        "agprs",     "sgprs",     "lds",    "code",
+                                        "mode",      "workgroup", "added",  "removed"};
 
 struct Change {
   StringRef what;
@@ -85,14 +87,20 @@ std::vector<Change> findChanges(const KernelDescription &before, const KernelDes
          after.occupancy->waves < before.occupancy->waves);
   if (before.resources && after.resources) {
     const Resources &from = *before.resources, &to = *after.resources;
+    // Beside a dynamic stack the figure is only a part, and a runtime gives at least its default.
+    uint32_t leastGiven = from.dynamicStack ? hip::defaultDynamicStackBytes : 0;
     note("scratch", formatScratch(from), formatScratch(to),
-         to.scratchBytes > from.scratchBytes || to.dynamicStack > from.dynamicStack);
+         to.dynamicStack == from.dynamicStack
+             ? to.scratchBytes > std::max(from.scratchBytes, leastGiven)
+             : to.dynamicStack);
     note("spills", formatSpills(from), formatSpills(to),
          to.vgprSpills > from.vgprSpills || to.sgprSpills > from.sgprSpills);
     count("vgprs", from.vgprs, to.vgprs);
     count("agprs", from.agprs, to.agprs);
     count("sgprs", from.sgprs, to.sgprs);
     count("lds", from.ldsBytes, to.ldsBytes);
+    note("workgroup", utostr(from.maxWorkgroupSize), utostr(to.maxWorkgroupSize),
+         to.maxWorkgroupSize < from.maxWorkgroupSize);
   }
   if (before.codeBytes != 0 && after.codeBytes != 0)
     count("code", before.codeBytes, after.codeBytes);
@@ -101,60 +109,119 @@ std::vector<Change> findChanges(const KernelDescription &before, const KernelDes
   return changes;
 }
 
-using KernelsByTarget = std::map<std::string, std::vector<const KernelDescription *>>;
+struct TargetKernels {
+  TargetId target;
+  std::vector<const KernelDescription *> kernels;
+};
+using KernelsByTarget = std::map<std::string, TargetKernels>;
 
 KernelsByTarget groupKernels(const Inventory &inventory) {
   KernelsByTarget groups;
   for (const ListedImage &image : inventory.images)
-    append_range(groups[image.target.name()], make_pointer_range(image.description.kernels));
+    append_range(
+        groups.try_emplace(image.target.name(), TargetKernels{image.target}).first->second.kernels,
+        make_pointer_range(image.description.kernels));
   return groups;
 }
 
-/// Pairs equal targets first, then targets with the same processor. If each file has only one
-/// target, those two are always paired.
+/// Pairs all targets that can serve one GPU. One that is left over is paired with another of its
+/// processor, and if each file has only one target, those two always are.
 std::vector<TargetComparison> pairTargets(const KernelsByTarget &before,
                                           const KernelsByTarget &after) {
-  auto processor = [](StringRef target) { return target.split(':').first; };
   std::vector<TargetComparison> targets;
-  std::set<std::string> paired;
-  for (const std::string &target : make_first_range(after)) {
-    std::string partner = before.contains(target) ? target : "";
-    for (const std::string &other : make_first_range(before))
-      if (partner.empty() && !after.contains(other) &&
-          (processor(other) == processor(target) || before.size() + after.size() == 2))
-        partner = other;
-    paired.insert(partner);
-    targets.push_back({partner, target});
+  auto isPaired = [&](std::string TargetComparison::*side, StringRef name) {
+    return any_of(targets, [&](const TargetComparison &pair) { return pair.*side == name; });
+  };
+  for (const auto &[newName, now] : after)
+    for (const auto &[oldName, old] : before)
+      if (now.target.merge(old.target))
+        targets.push_back({oldName, newName});
+  for (const auto &[newName, now] : after) {
+    for (const auto &[oldName, old] : before)
+      if (!isPaired(&TargetComparison::after, newName) &&
+          !isPaired(&TargetComparison::before, oldName) &&
+          (now.target.processor == old.target.processor || before.size() + after.size() == 2))
+        targets.push_back({oldName, newName});
+    if (!isPaired(&TargetComparison::after, newName))
+      targets.push_back({"", newName});
   }
-  for (const std::string &target : make_first_range(before))
-    if (!paired.contains(target))
-      targets.push_back({target, ""});
+  sort(targets, [](const auto &a, const auto &b) {
+    return std::tie(a.after, a.before) < std::tie(b.after, b.before);
+  });
+  for (const std::string &oldName : make_first_range(before))
+    if (!isPaired(&TargetComparison::before, oldName))
+      targets.push_back({oldName, ""});
   return targets;
+}
+
+ArrayRef<const KernelDescription *> kernelsOf(const KernelsByTarget &groups,
+                                              const std::string &target) {
+  return target.empty() ? ArrayRef<const KernelDescription *>()
+                        : ArrayRef(groups.at(target).kernels);
 }
 
 std::vector<TargetComparison> compare(const Inventory &oldFile, const Inventory &newFile) {
   KernelsByTarget before = groupKernels(oldFile), after = groupKernels(newFile);
   std::vector<TargetComparison> targets = pairTargets(before, after);
   for (TargetComparison &target : targets)
-    for (const KernelPair &pair : matchKernels(before[target.before], after[target.after]))
+    for (const KernelPair &pair :
+         matchKernels(kernelsOf(before, target.before), kernelsOf(after, target.after)))
       target.kernels.push_back({pair, pair.before && pair.after
                                           ? findChanges(*pair.before, *pair.after)
                                           : std::vector<Change>()});
   return targets;
 }
 
-void printKernel(const Comparison &kernel) {
+struct Total {
+  StringRef what;
+  uint64_t before = 0, after = 0;
+};
+
+/// Over all kernels of each side.
+std::array<Total, 6> totalsOf(const TargetComparison &target) {
+  std::array<Total, 6> totals = {
+      {{"vgprs"}, {"sgprs"}, {"spills"}, {"scratch"}, {"lds"}, {"code"}}};
+  auto add = [&](const KernelDescription *kernel, uint64_t Total::*side) {
+    if (!kernel)
+      return;
+    Resources uses = kernel->resources.value_or(Resources());
+    const uint64_t figures[] = {uses.vgprs,        uses.sgprs,    uses.vgprSpills + uses.sgprSpills,
+                                uses.scratchBytes, uses.ldsBytes, kernel->codeBytes};
+    for (auto [total, figure] : zip_equal(totals, figures))
+      total.*side += figure;
+  };
+  for (const Comparison &kernel : target.kernels) {
+    add(kernel.kernels.before, &Total::before);
+    add(kernel.kernels.after, &Total::after);
+  }
+  return totals;
+}
+
+void printTotals(const TargetComparison &target) {
+  std::vector<std::string> parts;
+  for (const Total &total : totalsOf(target))
+    if (total.before != 0 || total.after != 0)
+      parts.push_back(total.what.str() + " " + utostr(total.before) +
+                      (total.before == total.after ? "" : " -> " + utostr(total.after)));
+  if (!parts.empty())
+    outs() << "  totals: " << join(parts, ", ") << '\n';
+}
+
+void printKernel(const Comparison &kernel, bool showsFullNames) {
   auto [before, after] = kernel.kernels;
-  std::string name = KernelName((after ? after : before)->name).readable();
-  outs() << "  " << kernel.status() << ": " << printable(name) << '\n';
-  if (std::string old = before ? KernelName(before->name).readable() : name; old != name)
-    outs() << "    was " << printable(old) << '\n';
+  auto fullName = [](const KernelDescription *side) { return KernelName(side->name).readable(); };
+  auto name = [&](const KernelDescription *side) {
+    return printable(showsFullNames ? fullName(side) : side->shortName);
+  };
+  outs() << "  " << kernel.status() << ": " << name(after ? after : before) << '\n';
+  if (before && after && fullName(before) != fullName(after))
+    outs() << "    was " << name(before) << '\n';
   for (const Change &change : kernel.changes)
     outs() << "    " << change.what << ": " << change.before << " -> " << change.after
            << (change.isWorse ? "  worse\n" : "\n");
 }
 
-void printText(ArrayRef<TargetComparison> targets) {
+void printText(ArrayRef<TargetComparison> targets, bool showsFullNames) {
   for (const TargetComparison &target : targets) {
     outs() << printable(target.name()) << ": ";
     interleaveComma(std::array{"changed", "added", "removed", "unchanged"}, outs(),
@@ -166,7 +233,8 @@ void printText(ArrayRef<TargetComparison> targets) {
     outs() << '\n';
     for (const Comparison &kernel : target.kernels)
       if (kernel.status() != "unchanged")
-        printKernel(kernel);
+        printKernel(kernel, showsFullNames);
+    printTotals(target);
   }
 }
 
@@ -198,6 +266,10 @@ void printJson(ArrayRef<TargetComparison> targets) {
         json.object([&] {
           json.attribute("old", jsonTextOrNull(target.before));
           json.attribute("new", jsonTextOrNull(target.after));
+          json.attributeObject("totals", [&] {
+            for (const Total &total : totalsOf(target))
+              json.attribute(total.what, json::Object{{"old", total.before}, {"new", total.after}});
+          });
           json.attributeArray("kernels", [&] {
             for (const Comparison &kernel : target.kernels)
               json.object([&] { writeKernel(json, kernel); });
@@ -261,7 +333,10 @@ Error diff(const Arguments &arguments) {
       return error;
   }
   std::vector<TargetComparison> targets = compare(files[0], files[1]);
-  (arguments.has("--json") ? printJson : printText)(targets);
+  if (arguments.has("--json"))
+    printJson(targets);
+  else
+    printText(targets, arguments.has("--full-names"));
   outs().flush();
   return checkGate(targets, failOn);
 }

@@ -2,7 +2,7 @@
 #include "common/Files.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
-#include "wrapper/tools/Inventory.h"
+#include "wrapper/tools/Label.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -91,8 +91,13 @@ Error extract(const Arguments &arguments) {
   if (!folder.empty())
     if (std::error_code problem = sys::fs::create_directories(folder, true, sys::fs::all_all))
       return createFileError(folder, problem);
+  std::map<std::pair<OffloadKind, std::string>, unsigned> repeats;
   for (auto [path, image] : zip(paths, inventory->images)) {
     if (Error error = writeFile(path, image.found.image.contents))
+      return error;
+    if (Error error =
+            writeFile(labelPathOf(path),
+                      writeLabel(image, repeats[{image.found.image.kind, image.target.name()}]++)))
       return error;
     outs() << path << '\n';
   }

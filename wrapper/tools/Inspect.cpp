@@ -22,9 +22,10 @@ code object: their targets and sizes, their kernels, and what each kernel uses.
   --json       write JSON: one object for each FILE
   --arch ARCH  list only the images that run on ARCH, such as gfx90a; may be repeated
   --summary    print only the totals for each target
-  --symbols    show symbols instead of readable names
+  --full-names show whole names instead of short ones
+  --symbols    show symbols instead
 )",
-                           "--json --summary --symbols",
+                           "--json --summary --full-names --symbols",
                            "--arch",
                            1,
                            SIZE_MAX};
@@ -60,14 +61,14 @@ std::string describePlace(const FoundImage &found) {
   return places.empty() ? "" : " (" + join(places, " in ") + ")";
 }
 
-void printImage(const ListedImage &image, bool showSymbols) {
+void printImage(const ListedImage &image, Names names) {
   const DeviceImage &stated = image.found.image;
   std::string kind = stated.kind != OffloadKind::None ? kindName(stated.kind).str() + " " : "";
   outs() << '\n'
          << printable(image.target.name() + ": " + kind + image.description.format + ", " +
                       utostr(stated.contents.size()) + " bytes" + describePlace(image.found))
          << '\n';
-  printKernelTable(outs(), image.description.kernels, showSymbols);
+  printKernelTable(outs(), image.description.kernels, names);
 }
 
 void writeImage(json::OStream &json, const ListedImage &image) {
@@ -115,7 +116,9 @@ Error inspectFile(StringRef path, const Arguments &arguments) {
   printTotals(*inventory);
   if (!arguments.has("--summary"))
     for (const ListedImage &image : inventory->images)
-      printImage(image, arguments.has("--symbols"));
+      printImage(image, arguments.has("--symbols")      ? Names::Symbols
+                        : arguments.has("--full-names") ? Names::Full
+                                                        : Names::Short);
   return Error::success();
 }
 

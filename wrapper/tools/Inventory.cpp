@@ -5,6 +5,7 @@
 #include "common/format/Archive.h"
 #include "common/format/DescribeImage.h"
 #include "wrapper/report/Format.h"
+#include "wrapper/report/ShortNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -72,6 +73,7 @@ Expected<ListedImage> listImage(FoundImage found) {
   Expected<ImageDescription> description = describeImage(found.image.contents);
   if (!description)
     return description.takeError();
+  giveShortNames(description->kernels);
   const DeviceImage &stated = found.image;
   TargetId target(stated.triple.empty() ? description->triple : stated.triple,
                   stated.arch.empty() ? description->arch : stated.arch);

@@ -7,7 +7,7 @@
 #include "wrapper/report/Format.h"
 #include "wrapper/tools/Arguments.h"
 #include "wrapper/tools/Commands.h"
-#include "wrapper/tools/Inventory.h"
+#include "wrapper/tools/Label.h"
 
 #include <deque>
 #include <map>
@@ -110,39 +110,50 @@ public:
   Error add(StringRef path) {
     if (Error error = readInput(path, options).moveInto(inputs.emplace_back()))
       return error;
+    unsigned repeat = applyLabel(inputs.back());
     for (const ListedImage &listed : inputs.back().images) {
       DeviceImage image = listed.found.image;
       image.kind = chooseKind(listed, options);
+      if (image.kind != listed.found.image.kind)
+        image.bundleId = "";
       image.triple = listed.target.triple.str();
       image.arch = StringRef(listed.target.arch()).copy(inputs.back().storage);
-      auto [first, isNew] = origins.try_emplace({image.kind, listed.target.name()}, path);
+      auto [first, isNew] = origins.try_emplace({repeat, image.kind, listed.target.name()}, path);
       if (options.makesBundle && !isNew)
         return failure("a bundle holds one image for each target, but " +
                        printable(listed.target.name()) + " has one in '" + first->second +
                        "' and another in '" + path + "'");
       if (options.makesBundle && listed.target.isGpu() && image.arch.empty())
         return fileFailure(path, "it names no processor");
-      images.push_back(image);
+      bundles[repeat].push_back(image);
     }
     return Error::success();
   }
 
   Expected<std::string> pack() const {
-    if (options.compression)
-      return compressBundle(writeBundle(images), *options.compression);
-    if (options.makesBundle)
-      return writeBundle(images);
-    std::string binaries;
-    for (const DeviceImage &image : images)
-      binaries += writeOffloadBinary(image);
-    return binaries;
+    std::string packed;
+    for (const std::vector<DeviceImage> &images : make_second_range(bundles)) {
+      if (!options.makesBundle) {
+        for (const DeviceImage &image : images)
+          packed += writeOffloadBinary(image);
+        continue;
+      }
+      std::string bundle = writeBundle(images);
+      if (options.compression)
+        if (Error error = compressBundle(bundle, *options.compression).moveInto(bundle))
+          return error;
+      packed.resize(alignTo(packed.size(), bundleAlignment));
+      packed += bundle;
+    }
+    return packed;
   }
 
 private:
   const PackOptions &options;
   std::deque<Inventory> inputs;
-  std::vector<DeviceImage> images;
-  std::map<std::pair<OffloadKind, std::string>, StringRef> origins;
+  /// Images that came from several bundles of one file go into as many.
+  std::map<unsigned, std::vector<DeviceImage>> bundles;
+  std::map<std::tuple<unsigned, OffloadKind, std::string>, StringRef> origins;
 };
 
 Error pack(const Arguments &arguments) {
@@ -151,7 +162,7 @@ Error pack(const Arguments &arguments) {
     return options.takeError();
   Packer packer(*options);
   for (StringRef path : arguments.files)
-    if (Error error = packer.add(path))
+    if (Error error = isLabelPath(path) ? Error::success() : packer.add(path))
       return error;
   Expected<std::string> packed = packer.pack();
   return packed ? writeFile(options->output, *packed) : packed.takeError();

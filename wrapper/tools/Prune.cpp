@@ -24,8 +24,6 @@ Copies FILE without the device code for other architectures. FILE is never chang
   --keep ARCH  keep the code that runs on ARCH, such as gfx90a or gfx90a:xnack+; may be repeated
   -o OUTPUT    the copy
 
-Objects, archives, bundles and offload binaries shrink. A program or shared library keeps its size,
-since its code holds addresses: there the dropped images become zeros, which compress to nothing.
 )", "", "--keep -o", 1, 1};
 
 bool isCudaFatBinary(const ListedImage &image) {
@@ -88,9 +86,10 @@ Error prune(const Arguments &arguments) {
   out << printable(*output) << ": kept " << count(*kept, true) << " of "
       << countOf(kept->size(), "image") << "; " << inventory->file->getBufferSize() << " -> "
       << pruned->contents.size() << " bytes\n";
-  if (pruned->blankedBytes != 0)
-    out << "Linked code cannot be moved, so " << pruned->blankedBytes
-        << " bytes became zeros and still take room.\n";
+  // A linked file shrinks only by whole pages.
+  constexpr uint64_t worthMentioning = 64 << 10;
+  if (pruned->blankedBytes >= worthMentioning)
+    out << pruned->blankedBytes << " bytes could not be taken out, and became zeros.\n";
   return Error::success();
 }
 

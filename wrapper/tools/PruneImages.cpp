@@ -1,4 +1,5 @@
 #include "wrapper/tools/PruneImages.h"
+#include "wrapper/tools/ShrinkLinked.h"
 
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
@@ -223,9 +224,13 @@ private:
       pruned->resize(room);
       result.replace(section.contents.begin() - bytes.begin(), room, *pruned);
     }
-    if (isLinked || dropped == droppedBefore)
+    if (dropped == droppedBefore)
       return result;
-    return compactObject(result, removed);
+    if (!isLinked)
+      return compactObject(result, removed);
+    result = shrinkLinkedFile(bytes, std::move(result));
+    blankedBytes -= std::min<uint64_t>(blankedBytes, bytes.size() - result.size());
+    return result;
   }
 
   Expected<std::string> pruneBitcode(StringRef bytes) {

@@ -9,7 +9,7 @@ namespace offlink::wrapper {
 
 struct Pruned {
   std::string contents;
-  /// Bytes that became zeros instead of being removed, because linked code cannot be moved.
+  /// Bytes that became zeros but still take room, in a linked file.
   uint64_t blankedBytes = 0;
 };
 

@@ -31,6 +31,17 @@ class Browser:
     def open(self, path):
         self.call("/url", {"url": Path(path).resolve().as_uri()})
 
+    def address(self):
+        return self.call("/url")
+
+    def visit(self, address):
+        self.call("/url", {"url": "about:blank"})
+        self.call("/url", {"url": address})
+
+    def press(self, *keys):
+        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self.call("/actions", {"actions": [{"type": "key", "id": "keyboard", "actions": steps}]})
+
     def find(self, selector):
         how = "xpath" if selector.startswith("/") else "css selector"
         return "/element/" + self.call("/element", {"using": how, "value": selector})[ELEMENT]

@@ -4,10 +4,23 @@
 const report = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 
-const ROWS_AT_ONCE = 2500;
+const ROWS_AT_ONCE = 500;
+const MOST_LINK_ADVICE = 5;
 const LIMITS = ["nothing", "VGPRs", "SGPRs", "LDS", "workgroup size"];
 const CACHE_RESULTS = { hit: "from the cache", miss: "compiled", off: "compiled, cache off" };
 
+// By the kind of advice, and from the most pressing down.
+const PROBLEMS = {
+  generic: "in generic mode",
+  dynamicStack: "with a stack of unknown depth",
+  scratch: "with scratch memory",
+  lds: "limited by LDS",
+  vgprs: "limited by VGPRs",
+  sgprs: "limited by SGPRs",
+  workgroup: "limited by the workgroup size",
+};
+
+// One for each kernel of each target.
 const kernels = report.targets.flatMap((target) => target.kernels.map((kernel) => ({
   ...kernel,
   target: target.target,
@@ -63,6 +76,11 @@ function groupBy(items, keyOf) {
 
 // The overview
 
+// One for each kernel, with its build for each target.
+const rows = [...groupBy(kernels, (kernel) => kernel.name)].map(([name, builds]) => ({ name, builds }));
+const hasProblem = (kernel, kind) => kernel.advice.some((advice) => advice.kind === kind);
+const sliceId = (kernel) => `${kernel.target}/${kernel.sliceIndex}`;
+
 const slices = report.targets.flatMap((target) => target.slices);
 const linkTime = Math.max(0, ...report.phases.map((p) => p.startMicroseconds + p.microseconds));
 
@@ -70,7 +88,7 @@ function drawSummary() {
   document.title = byId("title").textContent = `Link of ${report.output}`;
   const hits = slices.filter((slice) => slice.cache === "hit").length;
   byId("summary").textContent = [
-    countOf(kernels.length, "kernel"),
+    countOf(rows.length, "kernel"),
     report.targets.map((target) => target.target).join(", ") || "no device image",
     `${countOf(slices.length, "slice")}, ${hits.toLocaleString("en")} from the cache`,
     formatTime(linkTime),
@@ -78,6 +96,28 @@ function drawSummary() {
   ].join(" \u00b7 ");
   byId("error").hidden = !report.error;
   byId("error").textContent = `The link failed:\n${report.error}`;
+}
+
+function drawAttention() {
+  const items = Object.entries(PROBLEMS).flatMap(([kind, words]) => {
+    const count = rows.filter((row) => row.builds.some((k) => hasProblem(k, kind))).length;
+    const link = element("a", { href: `#problem=${kind}` }, `${countOf(count, "kernel")} ${words}`);
+    return count ? element("li", {}, link) : [];
+  });
+  byId("attention").append(...(items.length ? items : [element("li", {}, "No kernel does.")]));
+  const advice = report.advice.slice(0, MOST_LINK_ADVICE).map(({ text }) => element("li", {}, text));
+  byId("link-advice").append(...advice);
+  if (report.advice.length > MOST_LINK_ADVICE) {
+    const rest = report.advice.slice(MOST_LINK_ADVICE).map(({ text }) => element("li", {}, text));
+    byId("link-advice").after(element("details", {},
+      element("summary", {}, `${rest.length} more`), element("ul", {}, rest)));
+  }
+}
+
+function drawSupplied() {
+  const names = new Set(report.targets.flatMap((target) => target.supplied));
+  byId("supplied").textContent = [...names].join(", ");
+  byId("supplied-section").hidden = !names.size;
 }
 
 function drawOccupancy() {
@@ -101,13 +141,13 @@ function drawOccupancy() {
 }
 
 function sliceBlock(target, slice, index, members) {
-  const contents = members.length === 1 ? members[0].readableName
-    : members.length ? countOf(members.length, "kernel") : "shared functions and variables";
+  const contents = members.length === 1 ? members[0].shortName
+    : members.length ? countOf(members.length, "kernel") : slice.name;
   const node = block(slice.startMicroseconds, slice.microseconds, linkTime, cacheColour(slice.cache),
     `${target} slice ${index}: ${contents}; ${formatTime(slice.microseconds)}`);
   node.classList.add("slice");
   node.onclick = () => {
-    clearFilters(slice);
+    location.hash = new URLSearchParams({ slice: `${target}/${index}` });
     byId("kernel-section").scrollIntoView();
   };
   return node;
@@ -125,7 +165,7 @@ function drawTimeline() {
   const ticks = [0, 1, 2, 3, 4].map((n) => element("span", {}, formatTime(linkTime * n / 4)));
   byId("timeline").append(
     lane("steps", track(steps)),
-    ...threads.map(([thread, items]) => lane(`thread ${thread}`, track(items.map((i) => i.node)))),
+    ...threads.map(([thread, items]) => lane(`worker ${thread}`, track(items.map((i) => i.node)))),
     lane("", element("div", { className: "axis" }, ticks)));
   byId("timeline-legend").append(
     ...[...new Set(slices.map((slice) => slice.cache))].map(
@@ -157,29 +197,35 @@ function drawMembers() {
 
 function describeNote(note) {
   const location = note.location ? `${note.location}, ` : "";
-  return `${location}in ${note.function}: ${note.text} [${note.id}]`;
+  return `${location}in ${note.function}: ${note.text}${note.id ? ` [${note.id}]` : ""}`;
 }
 
-function factList(kernel) {
+function factList(facts) {
+  return element("dl", {}, facts.filter(([, text]) => text).flatMap(
+    ([label, text]) => [element("dt", {}, label), element("dd", {}, text)]));
+}
+
+function buildFacts(kernel) {
   const { slice } = kernel;
   const others = slice && slice.kernels.length - 1;
-  const facts = [
-    ["Name", kernel.readableName],
-    ["Symbol", kernel.name],
-    ["Source", kernel.source && `${kernel.source}, in ${kernel.object}`],
+  const company = others && [" with ", element("a",
+    { href: `#${new URLSearchParams({ slice: sliceId(kernel) })}` }, countOf(others, "other kernel")),
+  `: ${slice.reason}`];
+  const known = kernel.vgprs !== null;
+  return factList([
     ["Mode", kernel.customStateMachine ? "generic, with a custom state machine" : kernel.mode],
+    ["Registers", known && `${kernel.vgprs} VGPRs, ${kernel.agprs} AGPRs, ${kernel.sgprs} SGPRs`],
+    ["Spills", known && `${kernel.vgprSpills} VGPRs, ${kernel.sgprSpills} SGPRs`],
+    ["Scratch", known && countOf(kernel.scratchBytes, "byte") +
+      (kernel.dynamicStack ? ", and a stack of unknown depth" : "")],
+    ["Code", kernel.codeBytes && countOf(kernel.codeBytes, "byte")],
+    ["Slice", slice && [`${kernel.sliceIndex},`, ...company || [" alone"]]],
+    ["Compile", slice && `${formatTime(slice.microseconds)}, cache ${slice.cache}` +
+      (slice.whyCompiled ? `: ${slice.whyCompiled}` : "")],
     ...kernel.spmdBlockers.map((note) => ["Blocks SPMD", describeNote(note)]),
     ...kernel.globalizedVariables.map(
       (note) => ["Globalized", `to ${note.placement}, ${describeNote(note)}`]),
-    ["Spills", kernel.vgprs !== null && `${kernel.vgprSpills} VGPRs, ${kernel.sgprSpills} SGPRs`],
-    ["Stack", kernel.dynamicStack && "of unknown depth, beyond the scratch that is shown"],
-    ["Code", kernel.codeBytes && countOf(kernel.codeBytes, "byte")],
-    ["Slice", slice && `${kernel.sliceIndex}, ` +
-      (others ? `with ${countOf(others, "other kernel")}: ${slice.reason}` : "alone")],
-    ["Compile", slice && `${formatTime(slice.microseconds)}, cache ${slice.cache}`],
-  ];
-  return element("dl", {}, facts.filter(([, text]) => text).flatMap(
-    ([label, text]) => [element("dt", {}, label), element("dd", {}, text)]));
+  ]);
 }
 
 function occupancyPanel({ occupancy, maxWorkgroupSize }) {
@@ -199,29 +245,27 @@ function ldsPanel({ lds, ldsBytes }) {
     element("ul", { className: "legend" }, lds.map((v, i) => legendItem(colour(i), text(v)))));
 }
 
-function toggleDetails(kernel) {
-  const button = kernel.row.querySelector("button");
-  if (kernel.details) {
-    kernel.details.remove();
-    kernel.details = null;
-  } else {
-    const drawings = element("div", {}, kernel.occupancy && occupancyPanel(kernel),
-      kernel.lds.length ? ldsPanel(kernel) : null);
-    kernel.details = element("tr", { className: "details" },
-      element("td", { colSpan: columns.length },
-        element("div", { className: "panels" }, factList(kernel), drawings)));
-    kernel.row.after(kernel.details);
-  }
-  button.setAttribute("aria-expanded", Boolean(kernel.details));
+function buildPanel(kernel) {
+  return element("div", { className: "build" },
+    element("h3", {}, kernel.target),
+    element("ul", { className: "advice" }, kernel.advice.map(({ text }) => element("li", {}, text))),
+    buildFacts(kernel),
+    kernel.occupancy && occupancyPanel(kernel),
+    kernel.lds.length ? ldsPanel(kernel) : null);
+}
+
+function detailsOf({ builds }) {
+  const [first] = builds;
+  const names = factList([
+    ["Name", first.readableName],
+    ["Symbol", first.name],
+    ["Source", first.source && `${first.source}, in ${first.object}`],
+  ]);
+  return element("tr", { className: "details" }, element("td", { colSpan: columns.length },
+    names, element("div", { className: "panels" }, builds.map(buildPanel))));
 }
 
 // The table of kernels
-
-function nameCell(kernel) {
-  const button = element("button", { type: "button" }, kernel.readableName);
-  button.setAttribute("aria-expanded", false);
-  return button;
-}
 
 function occupancyCell({ occupancy, limits }) {
   const { waves, maxWaves, limitedBy } = occupancy;
@@ -234,10 +278,11 @@ const usesScratch = (kernel) => kernel.scratchBytes > 0 || kernel.dynamicStack;
 const warning = (isBad, text) => isBad ? element("span", { className: "bad" }, text) : text;
 
 // `value` sorts, and is shown unless there is a `cell`. A column without a width shares the rest.
+// Of several targets a cell shows the one with the highest value, or with `lowIsBad` the lowest.
 const columns = [
-  { title: "Kernel", value: (k) => k.readableName, cell: nameCell },
+  { title: "Kernel", value: (k) => k.shortName,
+    cell: (k) => element("button", { type: "button" }, k.shortName) },
   { title: "Source", width: 150, value: (k) => k.source, cell: (k) => k.source.split("/").pop() },
-  { title: "Target", width: 80, value: (k) => k.target },
   { title: "Mode", width: 85, value: (k) => k.mode,
     cell: (k) => warning(k.mode === "generic", k.mode) },
   { title: "VGPRs", width: 70, number: true, value: (k) => k.vgprs },
@@ -248,76 +293,131 @@ const columns = [
   { title: "Scratch", width: 80, number: true, value: (k) => k.scratchBytes,
     cell: (k) => warning(usesScratch(k), k.scratchBytes + (k.dynamicStack ? "+" : "")) },
   { title: "LDS", width: 65, number: true, value: (k) => k.ldsBytes },
-  { title: "Occupancy", width: 150, cell: occupancyCell,
+  { title: "Occupancy", width: 170, cell: occupancyCell, lowIsBad: true,
     value: (k) => k.occupancy && k.occupancy.waves / k.occupancy.maxWaves },
-  { title: "Slice", width: 60, number: true, value: (k) => k.sliceIndex },
   { title: "Time", width: 80, number: true, value: (k) => k.slice?.microseconds,
     cell: (k) => formatTime(k.slice.microseconds) },
   { title: "Cache", width: 65, value: (k) => k.slice?.cache },
 ].filter((column) => !column.width || kernels.some((k) => (column.value(k) ?? null) !== null));
 
-const view = { column: null, direction: 1, slice: null, rows: ROWS_AT_ONCE };
+// The view is the URL's fragment: search, target, mode, problem, slice, sort and open.
+const FILTERS = ["search", "target", "mode", "problem"];
+let view, rowLimit;
 
-function rowOf(kernel) {
-  kernel.row ??= element("tr", { className: "kernel", onclick: () => toggleDetails(kernel) },
-    columns.map(({ value, cell = value, number }) => {
-      const plain = value(kernel) ?? null;
-      const title = typeof plain === "string" ? plain : "";
-      return element("td", { className: number ? "number" : "", title },
-        plain === null ? null : cell(kernel));
-    }));
-  return kernel.row;
+function change(key, value) {
+  if (value) {
+    view.set(key, value);
+  } else {
+    view.delete(key);
+  }
+  history.replaceState(null, "", `#${view}`);
+}
+
+function worstOf(builds, { value, lowIsBad }) {
+  const known = builds.filter((kernel) => (value(kernel) ?? null) !== null);
+  const isWorse = (a, b) => lowIsBad ? value(a) < value(b) : value(a) > value(b);
+  return known.reduce((worst, kernel) => isWorse(kernel, worst) ? kernel : worst, known[0]);
+}
+
+function showDetails(row, node) {
+  byId("kernels").querySelector(".details")?.remove();
+  byId("kernels").querySelector("[aria-expanded=true]")?.setAttribute("aria-expanded", false);
+  if (view.get("open") === row.name) {
+    node.after(detailsOf(row));
+    node.querySelector("button").setAttribute("aria-expanded", true);
+  }
+}
+
+function drawRow({ row, builds }) {
+  const node = element("tr", { className: "kernel" }, columns.map((column) => {
+    const { value, cell = value, number } = column;
+    const kernel = worstOf(builds, column);
+    const title = column === columns[0] ? kernel.readableName : column.title === "Source" && kernel?.source;
+    return element("td", { className: number ? "number" : "", title: title || "" }, kernel && cell(kernel));
+  }));
+  node.querySelector("button").setAttribute("aria-expanded", false);
+  node.onclick = () => {
+    change("open", view.get("open") === row.name ? "" : row.name);
+    showDetails(row, node);
+  };
+  return node;
 }
 
 function currentFilter() {
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const [target, mode, limit] = ["target", "mode", "limit"].map((id) => byId(id).value);
-  const wantsScratch = byId("scratch").checked;
+  const [search, target, mode, problem] = FILTERS.map((key) => view.get(key) ?? "");
+  const words = search.toLowerCase().split(/\s+/);
+  const slice = view.get("slice");
   return (k) => {
-    k.text ??= [k.readableName, k.name, k.source, k.object].join(" ").toLowerCase();
+    k.text ??= [k.shortName, k.readableName, k.name, k.source, k.object].join(" ").toLowerCase();
     return words.every((word) => k.text.includes(word)) && (!target || k.target === target) &&
-      (!mode || k.mode === mode) && (!limit || k.limits?.includes(limit)) &&
-      (!wantsScratch || usesScratch(k) || spillsOf(k)) && (!view.slice || k.slice === view.slice);
+      (!mode || k.mode === mode) && (!problem || hasProblem(k, problem)) &&
+      (!slice || sliceId(k) === slice);
   };
+}
+
+// Each kind of problem outweighs all later ones, and fewer waves break a tie.
+function urgencyOf(kernel) {
+  const kinds = Object.keys(PROBLEMS).slice(0, 3);
+  const problems = kinds.reduce((sum, kind) => 2 * sum + hasProblem(kernel, kind), 0);
+  return problems + (kernel.occupancy ? 1 - kernel.occupancy.waves / kernel.occupancy.maxWaves : 0);
+}
+
+// A "-" before a column's title sorts it downwards.
+function currentOrder() {
+  const sort = view.get("sort") ?? "";
+  const column = columns.find(({ title }) => title === sort.replace(/^-/, ""));
+  return { column: column ?? { value: urgencyOf }, direction: column && sort[0] !== "-" ? 1 : -1 };
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 // Kernels without a value come last in both directions.
-function compareKernels(a, b) {
-  const [x, y] = [a, b].map((kernel) => view.column.value(kernel) ?? null);
+function compareKeys(x, y, direction) {
   if (x === null || y === null) {
     return (x === null) - (y === null);
   }
-  return view.direction * (typeof x === "number" ? x - y : collator.compare(x, y));
+  return direction * (typeof x === "number" ? x - y : collator.compare(x, y));
 }
 
 function drawKernels() {
-  const matches = kernels.filter(currentFilter());
-  if (view.column) {
-    matches.sort(compareKernels);
+  const accepts = currentFilter();
+  const { column, direction } = currentOrder();
+  const matches = rows.map((row) => ({ row, builds: row.builds.filter(accepts) }))
+    .filter(({ builds }) => builds.length);
+  for (const match of matches) {
+    const worst = worstOf(match.builds, column);
+    match.key = worst ? column.value(worst) : null;
   }
-  const rows = matches.slice(0, view.rows).flatMap((kernel) => [rowOf(kernel), kernel.details ?? []]);
-  byId("kernels").tBodies[0].replaceWith(element("tbody", {}, rows));
+  matches.sort((a, b) => compareKeys(a.key, b.key, direction));
+  const open = matches.findIndex(({ row }) => row.name === view.get("open"));
+  const nodes = matches.slice(0, Math.max(rowLimit, open + 1)).map(drawRow);
+  byId("kernels").tBodies[0].replaceWith(element("tbody", {}, nodes));
+  if (open >= 0) {
+    showDetails(matches[open].row, nodes[open]);
+  }
+  for (const [index, heading] of [...byId("kernels").tHead.rows[0].cells].entries()) {
+    heading.ariaSort = columns[index] !== column ? null : direction > 0 ? "ascending" : "descending";
+  }
   byId("count").textContent = `${matches.length.toLocaleString("en")} of ` +
-    countOf(kernels.length, "kernel") + (view.slice ? ", in the chosen slice" : "");
-  byId("more").hidden = matches.length <= view.rows;
+    countOf(rows.length, "kernel") + (view.has("slice") ? ", in the chosen slice" : "");
+  byId("more").hidden = matches.length <= nodes.length;
 }
 
-function clearFilters(slice) {
-  byId("filters").reset();
-  view.slice = slice;
-  drawKernels();
-}
-
-function sortBy(column, heading) {
-  // Of numbers, the greatest are the ones worth a look.
-  view.direction = view.column === column ? -view.direction : column.number ? -1 : 1;
-  view.column = column;
-  for (const other of heading.parentNode.children) {
-    other.removeAttribute("aria-sort");
+function readView() {
+  view = new URLSearchParams(location.hash.slice(1));
+  rowLimit = ROWS_AT_ONCE;
+  for (const key of FILTERS) {
+    byId(key).value = view.get(key) ?? "";
   }
-  heading.setAttribute("aria-sort", view.direction > 0 ? "ascending" : "descending");
+  drawKernels();
+  byId("kernels").querySelector("[aria-expanded=true]")?.focus();
+}
+
+function sortBy(column) {
+  const order = currentOrder();
+  // Of numbers, the greatest are the ones worth a look.
+  const downwards = order.column === column ? order.direction > 0 : column.number;
+  change("sort", (downwards ? "-" : "") + column.title);
   drawKernels();
 }
 
@@ -325,31 +425,55 @@ function setUpTable() {
   const widths = columns.map(({ width }) => width ? `${width}px` : "minmax(0, 1fr)");
   byId("kernels").style.setProperty("--columns", widths.join(" "));
   for (const column of columns) {
-    const heading = element("th", { className: column.number ? "number" : "", scope: "col" },
-      element("button", { type: "button" }, column.title));
-    heading.onclick = () => sortBy(column, heading);
-    byId("kernels").tHead.rows[0].append(heading);
+    byId("kernels").tHead.rows[0].append(element("th",
+      { className: column.number ? "number" : "", scope: "col", onclick: () => sortBy(column) },
+      element("button", { type: "button" }, column.title)));
   }
-  for (const [id, field] of [["target", "target"], ["mode", "mode"], ["limit", "limits"]]) {
-    const values = new Set(kernels.flatMap((kernel) => kernel[field] ?? []));
-    const label = (value) => id === "limit" ? `Limited by ${value}` : value;
-    byId(id).append(...[...values].map((value) => new Option(label(value), value)));
-    byId(id).hidden = values.size < 2;
-    byId(id).onchange = drawKernels;
+  for (const key of ["target", "mode"]) {
+    const values = new Set(kernels.flatMap((kernel) => kernel[key] ?? []));
+    byId(key).append(...[...values].map((value) => new Option(value, value)));
+    byId(key).hidden = values.size < 2;
   }
-  byId("search").oninput = byId("scratch").onchange = drawKernels;
+  byId("problem").append(...Object.entries(PROBLEMS).map(
+    ([kind, words]) => new Option(`Kernels ${words}`, kind)));
+  for (const key of FILTERS) {
+    byId(key).oninput = byId(key).onchange = () => {
+      if ((view.get(key) ?? "") !== byId(key).value) {
+        change(key, byId(key).value);
+        drawKernels();
+      }
+    };
+  }
   byId("filters").onsubmit = (event) => event.preventDefault();
-  byId("clear").onclick = () => clearFilters(null);
+  byId("clear").onclick = () => {
+    [...FILTERS, "slice"].forEach((key) => change(key, ""));
+    readView();
+  };
   byId("more").onclick = () => {
-    view.rows += ROWS_AT_ONCE;
+    const shown = byId("kernels").querySelectorAll(".kernel").length;
+    rowLimit = shown + ROWS_AT_ONCE;
     drawKernels();
+    byId("kernels").querySelectorAll(".kernel button")[shown].focus();
   };
 }
 
+function setUpNavigation() {
+  for (const button of document.querySelectorAll("nav button")) {
+    button.onclick = () => {
+      Object.assign(byId(button.value), { tabIndex: -1 }).focus();
+      byId(button.value).scrollIntoView();
+    };
+  }
+  window.onhashchange = readView;
+}
+
 drawSummary();
+drawAttention();
 drawOccupancy();
 drawTimeline();
 drawReplans();
+drawSupplied();
 drawMembers();
 setUpTable();
-drawKernels();
+setUpNavigation();
+readView();

@@ -1,0 +1,12 @@
+// Names for lists. Those of template kernels run to hundreds of characters, and differ in the
+// middle.
+#pragma once
+
+#include "common/format/ImageDescription.h"
+
+namespace offlink::wrapper {
+
+/// Gives each kernel of one image a name of at most 60 bytes that no other has.
+void giveShortNames(llvm::MutableArrayRef<KernelDescription> kernels);
+
+} // namespace offlink::wrapper
