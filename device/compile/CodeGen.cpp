@@ -75,6 +75,11 @@ public:
             node->getFunction()->removeFnAttr(Attribute::NoRecurse);
         }
     }
+    // A local function may save no registers and leave that to its callers, but they ignore the
+    // mask of one that replaces a builtin, such as operator new.
+    for (Function &function : slice)
+      if (function.hasLocalLinkage())
+        function.removeFnAttr(Attribute::NoBuiltin);
     if (!release::hasIndirectTailCalls)
       for (Function &function : slice)
         for (Instruction &instruction : instructions(function))
