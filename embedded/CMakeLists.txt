@@ -11,8 +11,8 @@ function(embed_bitcode source)
             < "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
     COMMAND "${CMAKE_COMMAND}" -DINPUT=${name}.bc -DOUTPUT=${name}.inc
             -P "${PROJECT_SOURCE_DIR}/cmake/ToLiteral.cmake"
-    DEPENDS ${source} PrintBuffer.h PrintRecords.h device/Support.h ../common/abi/EntryLayout.h
-            ../common/abi/Guard.h
+    DEPENDS ${source} PrintBuffer.h PrintRecords.h device/New.h device/Support.h
+            ../common/abi/EntryLayout.h ../common/abi/Guard.h
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(offlink-embedded PRIVATE ${name}.inc)
 endfunction()
@@ -31,10 +31,11 @@ foreach(name DeviceFarewell DeviceHeap DevicePrint DeviceSilence)
 endforeach()
 
 # The support library.
-foreach(name Abi Allocation Arithmetic Atomics ComplexMaths Failures HipHeap HipReport LibcReport
-             Maths OpenMPAllocators Sanitizer Strings)
+foreach(name Abi AlignedNew Allocation Arithmetic Atomics ComplexMaths Failures HipHeap HipReport
+             LibcReport Maths OpenMPAllocators PlainNew Remainder Sanitizer Strings)
   embed_bitcode(device/${name}.cpp -x c++ ${for_device} -std=c++20 -fno-exceptions -fno-rtti
-    -fconvergent-functions -ffp-contract=off -fsized-deallocation)
+    -fconvergent-functions -ffp-contract=off -fsized-deallocation
+    -fvisibility-global-new-delete=force-hidden)
   string(APPEND parts "{\"${name}\", llvm::StringLiteral::withInnerNUL(\n#include \"${name}.inc\"\n)},\n")
 endforeach()
 file(CONFIGURE OUTPUT SupportLibrary.inc CONTENT "${parts}")

@@ -13,10 +13,12 @@ std::string replacementOf(StringRef intrinsic) {
     return "";
   auto [name, types] = intrinsic.split('.');
   StringRef type = types.split('.').first;
-  bool isDouble = type.ends_with("f64");
+  bool isDouble = type.ends_with("f64"), isFloat = type.ends_with("f32");
   if (name == "powi")
-    return isDouble ? "__powidf2" : "";
-  if (is_contained(split(neverSelected, ' '), name) && (isDouble || type.ends_with("f32")))
+    return isDouble ? "__powidf2" : isFloat ? "__powisf2" : "";
+  if (name == "pow" && isFloat)
+    return "__offlink_powf";
+  if (is_contained(split(neverSelected, ' '), name) && (isDouble || isFloat))
     return name.str() + (isDouble ? "" : "f");
   return isDouble && is_contained(split(selectedForFloat, ' '), name) ? name.str() : "";
 }

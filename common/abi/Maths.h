@@ -11,4 +11,7 @@ namespace offlink::maths {
 /// end needs none.
 std::string replacementOf(llvm::StringRef intrinsic);
 
+/// What replaces the instruction `frem`. It takes doubles.
+constexpr llvm::StringLiteral remainder = "__offlink_frem";
+
 } // namespace offlink::maths

@@ -6,6 +6,9 @@
 //
 // The size of a recursive function's globalized variable is screened too, or the variable would get
 // one place in LDS for all depths.
+//
+// On AMDGPU's stack and in LDS, 0 is a valid address and null is -1. The Attributor takes a cast of
+// null for 0, so it is shown the number instead.
 
 #include "device/compile/Confinement.h"
 
@@ -22,6 +25,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/ModRef.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -85,6 +89,21 @@ bool isDynamicLds(const GlobalVariable &variable) {
          !variable.use_empty();
 }
 
+/// Null as clang spells it in each address space where it is -1, and that number.
+SmallVector<std::pair<Constant *, Constant *>> nonzeroNulls(Module &slice) {
+  SmallVector<std::pair<Constant *, Constant *>> nulls;
+  LLVMContext &context = slice.getContext();
+  if (Triple(slice.getTargetTriple()).isAMDGCN())
+    for (unsigned space : {AMDGPUAS::LOCAL_ADDRESS, AMDGPUAS::PRIVATE_ADDRESS}) {
+      Type *pointer = PointerType::get(context, space);
+      nulls.emplace_back(
+          ConstantExpr::getAddrSpaceCast(Constant::getNullValue(PointerType::get(context, 0)),
+                                         pointer),
+          ConstantExpr::getIntToPtr(Constant::getAllOnesValue(Type::getInt32Ty(context)), pointer));
+    }
+  return nulls;
+}
+
 } // namespace
 
 void markAsRuntime(Module &runtime) {
@@ -114,6 +133,8 @@ Confinement::Confinement(Module &slice, bool acrossFunctions)
     obstacles.emplace(slice);
   hideRecursiveAllocations();
   hideLargeAllocations();
+  for (auto [cast, number] : nonzeroNulls(slice))
+    cast->replaceAllUsesWith(number);
   for (Function &function : slice)
     if (!isMarkedAsRuntime(function) && !openmp::EntryPoint::find(function.getName())) {
       if (allocates(function))
@@ -141,6 +162,8 @@ Confinement::~Confinement() {
     }
     screen->eraseFromParent();
   }
+  for (auto [cast, number] : nonzeroNulls(slice))
+    number->replaceAllUsesWith(cast);
   obstacles.reset();
   guards.repair();
 }

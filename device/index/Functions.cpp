@@ -104,7 +104,9 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
                                                             : 0;
   symbol.signature = hashSignature(function);
   symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
-  symbol.isVariadic = function.isVarArg();
+  symbol.hasFixedSignature = function.isVarArg() || any_of(function, [](const BasicBlock &block) {
+                               return block.getTerminatingMustTailCall() != nullptr;
+                             });
   symbol.needsCallers =
       function.isVarArg() || function.hasFnAttribute(Attribute::AlwaysInline) ||
       any_of(function.users(), [](const User *user) {

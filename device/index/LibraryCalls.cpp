@@ -29,6 +29,23 @@ void replace(Instruction &old, Value *replacement) {
   old.eraseFromParent();
 }
 
+/// `compute` makes a scalar result from scalar operands, just before `old`.
+void replaceByElement(Instruction &old, User::op_range operands,
+                      function_ref<Value *(ArrayRef<Value *>)> compute) {
+  IRBuilder<> builder(&old);
+  auto *vector = dyn_cast<FixedVectorType>(old.getType());
+  Value *result = PoisonValue::get(old.getType());
+  for (unsigned lane = 0; lane < (vector ? vector->getNumElements() : 1); ++lane) {
+    SmallVector<Value *> scalars;
+    for (Value *operand : operands)
+      scalars.push_back(
+          operand->getType()->isVectorTy() ? builder.CreateExtractElement(operand, lane) : operand);
+    Value *element = compute(scalars);
+    result = vector ? builder.CreateInsertElement(result, element, lane) : element;
+  }
+  replace(old, result);
+}
+
 void replaceMaths(IntrinsicInst &call) {
   IRBuilder<> builder(&call);
   Intrinsic::ID id = call.getIntrinsicID();
@@ -41,22 +58,30 @@ void replaceMaths(IntrinsicInst &call) {
     return replace(call, builder.CreateFPToSI(whole, call.getType()));
   }
   std::string name = maths::replacementOf(call.getCalledFunction()->getName());
+  // With fast maths, the back end's own power will do.
+  if ((id == Intrinsic::pow || id == Intrinsic::powi) && call.hasApproxFunc() &&
+      !call.getType()->getScalarType()->isDoubleTy())
+    return;
   // The back end multiplies a constant power out.
   if (name.empty() || (id == Intrinsic::powi && isa<Constant>(call.getArgOperand(1))) ||
       name == call.getCaller()->getName())
     return;
-  auto *vector = dyn_cast<FixedVectorType>(call.getType());
-  Value *result = PoisonValue::get(call.getType());
-  for (unsigned lane = 0; lane < (vector ? vector->getNumElements() : 1); ++lane) {
-    SmallVector<Value *> arguments;
-    for (Value *argument : call.args())
-      arguments.push_back(argument->getType()->isVectorTy()
-                              ? builder.CreateExtractElement(argument, lane)
-                              : argument);
-    Value *element = callLibrary(builder, name, call.getType()->getScalarType(), arguments);
-    result = vector ? builder.CreateInsertElement(result, element, lane) : element;
-  }
-  replace(call, result);
+  replaceByElement(call, call.args(), [&](ArrayRef<Value *> arguments) {
+    return callLibrary(builder, name, call.getType()->getScalarType(), arguments);
+  });
+}
+
+void replaceRemainder(Instruction &remainder) {
+  if (remainder.hasApproxFunc())
+    return;
+  IRBuilder<> builder(&remainder);
+  Type *wide = builder.getDoubleTy();
+  replaceByElement(remainder, remainder.operands(), [&](ArrayRef<Value *> operands) {
+    Value *rest = callLibrary(
+        builder, maths::remainder, wide,
+        {builder.CreateFPCast(operands[0], wide), builder.CreateFPCast(operands[1], wide)});
+    return builder.CreateFPCast(rest, operands[0]->getType());
+  });
 }
 
 /// Calls the library's generic atomic functions, which take every value by its address.
@@ -153,11 +178,14 @@ void callSupportLibrary(Module &input) {
   SmallVector<Instruction *> candidates;
   for (Function &function : input)
     for (Instruction &instruction : instructions(function))
-      if (instruction.isAtomic() || isa<IntrinsicInst>(instruction))
+      if (instruction.isAtomic() || isa<IntrinsicInst>(instruction) ||
+          instruction.getOpcode() == Instruction::FRem)
         candidates.push_back(&instruction);
   for (Instruction *instruction : candidates)
     if (auto *call = dyn_cast<IntrinsicInst>(instruction))
       replaceMaths(*call);
+    else if (instruction->getOpcode() == Instruction::FRem)
+      replaceRemainder(*instruction);
     else
       replaceAtomic(*instruction);
 }

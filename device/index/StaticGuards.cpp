@@ -11,11 +11,13 @@
 #include "common/abi/Guard.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -23,24 +25,79 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-/// The releases that end the initialiser which starts at `start`.
-SmallVector<Instruction *> findReleases(BasicBlock &start, const Value *guardVariable) {
-  SmallVector<Instruction *> releases;
+constexpr StringLiteral doneMark = "offlink-guard";
+
+/// The code that the lane which has won a guard runs. Its first block is its entry.
+struct Initialiser {
   SetVector<BasicBlock *> blocks;
-  blocks.insert(&start);
-  for (size_t next = 0; next < blocks.size(); ++next) {
-    auto release = find_if(*blocks[next], [&](const Instruction &instruction) {
-      const auto *call = dyn_cast<CallInst>(&instruction);
-      return call && call->getCalledOperand()->getName() == guard::release &&
-             (!isa<Constant>(guardVariable) ||
-              call->getArgOperand(0)->stripPointerCasts() == guardVariable);
-    });
-    if (release != blocks[next]->end())
-      releases.push_back(&*release);
-    else
-      blocks.insert(succ_begin(blocks[next]), succ_end(blocks[next]));
+  /// The blocks that end with the guard's release.
+  SmallVector<BasicBlock *> ends;
+};
+
+/// The optimiser may have merged the releases of several guards into one call.
+bool mayRelease(const Instruction &instruction, const Value *guardVariable) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || call->getCalledOperand()->getName() != guard::release)
+    return false;
+  SmallVector<const Value *> released;
+  getUnderlyingObjects(call->getArgOperand(0), released);
+  return !isa<GlobalValue>(guardVariable) || any_of(released, [&](const Value *object) {
+    return object == guardVariable || !isa<GlobalValue>(object);
+  });
+}
+
+Initialiser findInitialiser(BasicBlock &entry, const Value *guardVariable) {
+  Initialiser found;
+  found.blocks.insert(&entry);
+  for (size_t next = 0; next < found.blocks.size(); ++next) {
+    BasicBlock *block = found.blocks[next];
+    auto release =
+        find_if(*block, [&](const Instruction &each) { return mayRelease(each, guardVariable); });
+    if (release == block->end()) {
+      found.blocks.insert(succ_begin(block), succ_end(block));
+      continue;
+    }
+    block->splitBasicBlock(release->getNextNode());
+    found.ends.push_back(block);
   }
-  return releases;
+  return found;
+}
+
+bool hasSideEntry(const Initialiser &initialiser) {
+  return any_of(drop_begin(initialiser.blocks), [&](BasicBlock *block) {
+    return !all_of(predecessors(block),
+                   [&](BasicBlock *before) { return initialiser.blocks.contains(before); });
+  });
+}
+
+/// For an initialiser that shares blocks with another. Values go through the stack first, so that
+/// either version can give them.
+Initialiser copyInitialiser(const Initialiser &original) {
+  SmallVector<Instruction *> crossing;
+  SmallVector<PHINode *> joins;
+  for (BasicBlock *block : original.blocks)
+    for (Instruction &value : *block) {
+      if (value.isUsedOutsideOfBlock(block) || any_of(value.users(), IsaPred<PHINode>))
+        crossing.push_back(&value);
+      if (auto *join = dyn_cast<PHINode>(&value))
+        joins.push_back(join);
+    }
+  for (Instruction *value : crossing)
+    DemoteRegToStack(*value);
+  for (PHINode *join : joins)
+    DemotePHIToStack(join);
+
+  Initialiser copy;
+  ValueToValueMapTy copies;
+  for (BasicBlock *block : original.blocks) {
+    BasicBlock *own = CloneBasicBlock(block, copies, "", block->getParent());
+    copies[block] = own;
+    copy.blocks.insert(own);
+    if (is_contained(original.ends, block))
+      copy.ends.push_back(own);
+  }
+  remapInstructionsInBlocks(copy.blocks.getArrayRef(), copies);
+  return copy;
 }
 
 /// The loop has put a join between some values and their uses.
@@ -81,8 +138,11 @@ void addRetryLoop(CallInst &acquire) {
                         ask->getSinglePredecessor()->getTerminator()->getIterator());
   BasicBlock *won = SplitEdge(ask, branch->getSuccessor(!winnerIsFirst)),
              *lost = SplitEdge(ask, branch->getSuccessor(winnerIsFirst));
-  SmallVector<Instruction *> releases =
-      findReleases(*won, acquire.getArgOperand(0)->stripPointerCasts());
+  Initialiser initialiser = findInitialiser(*won, getUnderlyingObject(acquire.getArgOperand(0)));
+  if (initialiser.blocks.contains(ask))
+    return trapIfHeld(acquire);
+  if (hasSideEntry(initialiser))
+    initialiser = copyInitialiser(initialiser);
 
   Function &function = *acquire.getFunction();
   IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
@@ -93,7 +153,8 @@ void addRetryLoop(CallInst &acquire) {
              *exit = BasicBlock::Create(function.getContext(), "", &function);
   builder.SetInsertPoint(branch);
   Value *mustRetry = isHeldByOwnWave(builder, acquire);
-  builder.CreateCondBr(builder.CreateOr(builder.CreateIsNull(&acquire), mustRetry), latch, won);
+  builder.CreateCondBr(builder.CreateOr(builder.CreateIsNull(&acquire), mustRetry), latch,
+                       initialiser.blocks.front());
   branch->eraseFromParent();
   builder.SetInsertPoint(latch);
   Value *retrying =
@@ -102,9 +163,8 @@ void addRetryLoop(CallInst &acquire) {
   builder.SetInsertPoint(exit);
   SwitchInst *resume =
       builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), exitNumber), lost);
-  for (auto [number, release] : enumerate(releases)) {
-    BasicBlock *end = release->getParent();
-    resume->addCase(builder.getInt32(number + 1), end->splitBasicBlock(release->getNextNode()));
+  for (auto [number, end] : enumerate(initialiser.ends)) {
+    resume->addCase(builder.getInt32(number + 1), end->getSingleSuccessor());
     IRBuilder<>(end->getTerminator()).CreateStore(builder.getInt32(number + 1), exitNumber);
     end->getTerminator()->setSuccessor(0, latch);
   }
@@ -114,12 +174,23 @@ void addRetryLoop(CallInst &acquire) {
 } // namespace
 
 void retryGuardsAsWave(Module &input) {
-  if (Function *acquire = input.getFunction(guard::acquire); acquire && acquire->isDeclaration())
-    for (User *user : to_vector(acquire->users()))
-      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == acquire &&
-                                                 call->arg_size() == 1 &&
-                                                 call->getType()->isIntegerTy(32))
-        addRetryLoop(*call);
+  Function *acquire = input.getFunction(guard::acquire);
+  if (!acquire || !acquire->isDeclaration())
+    return;
+  // Copying an initialiser may add calls.
+  auto isLeft = [&](const User *user) {
+    const auto *call = dyn_cast<CallInst>(user);
+    return call && call->getCalledOperand() == acquire && call->arg_size() == 1 &&
+           call->getType()->isIntegerTy(32) && !call->hasFnAttr(doneMark);
+  };
+  while (any_of(acquire->users(), isLeft))
+    for (User *user : to_vector(acquire->users())) {
+      if (!isLeft(user))
+        continue;
+      auto &call = *cast<CallInst>(user);
+      call.addFnAttr(Attribute::get(input.getContext(), doneMark));
+      addRetryLoop(call);
+    }
 }
 
 } // namespace offlink::device

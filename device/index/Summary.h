@@ -106,7 +106,9 @@ struct Symbol {
   bool noInline = false;
   /// It is always inlined, or the back end rewrites it together with its callers.
   bool needsCallers = false;
-  bool isVariadic = false, hasVariableArray = false;
+  /// It can be given no further parameter: it is variadic, or makes a `musttail` call.
+  bool hasFixedSignature = false;
+  bool hasVariableArray = false;
   /// It has one of amdgpu::registerLimitAttributes.
   bool limitsRegisters = false;
   /// This input calls it with another type than it declares.
@@ -145,7 +147,7 @@ struct Symbol {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.inlineCost, self.alignment, self.workGroupSize,
           self.exported, self.retained, self.constant, self.noInline, self.needsCallers,
-          self.isVariadic, self.hasVariableArray, self.limitsRegisters, self.callsUnknown,
+          self.hasFixedSignature, self.hasVariableArray, self.limitsRegisters, self.callsUnknown,
           self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
           self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
           self.signature, self.contentsHash, self.integer, self.edges, self.handovers,

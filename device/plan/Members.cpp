@@ -12,7 +12,10 @@ class Collector {
 public:
   Collector(const Plan &plan, Slice &slice)
       : program(plan.program()), sharing(plan.sharing), thresholds(plan.options.thresholds),
-        slice(slice) {}
+        slice(slice), startsRuntime(!slice.startup && none_of(slice.defined, [&](NodeId id) {
+          const Symbol &symbol = program.symbol(id);
+          return symbol.kind == Kind::Kernel && symbol.executionMode == 0;
+        })) {}
 
   void run() {
     for (NodeId id : slice.defined)
@@ -53,7 +56,10 @@ private:
       return;
     if (slice.isShared && program.isThreadQuery(id))
       return;
-    if (!sharing[id].shared || whole || slice.selfContained || roles.lookup(id) == Role::Define)
+    // A caller asks a shared function's queries even if the function would not.
+    bool canCall = startsRuntime || sharing[id].queries.empty();
+    if (!sharing[id].shared || !canCall || whole || slice.selfContained ||
+        roles.lookup(id) == Role::Define)
       return add(id, sharing[id].escaped ? Role::Show : Role::Copy, whole);
     calledShared.insert(id);
     for (NodeId query : sharing[id].queries)
@@ -157,6 +163,8 @@ private:
   const Sharing &sharing;
   const Thresholds &thresholds;
   Slice &slice;
+  /// Whether all its kernels start the OpenMP runtime. Bare ones and constructors do not.
+  bool startsRuntime;
   DenseMap<NodeId, Role> roles;
   DenseSet<std::pair<NodeId, unsigned>> visited;
   SmallVector<std::pair<NodeId, bool>> pending;

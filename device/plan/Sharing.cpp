@@ -198,7 +198,7 @@ private:
         traits[id].kernelBound |=
             !queries.empty() &&
             (traits[id].addressTaken || traits[id].definedOnce ||
-             program.nodes[id].hasMismatchedCall || program.symbol(id).isVariadic);
+             program.nodes[id].hasMismatchedCall || program.symbol(id).hasFixedSignature);
       }
     }
   }

@@ -53,13 +53,17 @@ struct PendingSlice {
     return job;
   }
 
+  /// An object may have a temporary name, and a library's source one that tells nothing.
+  StringRef nameInput(uint32_t input) const {
+    const Input &file = image.plan->request().inputs[input];
+    return file.lazy ? StringRef(file.origin)
+                     : image.plan->program().inputs[input].summary.sourceFileName();
+  }
+
   std::vector<KeyPart> keyParts(ArrayRef<Interface> callees) const {
     std::vector<KeyPart> parts = {{"the link's flags or target", xxh3_64bits(settingsDigest)}};
     for (size_t piece : recipe().pieces)
-      parts.push_back({"its code from " + image.plan->program()
-                                              .inputs[image.pieces[piece].input]
-                                              .summary.sourceFileName()
-                                              .str(),
+      parts.push_back({"its code from " + nameInput(image.pieces[piece].input).str(),
                        xxh3_64bits(pieces[piece].digest)});
     parts.push_back({"the registers or attributes of a shared function that it calls",
                      xxh3_64bits(serialize(callees.vec()))});

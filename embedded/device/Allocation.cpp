@@ -1,8 +1,8 @@
-// Every form of `new` and `delete`, and the C functions that only need malloc and free.
-#include "embedded/device/Support.h"
+// The forms of `new` that lead to others, every `delete`, and the C functions that only need malloc
+// and free.
+#include "embedded/device/New.h"
 
 namespace std {
-enum class align_val_t : size_t {};
 struct nothrow_t {};
 [[gnu::weak]] extern const nothrow_t nothrow = {};
 } // namespace std
@@ -10,47 +10,23 @@ struct nothrow_t {};
 using std::align_val_t;
 using NoThrow = const std::nothrow_t &;
 
-namespace {
-
-void *orFail(void *object, size_t bytes) {
-  if (!object)
-    fail("operator new: the device's heap has no room for %lu bytes\n", bytes);
-  return object;
-}
-
-/// What malloc returned stands just before the object.
-void *allocateAligned(size_t bytes, align_val_t alignment) {
-  size_t step = __builtin_elementwise_max(static_cast<size_t>(alignment), sizeof(void *));
-  char *block = bytes + step < bytes ? nullptr : static_cast<char *>(malloc(bytes + step));
-  if (!block)
-    return nullptr;
-  char *object = __builtin_align_up(block + 1, step);
-  reinterpret_cast<char **>(object)[-1] = block;
-  return object;
-}
-
-} // namespace
-
-// As the standard says, all forms lead to these four, so a program need replace no others.
-[[gnu::weak]] void *operator new(size_t bytes) { return orFail(malloc(bytes ? bytes : 1), bytes); }
+// As the standard says, all forms lead to two of `new` and these two of `delete`, so a program need
+// replace no others.
 [[gnu::weak]] void operator delete(void *object) noexcept { free(object); }
-
-[[gnu::weak]] void *operator new(size_t bytes, align_val_t alignment) {
-  return orFail(allocateAligned(bytes, alignment), bytes);
-}
 
 [[gnu::weak]] void operator delete(void *object, align_val_t) noexcept {
   if (object)
     free(static_cast<void **>(object)[-1]);
 }
 
-// These two cannot, as there is no exception to catch.
+// The library's own `new` would stop the kernel, as there is no exception to catch.
 [[gnu::weak]] void *operator new(size_t bytes, NoThrow) noexcept {
-  return malloc(bytes ? bytes : 1);
+  return __offlink_try_new ? __offlink_try_new(bytes) : operator new(bytes);
 }
 
 [[gnu::weak]] void *operator new(size_t bytes, align_val_t alignment, NoThrow) noexcept {
-  return allocateAligned(bytes, alignment);
+  return __offlink_try_aligned_new ? __offlink_try_aligned_new(bytes, alignment)
+                                   : operator new(bytes, alignment);
 }
 
 #define FORWARD(Result, form, parameters, call)                                                    \

@@ -120,3 +120,23 @@ SUPPLIED UnsignedWide __umodti3(UnsignedWide a, UnsignedWide b) { return a % b; 
 SUPPLIED int abs(int x) { return x < 0 ? -x : x; }
 SUPPLIED long labs(long x) { return x < 0 ? -x : x; }
 SUPPLIED long long llabs(long long x) { return x < 0 ? -x : x; }
+
+#define DIVISION(name, Integer)                                                                    \
+  struct name##_t {                                                                                \
+    Integer quot, rem;                                                                             \
+  };                                                                                               \
+  SUPPLIED name##_t name(Integer a, Integer b) { return {a / b, a % b}; }
+DIVISION(div, int)
+DIVISION(ldiv, long)
+DIVISION(lldiv, long long)
+
+/// The back end's power goes through a logarithm, so it is right only for a positive base.
+SUPPLIED float __offlink_powf(float base, float exponent) {
+  if (exponent == 0 || base == 1 || (base == -1 && __builtin_isinf(exponent)))
+    return 1;
+  auto isWhole = [](float x) { return __builtin_truncf(x) == x; };
+  if (base < 0 && !__builtin_isinf(base) && !isWhole(exponent))
+    return __builtin_nanf("");
+  float size = __builtin_elementwise_pow(__builtin_fabsf(base), exponent);
+  return isWhole(exponent) && !isWhole(exponent / 2) ? __builtin_copysignf(size, base) : size;
+}

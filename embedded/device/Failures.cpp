@@ -96,8 +96,9 @@ STOPS __cxa_throw_bad_array_new_length() { std::__throw_bad_array_new_length(); 
 STOPS __cxa_bad_cast() { std::__throw_bad_cast(); }
 STOPS __cxa_bad_typeid() { std::__throw_bad_typeid(); }
 
-size_t strlen(const char *text);
-char *strncpy(char *to, const char *from, size_t bytes);
+size_t strlen(const char *text), strnlen(const char *text, size_t most);
+char *stpncpy(char *to, const char *from, size_t bytes),
+    *strncat(char *to, const char *from, size_t most);
 }
 
 // _FORTIFY_SOURCE passes the room at the destination last.
@@ -106,6 +107,7 @@ char *strncpy(char *to, const char *from, size_t bytes);
     return checkRoom(bytes, room), __builtin_##name(to, from, bytes);                              \
   }
 FORTIFIED(memcpy, const void *)
+FORTIFIED(mempcpy, const void *)
 FORTIFIED(memmove, const void *)
 FORTIFIED(memset, int)
 
@@ -118,6 +120,18 @@ SUPPLIED char *__strcat_chk(char *to, const char *from, size_t room) {
   return __strcpy_chk(to + length, from, room - length), to;
 }
 
+SUPPLIED char *__stpcpy_chk(char *to, const char *from, size_t room) {
+  return __strcpy_chk(to, from, room), to + strlen(to);
+}
+
+SUPPLIED char *__strncat_chk(char *to, const char *from, size_t most, size_t room) {
+  return checkRoom(strlen(to) + strnlen(from, most) + 1, room), strncat(to, from, most);
+}
+
+SUPPLIED char *__stpncpy_chk(char *to, const char *from, size_t bytes, size_t room) {
+  return checkRoom(bytes, room), stpncpy(to, from, bytes);
+}
+
 SUPPLIED char *__strncpy_chk(char *to, const char *from, size_t bytes, size_t room) {
-  return checkRoom(bytes, room), strncpy(to, from, bytes);
+  return __stpncpy_chk(to, from, bytes, room), to;
 }

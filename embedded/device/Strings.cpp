@@ -90,6 +90,7 @@ SUPPLIED void *memccpy(Byte *to, const Byte *from, int last, size_t n) {
 SUPPLIED size_t strlen(const char *text) { return lengthOf(text); }
 SUPPLIED size_t strnlen(const char *text, size_t most) { return lengthOf(text, most); }
 SUPPLIED int strcmp(const char *a, const char *b) { return compare(a, b, SIZE_MAX, false); }
+SUPPLIED int strcoll(const char *a, const char *b) { return strcmp(a, b); }
 SUPPLIED int strncmp(const char *a, const char *b, size_t n) { return compare(a, b, n, false); }
 SUPPLIED int strcasecmp(const char *a, const char *b) { return compare(a, b, SIZE_MAX, true); }
 SUPPLIED int strncasecmp(const char *a, const char *b, size_t n) { return compare(a, b, n, true); }
@@ -142,4 +143,19 @@ SUPPLIED char *strtok_r(char *text, const char *separators, char **rest) {
   if (**rest != 0)
     *(*rest)++ = 0;
   return *token != 0 ? token : nullptr;
+}
+
+SUPPLIED char *strtok(char *text, const char *separators) {
+  static char *rest;
+  return strtok_r(text, separators, &rest);
+}
+
+SUPPLIED char *strsep(char **rest, const char *separators) {
+  char *token = *rest;
+  if (!token)
+    return nullptr;
+  char *end = token + spanOf(token, separators, false);
+  *rest = *end != 0 ? end + 1 : nullptr;
+  *end = 0;
+  return token;
 }

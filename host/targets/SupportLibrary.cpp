@@ -14,8 +14,8 @@ namespace {
 
 using embedded::SupportPart;
 
-/// Calls of this part appear only when an input is indexed, so no symbol foretells them.
-constexpr StringLiteral alwaysOffered = "Atomics";
+/// Calls of these parts appear only when an input is indexed, so no symbol foretells them.
+constexpr StringLiteral alwaysOffered[] = {"Atomics", "Remainder"};
 
 void addUndefined(StringRef contents, StringSet<> &wanted) {
   for (const Symbol &symbol : skimSymbols(contents))
@@ -47,7 +47,8 @@ void addSupportLibrary(TargetGroup &group) {
       addUndefined(member.contents, wanted);
   std::vector<SupportPart> left = embedded::supportLibrary();
   auto isWanted = [&](const SupportPart &part) {
-    return (part.name == alwaysOffered || definesAny(part, wanted)) && suits(part, group);
+    return (is_contained(alwaysOffered, part.name) || definesAny(part, wanted)) &&
+           suits(part, group);
   };
   for (auto part = find_if(left, isWanted); part != left.end(); part = find_if(left, isWanted)) {
     group.members.push_back({("offlink's support library(" + part->name + ")").str(), part->bitcode,

@@ -3,7 +3,8 @@
 // RUN: %{prepare}
 // RUN: export WAYS=sliced
 // RUN: %{as-openmp} -O2 -g
-// RUN: grep -E "compiled: function (describe|mine)" sliced.log
+// Three kernels call it, and only the generic one has a copy.
+// RUN: offlink extract sliced -o images && llvm-nm images/* | grep -c _Z8describej | grep -x 2
 
 //--- queries.cpp
 #include "offload.h"
@@ -18,13 +19,21 @@ NOINLINE unsigned describe(unsigned scale) {
   return scale * (mine(opaque(2U)) + omp_get_num_threads()) +
          1000 * (omp_get_team_num() + omp_get_num_teams());
 }
+NOINLINE unsigned traced(unsigned value, bool traces) {
+  return 3 * value + (traces ? omp_get_thread_num() : 0);
+}
+NOINLINE unsigned twice(unsigned value, bool) { return 2 * value; }
+NOINLINE unsigned jump(unsigned value, bool traces) {
+  [[clang::musttail]] return twice(value + omp_get_thread_num(), traces);
+}
 END_DEVICE
 
 //--- kernels.cpp
 #include "offload.h"
 
 BEGIN_DEVICE
-unsigned describe(unsigned scale);
+unsigned describe(unsigned scale), traced(unsigned value, bool traces),
+    jump(unsigned value, bool traces);
 END_DEVICE
 
 KERNEL(inRegion) { return describe(1); }
@@ -47,13 +56,30 @@ unsigned inTeams() {
   return sum;
 }
 
+KERNEL(tracing) { return traced(1, opaque(true)) + jump(1, false); }
+KERNEL(jumping) { return jump(2, false); }
+
+// It has no runtime to ask, and does not ask.
+unsigned bare() {
+  unsigned result = 5;
+#pragma omp target teams ompx_bare num_teams(1) thread_limit(1) map(result)
+  result = traced(result, opaque(false));
+  return result;
+}
+
 int main() {
+  RUN(tracing);
+  RUN(jumping);
+  RUN(bare);
   RUN(inRegion);
   RUN(nested);
   RUN(inTeams);
 }
 
 //--- expected
+// tracing 25024
+// jumping 16768
+// bare 15
 // inRegion 152512
 // nested 280768
 // inTeams 798339

@@ -98,6 +98,20 @@ KERNEL(localStatic) {
 #endif
 }
 
+#ifndef __HIP__
+BEGIN_DEVICE
+template <unsigned number> unsigned &instance() {
+  static unsigned value = opaque(number);
+  return value;
+}
+END_DEVICE
+
+// The optimiser merges the two initialisers.
+KERNEL(eitherStatic) { return opaque(lane) % 2 ? instance<7>() : instance<8>(); }
+#else
+KERNEL(eitherStatic) { return 8 - lane % 2; }
+#endif
+
 KERNEL(heap) {
   constexpr std::align_val_t page{256};
   std::nothrow_t noThrow;
@@ -129,5 +143,6 @@ int main() {
   RUN(atomics);
   RUN(guardsByHand);
   RUN(localStatic);
+  RUN(eitherStatic);
   RUN(heap);
 }

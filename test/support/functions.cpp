@@ -65,7 +65,15 @@ BOTH char *strcpy(char *, const char *), *stpcpy(char *, const char *),
     *stpncpy(char *, const char *, Size), *strncat(char *, const char *, Size),
     *strchr(const char *, int), *strrchr(const char *, int), *strchrnul(const char *, int),
     *strstr(const char *, const char *), *strpbrk(const char *, const char *),
-    *strtok_r(char *, const char *, char **);
+    *strtok_r(char *, const char *, char **), *strsep(char **, const char *),
+    *__stpcpy_chk(char *, const char *, Size), *__strncat_chk(char *, const char *, Size, Size),
+    *__stpncpy_chk(char *, const char *, Size, Size),
+    *__mempcpy_chk(char *, const char *, Size, Size);
+struct Division {
+  long quotient, rest;
+};
+BOTH Division divide(long, long) __asm__("ldiv");
+BOTH int strcoll(const char *, const char *);
 }
 
 struct Result {
@@ -133,6 +141,13 @@ BOTH void computeMaths(Results &out, unsigned lane) {
   // The back end cannot select these intrinsics.
   out.add(__builtin_elementwise_sin(x)), out.add(__builtin_elementwise_pow(x, y));
   out.add(__builtin_elementwise_tan(float(x))), out.add(__builtin_powi(x, int(lane % 7) - 3));
+  // These it selects, but gets wrong.
+  out.add(__builtin_elementwise_pow(float(x), float(y))),
+      out.add(__builtin_powif(x, int(lane % 7) - 3));
+  out.add(__builtin_elementwise_pow(float(real), float(lane % 5)));
+  out.add(__builtin_fmod(x, y)), out.add(__builtin_fmod(real * 1e300, imaginary * 1.1));
+  out.add(__builtin_fmodf(real * 1e10, imaginary)),
+      out.add(__builtin_fmod(real, 3e-320) * 1e300 * 1e20);
   using Pair = double __attribute__((ext_vector_type(2)));
   out.add(__builtin_elementwise_exp(Pair{x, y}).y);
 }
@@ -145,13 +160,15 @@ BOTH void computeExactly(Results &out, unsigned lane) {
   for (__int128 each : products)
     out.add(long(each % 1000003));
   out.add(abs(int(small))), out.add(labs(small)), out.add(llabs(small));
+  out.add(divide(small, 7).quotient), out.add(divide(small, 7).rest);
 
   const char *const words[] = {"",       "a",    "A",  "ab", "abc", "abcabc",
                                "b,c;;d", "\xff", "bc", ",;", "aB"};
   const char *a = words[lane % 11], *b = words[lane / 11 % 11];
   Size n = lane % 4, shared = strlen(a) < strlen(b) ? strlen(a) : strlen(b);
-  const int orders[] = {strcmp(a, b),         strncmp(a, b, n),     strcasecmp(a, b),
-                        strncasecmp(a, b, n), memcmp(a, b, shared), bcmp(a, b, shared) != 0};
+  const int orders[] = {strcmp(a, b),           strcoll(a, b),        strncmp(a, b, n),
+                        strcasecmp(a, b),       strncasecmp(a, b, n), memcmp(a, b, shared),
+                        bcmp(a, b, shared) != 0};
   for (int order : orders)
     out.add((order > 0) - (order < 0));
   out.add(strnlen(a, n)), out.add(strspn(a, b)), out.add(strcspn(a, b));
@@ -177,6 +194,9 @@ BOTH void computeExactly(Results &out, unsigned lane) {
       bzero(buffer + 3, n);
   record(buffer), strcpy(buffer, a), record(strtok_r(buffer, b, &rest)),
       record(strtok_r(nullptr, b, &rest));
+  rest = strcpy(buffer, a), record(strsep(&rest, b)), record(strsep(&rest, b));
+  record(__stpcpy_chk(buffer, a, 7)), record(__strncat_chk(buffer, b, n, 10));
+  record(__stpncpy_chk(buffer, b, n, 3)), record(__mempcpy_chk(buffer, a, shared, 6));
 }
 
 BOTH void compute(Result *row, unsigned lane) {
