@@ -40,8 +40,6 @@ def first_match(*patterns):
     lit_config.fatal(f"nothing matches {' or '.join(patterns)}; see scripts/install-packages")
 
 
-# Conda's clang would otherwise take its own sysroot, which has no HIP.
-config.environment["CLANG_NO_DEFAULT_CONFIG"] = "1"
 rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc",
                                              "/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode/ocml.bc"))
 device_libs = f"--rocm-device-lib-path={rocm_libraries}"

@@ -99,8 +99,12 @@ private:
             results};
   }
 
-  /// The plugin's run of the wrapper did the work, and has written the reports.
-  bool isSecondRun() const { return !linksHost() && any_of(plan.requests, isFinished); }
+  /// The plugin's run of the wrapper did the work, and has written the reports. Clang 21 ends a
+  /// compile with a "-r" link, where later releases ask for a fat binary.
+  bool isSecondRun() const {
+    return (!linksHost() || options.line.has(Kind::Relocatable)) &&
+           any_of(plan.requests, isFinished);
+  }
 
   Error decline(Error cause) {
     auto declined = std::make_unique<Declined>(std::move(cause));

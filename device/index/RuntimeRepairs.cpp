@@ -67,6 +67,7 @@ public:
     if (runtime.getNamedGlobal(openmp::waveBarrierCounter))
       countPartialWaves();
     repairAllocation(*runtime.getFunction(openmp::allocateShared));
+    yieldToSupportLibrary();
     // OpenMPOpt would merge two such calls of one function, even across the start of a region.
     for (CallInst *query : queries) {
       InlineFunctionInfo unused;
@@ -272,6 +273,14 @@ private:
       returnWith(
           builder.CreateCall(runtime.getFunction(openmp::allocateOnHeap), allocate.getArg(0)));
     });
+  }
+
+  /// 21's runtime has these too. Its memset returns nothing, and its blocks do not suit the support
+  /// library's other allocators.
+  void yieldToSupportLibrary() {
+    for (StringRef name : {"memset", "omp_alloc", "omp_free"})
+      if (Function *function = runtime.getFunction(name); function && function->use_empty())
+        function->eraseFromParent();
   }
 
   /// An untied task is run once for each of its parts, and freed after each.

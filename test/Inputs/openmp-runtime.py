@@ -54,7 +54,7 @@ else:
     # Before 21, the runtime is embedded in a host archive.
     package, host = folder / "ompdevice.offload", folder / "ompdevice.o"
     output_of("clang-offload-packager", "-o", package,
-              f"--image=file={member},triple=amdgcn-amd-amdhsa,arch=gfx90a,kind=openmp")
+              f"--image=file={member},triple=amdgcn-amd-amdhsa,arch=generic,kind=openmp")
     output_of("clang", "-c", "-xc", "/dev/null", "-o", host,
               "-Xclang", f"-fembed-offload-object={package}")
     output_of("llvm-ar", "rcs", folder / "libomptarget.devicertl.a", host)

@@ -1,5 +1,7 @@
 // Many lanes of one wave, and many waves, use the library's locks, guards and heap at once.
 
+// With ROCm 7's heap the callees' registers overflow a compute unit, and the verifier steps in.
+// RUN: %if llvm-21 || llvm-23 %{ export MAY_REPLAN=1 %}
 // RUN: %{split} && %{agree} -O2 -Wno-error=atomic-alignment
 // RUN: %if llvm-19 %{ %{agree} -O0 -Wno-error=atomic-alignment %}
 

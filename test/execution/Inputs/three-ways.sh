@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: [WAYS=...] [HIP6=PREFIX] three-ways.sh -BWRAPPER DRIVER FLAGS...
+# usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
 # that is a number slices by that seed's thresholds. Each program must link without a replan, launch
@@ -54,7 +54,7 @@ for way in $ways; do
     ;;
   *) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--wrapper-verbose,--offlink-plan-seed="$way" ;;
   esac 2>"$way.log" || fail "the $way link failed: $(cat "$way.log")"
-  ! grep ' replanned: ' "$way.log" >&2 || fail "the $way link needed a replan"
+  [ -n "${MAY_REPLAN:-}" ] || ! grep ' replanned: ' "$way.log" >&2 || fail "the $way link needed a replan"
   ! grep 'clang optimises' "$way.log" >&2 || fail "the plugin left the file to clang"
   timeout 120 offlink run --stats $runtime "./$way" >"$way.out" 2>"$way.err" ||
     fail "the $way program failed: $(cat "$way.err")"
