@@ -157,7 +157,8 @@ void joinCostlySlices(const Plan &plan, MutableArrayRef<Slice> slices, IntEqClas
     uint64_t repeated = SaturatingMultiply<uint64_t>(sharing[id].bodyWeight, holders.size() - 1);
     add(loss.total, repeated);
     // The outermost function that the user calls is the one to name.
-    if (uint64_t weight = sharing[id].addressTaken ? 1 : sharing[id].wholeWeight; weight > loss.largest)
+    if (uint64_t weight = sharing[id].addressTaken ? 1 : sharing[id].wholeWeight;
+        weight > loss.largest)
       loss = {loss.total, weight, id};
   }
   for (auto [index, slice] : enumerate(slices)) {

@@ -37,7 +37,8 @@ template <class T> bool works() {
   bool right = !rocprim::radix_sort_keys_desc(room, bytes, in, out, size) && at(0) == 2;
   right &= !rocprim::merge_sort(room, bytes, in, out, size) && at(size - 1) == 2;
   right &= !rocprim::reduce(room, bytes, in, out, size) && at(0) == size - 1;
-  return right && !rocprim::exclusive_scan(room, bytes, in, out, T(1), size) && at(size - 1) == size;
+  right &= !rocprim::exclusive_scan(room, bytes, in, out, T(1), size) && at(size - 1) == size;
+  return right;
 }
 
 int main() { puts(works<unsigned>() && works<long>() && works<float>() ? "ok" : "wrong"); }
@@ -98,7 +99,8 @@ def main() -> None:
         small = bench.small_files(bench.configured).seconds / bench.small_files(bench.alone).seconds
         sums = [f"{ours / theirs:.2f}" if theirs else f"{ours} for 0"
                 for ours, theirs in zip(bench.quality("edit"), bench.quality("alone"))]
-    print("| Clang alone | Cold | One edit | CPU time | VGPRs | Scratch | Instructions | Small files |")
+    print("| Clang alone | Cold | One edit | CPU time | VGPRs | Scratch | Instructions |",
+          "Small files |")
     print("|---" * 8 + "|")
     print(f"| {alone.seconds:.1f} s | {alone.seconds / cold.seconds:.2f} | "
           f"{alone.seconds / edit.seconds:.1f} | {cold.cpu_seconds / alone.cpu_seconds:.2f} |",

@@ -22,7 +22,7 @@ public:
                                        .kind = kind,
                                        .binding = Binding::Strong,
                                        .weight = weight,
-.inlineCost = weight,
+                                       .inlineCost = weight,
                                        .exported = kind == Kind::Kernel});
   }
 

@@ -82,12 +82,12 @@ def check_keyboard_and_address(page):
 
 def check_drawings(page):
     assert page.each(".build:first-child .lds li") == ["24,576 bytes at 0: tiles::wide",
-                                                      "8,192 bytes at 24576: tiles::narrow"]
+                                                       "8,192 bytes at 24576: tiles::narrow"]
     wide, narrow = page.each(".build:first-child .lds .block", WIDTH)
     assert narrow > 50 and abs(wide - 3 * narrow) < 1
     assert page.each(".build:first-child .limits .bad") == ["LDS"]
     assert page.each("#occupancy > :first-child .lane") == [f"8 of 8 waves{len(names) - 2}",
-                                                           "2 of 8 waves2"]
+                                                            "2 of 8 waves2"]
 
     assert len(page.each("#timeline .slice")) == len(target["slices"]) + len(other["slices"])
     steps = page.each("#timeline .lane:first-child .block", WIDTH)
