@@ -8,7 +8,7 @@ namespace {
   uint64_t words[mostReported] = {};
   unsigned count = 0;
   for (const char *at = format; *at != 0 && count < mostReported; ++at)
-    if (*at == '%' && *++at != '%')
+    if (entersConversion(at))
       words[count++] =
           *at == 'd' || *at == 'u' ? __builtin_va_arg(list, int) : __builtin_va_arg(list, uint64_t);
   report(start);

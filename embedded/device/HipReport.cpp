@@ -30,7 +30,7 @@ SUPPLIED [[gnu::noinline]] void __offlink_report(const char *format, uint64_t a,
   const uint64_t words[mostReported] = {a, b, c, d, e, f};
   uint64_t message = appendText(__ockl_fprintf_stderr_begin(), format);
   for (unsigned count = 0; *format != 0 && count < mostReported; ++format)
-    if (*format == '%' && *++format != '%') {
+    if (entersConversion(format)) {
       uint64_t word = words[count++];
       message = *format == 's' ? appendText(message, reinterpret_cast<const char *>(word))
                                : appendNumber(message, word, false);

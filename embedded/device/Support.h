@@ -27,6 +27,13 @@ namespace {
 
 constexpr unsigned mostReported = 6;
 
+/// Steps over a '%' in a format, and says whether it stands for a value.
+inline bool entersConversion(const char *&format) {
+  if (*format != '%')
+    return false;
+  return *++format != '%';
+}
+
 template <class... Values> void report(const char *format, Values... values) {
   static_assert(sizeof...(values) <= mostReported);
   uint64_t words[mostReported] = {(uint64_t)values...};

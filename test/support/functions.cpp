@@ -127,8 +127,9 @@ BOTH double edge(unsigned number) {
 
 BOTH void computeMaths(Results &out, unsigned lane) {
   constexpr double pi = 3.14159265358979323846;
-  double x = edge(lane), y = edge(lane / 11), real = lane % 11 * 0.625 - 3.0625,
-         imaginary = lane / 11 * 0.375 - 2.0625;
+  unsigned row = lane / 11;
+  double x = edge(lane), y = edge(row), real = lane % 11 * 0.625 - 3.0625,
+         imaginary = row * 0.375 - 2.0625;
   _Complex double z = {real, imaginary}, edges = {x, y}, power = {1.5, -0.25};
   UNARY(CALL_UNARY)
   BINARY(CALL_BINARY)
