@@ -13,6 +13,7 @@ add_library(offlink-device STATIC
   compile/Confinement.cpp
   compile/Deglobalize.cpp
   compile/Diagnostics.cpp
+  compile/Fences.cpp
   compile/Interfaces.cpp
   compile/KernelFacts.cpp
   compile/LdsLowering.cpp
@@ -41,6 +42,7 @@ add_library(offlink-device STATIC
   index/Functions.cpp
   index/Globalize.cpp
   index/Inlining.cpp
+  index/LastPrivate.cpp
   index/LibraryCalls.cpp
   index/Namesakes.cpp
   index/OpenMPRuntime.cpp

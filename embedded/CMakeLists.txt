@@ -32,7 +32,7 @@ endforeach()
 
 # The support library.
 foreach(name Abi AlignedNew Allocation Arithmetic Atomics ComplexMaths Failures HipHeap HipReport
-             LibcReport Maths OpenMPAllocators PlainNew Remainder Sanitizer Strings)
+             LibcReport Libstdcxx Maths OpenMPAllocators PlainNew Remainder Sanitizer Strings)
   embed_bitcode(device/${name}.cpp -x c++ ${for_device} -std=c++20 -fno-exceptions -fno-rtti
     -fconvergent-functions -ffp-contract=off -fsized-deallocation
     -fvisibility-global-new-delete=force-hidden)

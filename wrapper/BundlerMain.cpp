@@ -122,13 +122,25 @@ bool unbundle(const Command &command) {
   return parts.has_value();
 }
 
+/// Releases spell targets differently, so a clang gets the bundler that it came with.
+std::string findRealBundler() {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  fs::path caller = fs::read_symlink("/proc/" + std::to_string(getppid()) + "/exe", ignored);
+  fs::path beside = caller.parent_path() / "clang-offload-bundler";
+  return caller.filename().string().starts_with("clang") && fs::exists(beside, ignored) &&
+                 !fs::equivalent(beside, "/proc/self/exe", ignored)
+             ? beside
+             : OFFLINK_LLVM_PREFIX "/bin/clang-offload-bundler";
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
   if (std::optional<Command> command = parse({argv + 1, argv + argc});
       command && unbundle(*command))
     return 0;
-  std::string real = OFFLINK_LLVM_PREFIX "/bin/clang-offload-bundler";
+  std::string real = findRealBundler();
   argv[0] = real.data();
   execv(argv[0], argv);
   perror(argv[0]);

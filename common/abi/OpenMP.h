@@ -48,6 +48,12 @@ constexpr uint64_t heapLdsBytes = 1536;
 /// The positions of parameters of the entry points that start a parallel region or a loop.
 constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkBinding = 4, forkRegion = 5,
                    forkCaptures = 7, forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
+/// Those of a loop with a static schedule. The first four are addresses.
+constexpr unsigned loopIsLast = 3, loopLower = 4, loopUpper = 5, loopStride = 6, loopIncrement = 7;
+/// The names of the entry points that deal such a loop out to teams, and to threads, begin with
+/// these.
+constexpr llvm::StringLiteral distributeLoopPrefix = "__kmpc_distribute_static_init_",
+                              staticLoopPrefix = "__kmpc_for_static_init_";
 /// A region takes two thread numbers, and then what it has captured.
 constexpr unsigned firstCapturedParameter = 2;
 /// The runtime ignores `proc_bind`. Once repaired, it takes this one to mean that a generic kernel

@@ -6,6 +6,7 @@
 
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
+#include "device/compile/Fences.h"
 #include "device/compile/Interfaces.h"
 #include "device/compile/OrFolding.h"
 #include "device/compile/Registers.h"
@@ -101,7 +102,7 @@ private:
 };
 
 /// Adds passes where LLVM has no hook: before the first function is compiled, before operands are
-/// folded, and after each function.
+/// folded, around sinking, and after each function.
 class ObservedPassManager final : public legacy::PassManager {
 public:
   void add(Pass *pass) override {
@@ -115,11 +116,18 @@ public:
     }
     if (observe && pass->getPassName() == "Free MachineFunction")
       legacy::PassManager::add(new MachineHookPass(std::exchange(observe, nullptr)));
+    // Adding a pass may delete it.
+    bool sinks = observe && pass->getPassName() == "Machine code sinking";
+    if (sinks)
+      legacy::PassManager::add(new MachineHookPass(guardFences));
     legacy::PassManager::add(pass);
+    if (sinks)
+      legacy::PassManager::add(new MachineHookPass(removeFenceGuards));
+    guardsFences |= sinks;
   }
 
   Observer observe;
-  bool repairsCallGraph = false, foldsOr = false;
+  bool repairsCallGraph = false, foldsOr = false, guardsFences = false;
 };
 
 FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
@@ -262,7 +270,8 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
     if (machine.addPassesToEmitFile(passes, out, nullptr, type))
       return failure("LLVM cannot generate code for " + job.settings.triple);
     if (isAmdgpu && (passes.observe || !passes.repairsCallGraph ||
-                     (!passes.foldsOr && machine.getOptLevel() != CodeGenOptLevel::None)))
+                     (!(passes.foldsOr && passes.guardsFences) &&
+                      machine.getOptLevel() != CodeGenOptLevel::None)))
       return failure("this LLVM's code generator lacks a pass that offlink hooks into");
     passes.run(slice);
   }

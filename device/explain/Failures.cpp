@@ -88,6 +88,14 @@ std::optional<std::string> explainVariableArrays(const Plan &plan, const SliceFa
          "\n>>> give the array a constant size, or take it from malloc";
 }
 
+std::string withHint(const std::string &cause) {
+  if (!StringRef(cause).contains("libcall"))
+    return cause;
+  return cause + "\n>>> the usual cause is arithmetic in long double or __float128, which the "
+                 "device lacks; "
+                 "<random>'s real distributions use it";
+}
+
 } // namespace
 
 std::vector<Fault> explainFailures(const CompiledImage &image) {
@@ -103,7 +111,7 @@ std::vector<Fault> explainFailures(const CompiledImage &image) {
                                                                         : Fault::Kind::Other,
                         "cannot compile " + nameSlice(plan, slice) + " for " +
                             plan.request().target.name() + ": " +
-                            explainVariableArrays(plan, failure).value_or(failure.cause),
+                            explainVariableArrays(plan, failure).value_or(withHint(failure.cause)),
                         slice.defined, failure.reproducer});
     else if (overflowed.insert(*kernel).second)
       faults.push_back(

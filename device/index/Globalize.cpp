@@ -250,7 +250,9 @@ void globalize(AllocaInst &local, bool isWritten) {
   SmallVector<Instruction *> ends;
   if (start->isEntryBlock()) {
     for (BasicBlock &block : function)
-      if (isa<ReturnInst>(block.getTerminator()))
+      if (CallInst *jump = block.getTerminatingMustTailCall())
+        ends.push_back(jump);
+      else if (isa<ReturnInst>(block.getTerminator()))
         ends.push_back(block.getTerminator());
   } else {
     sinkUses(local, *address->getNextNode());

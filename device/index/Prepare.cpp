@@ -2,6 +2,7 @@
 
 #include "common/abi/OpenMP.h"
 #include "device/index/Globalize.h"
+#include "device/index/LastPrivate.h"
 #include "device/index/LibraryCalls.h"
 #include "device/index/RuntimeRepairs.h"
 #include "device/index/StaticGuards.h"
@@ -42,6 +43,7 @@ void prepareModule(Module &input) {
   dropStrayLocations(input);
   globalizeSharedObjects(input);
   if (Triple(input.getTargetTriple()).isAMDGCN()) {
+    repairLastPrivates(input);
     callSupportLibrary(input);
     retryGuardsAsWave(input);
   }

@@ -41,8 +41,6 @@ SUPPLIED int __cxa_atexit(void (*)(void *), void *, void *) { return 0; }
 
 extern "C" {
 [[gnu::weak]] extern const char __dso_handle = 0;
-/// If it were set, std::shared_ptr would count without atomics.
-[[gnu::weak]] extern const char __libc_single_threaded = 0;
 
 // Each type_info points into one of these. Comparing and naming types calls nothing in them.
 #define TYPE_INFO_TABLE(name)                                                                      \

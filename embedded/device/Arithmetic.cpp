@@ -119,6 +119,7 @@ SUPPLIED UnsignedWide __umodti3(UnsignedWide a, UnsignedWide b) { return a % b; 
 
 SUPPLIED int abs(int x) { return x < 0 ? -x : x; }
 SUPPLIED long labs(long x) { return x < 0 ? -x : x; }
+SUPPLIED intmax_t imaxabs(intmax_t x) { return labs(x); }
 SUPPLIED long long llabs(long long x) { return x < 0 ? -x : x; }
 
 #define DIVISION(name, Integer)                                                                    \
@@ -135,6 +136,9 @@ SUPPLIED float __offlink_powf(float base, float exponent) {
   if (exponent == 0 || base == 1 || (base == -1 && __builtin_isinf(exponent)))
     return 1;
   auto isWhole = [](float x) { return __builtin_truncf(x) == x; };
+  // Whole powers are expected to be exact.
+  if (isWhole(exponent) && __builtin_fabsf(exponent) <= 64)
+    return raiseReal<double>(base, static_cast<int>(exponent));
   if (base < 0 && !__builtin_isinf(base) && !isWhole(exponent))
     return __builtin_nanf("");
   float size = __builtin_elementwise_pow(__builtin_fabsf(base), exponent);

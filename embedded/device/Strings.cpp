@@ -34,6 +34,13 @@ int compare(const char *a, const char *b, size_t most, bool ignoresCase) {
   return 0;
 }
 
+const char *search(const char *text, const char *wanted, bool ignoresCase) {
+  for (size_t length = lengthOf(wanted); compare(text, wanted, length, ignoresCase) != 0; ++text)
+    if (*text == 0)
+      return nullptr;
+  return text;
+}
+
 /// Returns the new terminator.
 char *copyText(char *to, const char *from, size_t most = SIZE_MAX) {
   size_t length = lengthOf(from, most);
@@ -122,10 +129,24 @@ SUPPLIED const Byte *strrchr(const char *text, int wanted) {
 }
 
 SUPPLIED const char *strstr(const char *text, const char *wanted) {
-  for (size_t length = lengthOf(wanted); compare(text, wanted, length, false) != 0; ++text)
-    if (*text == 0)
-      return nullptr;
-  return text;
+  return search(text, wanted, false);
+}
+SUPPLIED const char *strcasestr(const char *text, const char *wanted) {
+  return search(text, wanted, true);
+}
+
+SUPPLIED const Byte *memmem(const Byte *bytes, size_t n, const Byte *wanted, size_t length) {
+  for (size_t at = 0; length <= n && at <= n - length; ++at)
+    if (memcmp(bytes + at, wanted, length) == 0)
+      return bytes + at;
+  return nullptr;
+}
+
+SUPPLIED size_t strxfrm(char *to, const char *from, size_t room) {
+  size_t length = lengthOf(from);
+  if (length < room)
+    copyText(to, from);
+  return length;
 }
 
 SUPPLIED size_t strspn(const char *text, const char *set) { return spanOf(text, set, true); }

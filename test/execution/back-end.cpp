@@ -24,11 +24,23 @@ struct [[gnu::packed]] alignas(4) Packed {
 DEVICE Packed packed = {1, 5};
 KERNEL(packedMember) { return *reinterpret_cast<unsigned *>(&packed.first + 1); }
 
+DEVICE unsigned cells[lanes];
+// A load before a barrier does not see what another wave stores after it.
+KERNEL(beforeBarrier) {
+  unsigned first = cells[0];
+  BARRIER();
+  if (lane < words[0] % 1000)
+    cells[lane] += first + 3;
+  return cells[lane];
+}
+
 int main() {
   RUN(upperHalf);
   RUN(packedMember);
+  RUN(beforeBarrier);
 }
 
 //--- expected
 // upperHalf 32640
 // packedMember 640
+// beforeBarrier 384

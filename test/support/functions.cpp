@@ -74,6 +74,11 @@ struct Division {
 };
 BOTH Division divide(long, long) __asm__("ldiv");
 BOTH int strcoll(const char *, const char *);
+BOTH long imaxabs(long);
+BOTH Size strxfrm(char *, const char *, Size),
+    hashBytes(const void *, Size, Size) __asm__("_ZSt11_Hash_bytesPKvmm");
+BOTH char *strcasestr(const char *, const char *);
+BOTH void *memmem(const void *, Size, const void *, Size);
 }
 
 struct Result {
@@ -160,7 +165,9 @@ BOTH void computeExactly(Results &out, unsigned lane) {
                                __umodti3(wide, small), wide / (small + 1)};
   for (__int128 each : products)
     out.add(long(each % 1000003));
-  out.add(abs(int(small))), out.add(labs(small)), out.add(llabs(small));
+  out.add(abs(int(small))), out.add(labs(small)), out.add(llabs(small)), out.add(imaxabs(small));
+  out.add(long(hashBytes(&wide, lane % 17, lane) % 1000003));
+  out.add(int(__builtin_elementwise_pow(float(lane % 11), float(lane % 7))));
   out.add(divide(small, 7).quotient), out.add(divide(small, 7).rest);
 
   const char *const words[] = {"",       "a",    "A",  "ab", "abc", "abcabc",
@@ -173,9 +180,15 @@ BOTH void computeExactly(Results &out, unsigned lane) {
   for (int order : orders)
     out.add((order > 0) - (order < 0));
   out.add(strnlen(a, n)), out.add(strspn(a, b)), out.add(strcspn(a, b));
-  const void *const places[] = {
-      strchr(a, *b), strrchr(a, *b),           strchrnul(a, *b),         strstr(a, b),
-      strpbrk(a, b), memchr(a, *b, strlen(a)), memrchr(a, *b, strlen(a))};
+  const void *const places[] = {strcasestr(a, b),
+                                memmem(a, strlen(a), b, strlen(b)),
+                                strchr(a, *b),
+                                strrchr(a, *b),
+                                strchrnul(a, *b),
+                                strstr(a, b),
+                                strpbrk(a, b),
+                                memchr(a, *b, strlen(a)),
+                                memrchr(a, *b, strlen(a))};
   for (const void *found : places)
     out.add(found ? static_cast<const char *>(found) - a : -1);
 
@@ -196,6 +209,7 @@ BOTH void computeExactly(Results &out, unsigned lane) {
   record(buffer), strcpy(buffer, a), record(strtok_r(buffer, b, &rest)),
       record(strtok_r(nullptr, b, &rest));
   rest = strcpy(buffer, a), record(strsep(&rest, b)), record(strsep(&rest, b));
+  out.add(strxfrm(buffer, a, 9)), record(buffer);
   record(__stpcpy_chk(buffer, a, 7)), record(__strncat_chk(buffer, b, n, 10));
   record(__stpncpy_chk(buffer, b, n, 3)), record(__mempcpy_chk(buffer, a, shared, 6));
 }

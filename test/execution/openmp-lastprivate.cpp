@@ -1,0 +1,63 @@
+// `lastprivate` gives the last iteration's value, whichever thread and team run that.
+
+// RUN: %{prepare}
+// RUN: export WAYS="sliced"
+// RUN: %{as-openmp} -O2
+// RUN: %{as-openmp} -O0
+
+//--- main.cpp
+#include "offload.h"
+
+unsigned combined() {
+  unsigned last = 0, pair[2] = {};
+#pragma omp target teams distribute parallel for lastprivate(last, pair) map(last) num_teams(2)    \
+    thread_limit(64)
+  for (unsigned i = 0; i < 161; ++i)
+    last = 2 * i, pair[0] = 1, pair[1] = 1000 * i;
+  return last + pair[0] + pair[1];
+}
+
+unsigned withReduction() {
+  unsigned last = 0, sum = 0;
+#pragma omp target teams distribute parallel for lastprivate(last) map(last) reduction(+ : sum)    \
+    num_teams(3)
+  for (unsigned i = 0; i < 33; ++i)
+    last = i, sum += 1000;
+  return last + sum;
+}
+
+template <class Index> unsigned chunked(Index count, int chunk) {
+  unsigned last = 0, section = 0;
+#pragma omp target teams distribute parallel for lastprivate(last) map(last) num_teams(2)          \
+    thread_limit(64) schedule(static, chunk)
+  for (Index i = 0; i < count; ++i)
+    last = i + 1;
+#pragma omp target map(section)
+#pragma omp parallel sections lastprivate(section) num_threads(64)
+  {
+    section = 2;
+#pragma omp section
+    section = 1;
+  }
+  return last == count && section == 1;
+}
+
+unsigned chunks() {
+  const int counts[] = {1, 2, 64, 66, 131}, sizes[] = {1, 3, 50};
+  unsigned right = 0;
+  for (int count : counts)
+    for (int chunk : sizes)
+      right += chunked<int>(count, chunk) + chunked<unsigned long>(count, chunk);
+  return right;
+}
+
+int main() {
+  RUN(chunks);
+  RUN(combined);
+  RUN(withReduction);
+}
+
+//--- expected
+// chunks 30
+// combined 160321
+// withReduction 33032
