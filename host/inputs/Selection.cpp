@@ -67,20 +67,21 @@ Candidates findCandidates(const HostInputs &inputs) {
   return candidates;
 }
 
+bool isLtoOption(const LinkArgument &argument) {
+  return StringRef(argument.words.front()).ltrim('-').starts_with("plugin-opt");
+}
+
 std::vector<std::string> trialArguments(const LinkLine &line, const Candidates &candidates) {
   std::vector<std::string> words;
-  bool usesLto = false;
   for (const LinkArgument &argument : line.arguments()) {
-    bool isLtoOption = StringRef(argument.words.front()).ltrim('-').starts_with("plugin-opt");
-    usesLto |= isLtoOption;
     bool writesFiles =
         is_contained({Kind::Output, Kind::DependencyFile, Kind::Report}, argument.kind) ||
-        (isLtoOption && argument.value == "save-temps");
+        (isLtoOption(argument) && argument.value == "save-temps");
     if (!writesFiles)
       append_range(words, argument.words);
   }
-  append_values(words, "-o", "/dev/null", "--trace", "--trace", "--no-demangle");
-  if (usesLto)
+  append_values(words, "-o", "/dev/null", "--trace", "--trace", "--no-demangle", "--strip-debug");
+  if (any_of(line.arguments(), isLtoOption))
     words.emplace_back("-plugin-opt=O0");
   for (const auto &[name, namesakes] : candidates)
     for (const Candidate &candidate : namesakes)
@@ -142,7 +143,12 @@ Expected<Selection> selectObjects(HostInputs &inputs, const LinkLine &line, Stri
 
   // A second trial is needed only if the first comes upon device code that was not known.
   while (true) {
-    Expected<Transcript> transcript = workspace.capture(linker, trialArguments(line, candidates));
+    std::vector<std::string> words = trialArguments(line, candidates);
+    // GNU ld then skips the libraries that shared libraries need, such as libomptarget's libLLVM.
+    // It reads those only after it has chosen members, unless LTO makes it choose again.
+    if (none_of(line.arguments(), isLtoOption))
+      words.emplace_back("--allow-shlib-undefined");
+    Expected<Transcript> transcript = workspace.capture(linker, words);
     if (!transcript)
       return transcript.takeError();
     LinkerTrace trace = readLinkerTrace(*transcript);
