@@ -11,6 +11,7 @@ add_library(offlink-device STATIC
   compile/CodeGen.cpp
   compile/Compiler.cpp
   compile/Confinement.cpp
+  compile/DeadScopes.cpp
   compile/Deglobalize.cpp
   compile/Diagnostics.cpp
   compile/Fences.cpp

@@ -4,6 +4,7 @@
 #include "common/abi/Amdgpu.h"
 #include "common/abi/OpenMP.h"
 #include "device/compile/ByValue.h"
+#include "device/compile/DeadScopes.h"
 #include "device/compile/Deglobalize.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
@@ -146,6 +147,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   // -O0 removes nothing, and dead code would be given LDS.
   if (Error error = runPasses(slice, &machine, "elim-avail-extern,globaldce"))
     return error;
+  dropDeadScopes(slice);
   std::vector<KernelFacts> kernels = describeKernels(job.directives, slice, transcript.openMPNotes);
   if (!machine.getTargetTriple().isAMDGCN())
     return kernels;
