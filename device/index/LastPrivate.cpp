@@ -1,17 +1,21 @@
 // A `lastprivate` value takes two steps: the thread with a chunk's last iteration writes it to the
 // team's variable, and the team with the last chunk copies that out. In an SPMD kernel every thread
 // runs the team's code, and clang gives each a variable of its own, so all but one thread copy out
-// what nobody wrote. Here the team gets one variable, in LDS.
+// what nobody wrote. Here the region gets the first thread's variable, and only that thread copies
+// out.
 //
 // The runtime also errs about who has the last iteration, if the loop is unsigned or a chunk does
 // not start at a multiple of its size. That is worked out again from the bounds that it returns.
 #include "device/index/LastPrivate.h"
 #include "common/abi/OpenMP.h"
+#include "device/index/OpenMPKernel.h"
 
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
@@ -19,17 +23,10 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-constexpr uint64_t largestShared = 4096;
-
-bool calls(const User &user, StringRef start) {
-  const auto *call = dyn_cast<CallInst>(&user);
+bool calls(const Value &value, StringRef start) {
+  const auto *call = dyn_cast<CallInst>(&value);
   return call && call->getCalledFunction() &&
          call->getCalledFunction()->getName().starts_with(start);
-}
-
-bool startsLoop(const Instruction &instruction, StringRef prefix) {
-  return calls(instruction, prefix) &&
-         cast<CallInst>(instruction).arg_size() > openmp::loopIncrement;
 }
 
 /// The users of an address, and of those derived from it.
@@ -59,38 +56,59 @@ SmallVector<BasicBlockEdge> findCopyOuts(CallInst &loop) {
   return edges;
 }
 
-/// A constructor or destructor would run once for each thread, so such an object is left alone.
-bool isPlainLastPrivate(CallInst &variable, ArrayRef<BasicBlockEdge> copyOuts,
-                        const DominatorTree &tree) {
-  const auto *bytes = dyn_cast<ConstantInt>(variable.getArgOperand(0));
-  SmallVector<Instruction *> accesses = accessesOf(variable);
-  erase_if(accesses, [](const Instruction *access) { return calls(*access, openmp::freeShared); });
-  auto isCopiedOut = [&](const Instruction *access) {
-    return any_of(copyOuts, [&](const BasicBlockEdge &edge) {
-      return tree.dominates(edge, access->getParent());
-    });
-  };
-  return bytes && bytes->getZExtValue() <= largestShared && any_of(accesses, isCopiedOut) &&
-         all_of(accesses, IsaPred<LoadInst, StoreInst, MemIntrinsic>);
+/// Whether all threads of an SPMD kernel run it, outside any parallel region.
+bool isRunByWholeTeam(const Function &function) {
+  SmallPtrSet<const Function *, 4> seen;
+  const Function *outer = &function;
+  while (!outer->hasFnAttribute(openmp::kernelAttribute)) {
+    const auto *call = outer->hasOneUse() ? dyn_cast<CallInst>(outer->user_back()) : nullptr;
+    if (!call || call->getCalledFunction() != outer || !seen.insert(outer).second)
+      return false;
+    outer = call->getCaller();
+  }
+  return settingOf(*outer, openmp::KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD;
 }
 
-void moveToLds(CallInst &variable) {
-  Type *bytes = ArrayType::get(Type::getInt8Ty(variable.getContext()),
-                               cast<ConstantInt>(variable.getArgOperand(0))->getZExtValue());
-  auto *shared =
-      new GlobalVariable(*variable.getModule(), bytes, /*isConstant=*/false,
-                         GlobalValue::InternalLinkage, PoisonValue::get(bytes), "lastprivate",
+/// The stores that hand an address to a parallel region.
+SmallVector<StoreInst *> findCaptures(Function &team) {
+  SetVector<StoreInst *> captures;
+  for (Instruction &instruction : instructions(team))
+    if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction())
+      if (const auto *entry = openmp::EntryPoint::find(call->getCalledFunction()->getName());
+          entry && entry->is(openmp::EntryPoint::Forks) && call->arg_size() > openmp::forkCaptures)
+        if (auto *list = dyn_cast<AllocaInst>(
+                call->getArgOperand(openmp::forkCaptures)->stripPointerCasts()))
+          for (Instruction *access : accessesOf(*list))
+            if (auto *store = dyn_cast<StoreInst>(access))
+              captures.insert(store);
+  return to_vector(captures);
+}
+
+Value *isFirstThread(IRBuilder<> &builder) {
+  return builder.CreateIsNull(
+      builder.CreateIntrinsic(builder.getInt32Ty(), Intrinsic::amdgcn_workitem_id_x, {}));
+}
+
+/// Returns the address that the first thread got. It passes through LDS, where the other threads
+/// write beside it.
+Value *shareAddress(CallInst &variable) {
+  IRBuilder<> builder(variable.getNextNode());
+  Type *pair = ArrayType::get(variable.getType(), 2);
+  auto *slots =
+      new GlobalVariable(*variable.getModule(), pair, /*isConstant=*/false,
+                         GlobalValue::InternalLinkage, PoisonValue::get(pair), "lastprivate",
                          nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
-  shared->setAlignment(Align(openmp::heapAlignment));
-  for (Instruction *access : accessesOf(variable))
-    if (calls(*access, openmp::freeShared))
-      access->eraseFromParent();
-  variable.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(shared, variable.getType()));
-  variable.eraseFromParent();
+  Value *own = builder.CreateZExt(builder.CreateNot(isFirstThread(builder)), builder.getInt32Ty());
+  builder.CreateStore(&variable, builder.CreateGEP(variable.getType(), slots, own));
+  SyncScope::ID workGroup = variable.getContext().getOrInsertSyncScopeID("workgroup");
+  builder.CreateFence(AtomicOrdering::Release, workGroup);
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::amdgcn_s_barrier, {});
+  builder.CreateFence(AtomicOrdering::Acquire, workGroup);
+  return builder.CreateLoad(variable.getType(), slots, /*isVolatile=*/true);
 }
 
 /// The caller's chunks start at `first`, `first + stride` and so on, and are equally long.
-void recomputeIsLast(CallInst &loop) {
+void recomputeIsLast(CallInst &loop, bool onlyFirstThread) {
   Value *flag = loop.getArgOperand(openmp::loopIsLast);
   if (none_of(accessesOf(*flag->stripPointerCasts()), IsaPred<LoadInst>))
     return;
@@ -107,24 +125,49 @@ void recomputeIsLast(CallInst &loop) {
   Value *inChunk = builder.CreateURem(builder.CreateSub(end, first), stride);
   Value *startsInside = builder.CreateICmpULE(first, end);
   Value *reachesEnd = builder.CreateICmpULE(builder.CreateAdd(first, inChunk), last);
-  builder.CreateStore(
-      builder.CreateZExt(builder.CreateAnd(startsInside, reachesEnd), builder.getInt32Ty()), flag);
+  Value *isLast = builder.CreateAnd(startsInside, reachesEnd);
+  if (onlyFirstThread)
+    isLast = builder.CreateAnd(isLast, isFirstThread(builder));
+  builder.CreateStore(builder.CreateZExt(isLast, builder.getInt32Ty()), flag);
 }
 
-void shareVariables(Function &team) {
+/// Returns whether the regions now have the first thread's variables.
+bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
   SmallVector<BasicBlockEdge> copyOuts;
-  SmallVector<CallInst *> variables;
-  for (Instruction &instruction : instructions(team))
-    if (startsLoop(instruction, openmp::distributeLoopPrefix))
-      append_range(copyOuts, findCopyOuts(cast<CallInst>(instruction)));
-    else if (calls(instruction, openmp::allocateShared))
-      variables.push_back(cast<CallInst>(&instruction));
-  if (copyOuts.empty())
-    return;
+  for (CallInst *loop : loops)
+    append_range(copyOuts, findCopyOuts(*loop));
+  if (copyOuts.empty() || !isRunByWholeTeam(team))
+    return false;
   DominatorTree tree(team);
-  for (CallInst *variable : variables)
-    if (isPlainLastPrivate(*variable, copyOuts, tree))
-      moveToLds(*variable);
+  auto isCopyOut = [&](const Instruction *access) {
+    return !calls(*access, openmp::freeShared) && !access->isLifetimeStartOrEnd() &&
+           any_of(copyOuts, [&](const BasicBlockEdge &edge) {
+             return tree.dominates(edge, access->getParent());
+           });
+  };
+  SmallVector<StoreInst *> captures = findCaptures(team);
+  erase_if(captures, [&](StoreInst *capture) {
+    Value *object = capture->getValueOperand()->stripPointerCasts();
+    return !(isa<AllocaInst>(object) || calls(*object, openmp::allocateShared)) ||
+           none_of(accessesOf(*object), isCopyOut);
+  });
+  // No other thread can reach a variable on the stack.
+  if (captures.empty() || !all_of(captures, [](StoreInst *capture) {
+        return isa<CallInst>(capture->getValueOperand());
+      }))
+    return false;
+  for (StoreInst *capture : captures)
+    capture->setOperand(0, shareAddress(*cast<CallInst>(capture->getValueOperand())));
+  return true;
+}
+
+SmallVector<CallInst *> findLoops(Function &function, StringRef prefix) {
+  SmallVector<CallInst *> loops;
+  for (Instruction &instruction : instructions(function))
+    if (calls(instruction, prefix) &&
+        cast<CallInst>(instruction).arg_size() > openmp::loopIncrement)
+      loops.push_back(cast<CallInst>(&instruction));
+  return loops;
 }
 
 } // namespace
@@ -133,11 +176,12 @@ void repairLastPrivates(Module &input) {
   if (!input.getModuleFlag(openmp::deviceModuleFlag))
     return;
   for (Function &function : input) {
-    shareVariables(function);
-    for (Instruction &instruction : make_early_inc_range(instructions(function)))
-      if (startsLoop(instruction, openmp::distributeLoopPrefix) ||
-          startsLoop(instruction, openmp::staticLoopPrefix))
-        recomputeIsLast(cast<CallInst>(instruction));
+    SmallVector<CallInst *> teamLoops = findLoops(function, openmp::distributeLoopPrefix);
+    bool isShared = shareVariables(function, teamLoops);
+    for (CallInst *loop : teamLoops)
+      recomputeIsLast(*loop, isShared);
+    for (CallInst *loop : findLoops(function, openmp::staticLoopPrefix))
+      recomputeIsLast(*loop, /*onlyFirstThread=*/false);
   }
 }
 

@@ -51,13 +51,34 @@ unsigned chunks() {
   return right;
 }
 
+BEGIN_DEVICE
+struct Large {
+  unsigned words[1100], assignments = 0;
+  NOINLINE Large &operator=(const Large &other) {
+    words[1099] = other.words[1099], ++assignments;
+    return *this;
+  }
+};
+END_DEVICE
+
+unsigned object() {
+  Large last;
+#pragma omp target teams distribute parallel for lastprivate(last) map(last) num_teams(2)          \
+    thread_limit(64)
+  for (unsigned i = 0; i < 70; ++i)
+    last.words[1099] = i;
+  return 1000 * last.assignments + last.words[1099];
+}
+
 int main() {
+  RUN(object);
   RUN(chunks);
   RUN(combined);
   RUN(withReduction);
 }
 
 //--- expected
+// object 1069
 // chunks 30
 // combined 160321
 // withReduction 33032
