@@ -74,6 +74,7 @@ constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
                               level = "omp_get_level", activeLevel = "omp_get_active_level",
                               inParallel = "omp_in_parallel", teamSize = "omp_get_num_threads",
                               teamSizeAtLevel = "omp_get_team_size",
+                              largestTeam = "omp_get_max_threads",
                               threadNumber = "omp_get_thread_num";
 } // namespace query
 

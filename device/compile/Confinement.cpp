@@ -75,6 +75,12 @@ Function *declareScreen(Module &slice, Type *type) {
   return screen;
 }
 
+/// Null once the optimiser has folded its parameter away, as OpenMPOpt then no longer knows it.
+Function *findAllocator(Module &slice) {
+  Function *allocate = slice.getFunction(openmp::allocateShared);
+  return allocate && allocate->arg_size() == 1 ? allocate : nullptr;
+}
+
 /// With the padding that its alignment may cost. Zero if the variable is not in LDS.
 uint64_t ldsBytesOf(const GlobalVariable &variable) {
   if (variable.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS || variable.use_empty())
@@ -201,7 +207,7 @@ void Confinement::hideLoads(Function &function) {
 }
 
 void Confinement::hideRecursiveAllocations() {
-  const Function *allocate = slice.getFunction(openmp::allocateShared);
+  const Function *allocate = findAllocator(slice);
   if (!allocate || allocate->use_empty())
     return;
   SmallVector<CallBase *> allocations;
@@ -223,7 +229,7 @@ void Confinement::hideLargeAllocations() {
   auto kernels = make_filter_range(slice, [](const Function &function) {
     return function.hasFnAttribute(openmp::kernelAttribute);
   });
-  Function *allocate = slice.getFunction(openmp::allocateShared);
+  Function *allocate = findAllocator(slice);
   if (!allocate || kernels.empty())
     return;
   const Processor *processor =

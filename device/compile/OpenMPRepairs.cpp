@@ -1,6 +1,7 @@
 #include "device/compile/OpenMPRepairs.h"
 
 #include "common/abi/Amdgpu.h"
+#include "device/compile/Confinement.h"
 #include "device/compile/OpenMPCalls.h"
 #include "device/index/OpenMPKernel.h"
 #include "device/support/Accesses.h"
@@ -24,6 +25,27 @@ void dropImpossibleThreadLimits(Module &slice) {
     if (kernel.getFnAttributeAsParsedInteger(openmp::threadLimitAttribute) >
         amdgpu::largestWorkGroup)
       kernel.removeFnAttr(openmp::threadLimitAttribute);
+}
+
+void answerQueriesOfConstructors(Module &slice) {
+  bool hasConstructors =
+      slice.getNamedGlobal("llvm.global_ctors") || slice.getNamedGlobal("llvm.global_dtors");
+  if (!hasConstructors || any_of(slice, [](const Function &function) {
+        return function.hasFnAttribute(openmp::kernelAttribute);
+      }))
+    return;
+  namespace query = openmp::query;
+  constexpr std::pair<StringLiteral, int> answers[] = {
+      {query::threadNumber, 0}, {query::teamSize, 1},    {query::largestTeam, 1},
+      {query::level, 0},        {query::activeLevel, 0}, {query::inParallel, 0}};
+  for (auto [name, answer] : answers)
+    if (Function *function = slice.getFunction(name); function && isMarkedAsRuntime(*function))
+      for (User *user : make_early_inc_range(function->users()))
+        if (auto *call = dyn_cast<CallInst>(user);
+            call && call->getCalledOperand() == function && call->getType()->isIntegerTy()) {
+          call->replaceAllUsesWith(ConstantInt::get(call->getType(), answer));
+          call->eraseFromParent();
+        }
 }
 
 void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {

@@ -14,6 +14,10 @@ void dropFalseNoRecurse(llvm::Module &slice);
 /// even if no GPU has one so large.
 void dropImpossibleThreadLimits(llvm::Module &slice);
 
+/// Before optimisation. Constructors and destructors run in one thread, before any kernel has set
+/// the runtime's state. Reading that state would make them unreachable.
+void answerQueriesOfConstructors(llvm::Module &slice);
+
 // These two are for an optimised AMDGPU slice.
 
 /// A generic kernel's main thread takes a wave of its own. Launched with less than one, as its

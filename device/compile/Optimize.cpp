@@ -137,6 +137,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
+    answerQueriesOfConstructors(slice);
     moveUnsharedToStack(slice);
     append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
     if (machine.getTargetTriple().isAMDGCN())

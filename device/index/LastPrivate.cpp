@@ -29,14 +29,25 @@ bool calls(const Value &value, StringRef start) {
          call->getCalledFunction()->getName().starts_with(start);
 }
 
-/// The users of an address, and of those derived from it.
-SmallVector<Instruction *> accessesOf(Value &address) {
-  SmallVector<Instruction *> accesses;
-  for (User *user : address.users())
-    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
-      append_range(accesses, accessesOf(*user));
-    else if (auto *access = dyn_cast<Instruction>(user))
-      accesses.push_back(access);
+/// The users of an address, and of those derived from it. Unoptimised code keeps such an address in
+/// a local variable, whose loads then stand for it.
+SetVector<Instruction *> accessesOf(Value &address) {
+  SetVector<Instruction *> accesses;
+  SetVector<Value *> aliases;
+  aliases.insert(&address);
+  for (size_t next = 0; next < aliases.size(); ++next)
+    for (User *user : aliases[next]->users()) {
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
+        aliases.insert(user);
+      else if (auto *access = dyn_cast<Instruction>(user))
+        accesses.insert(access);
+      if (auto *store = dyn_cast<StoreInst>(user);
+          store && store->getValueOperand() == aliases[next] &&
+          isa<AllocaInst>(store->getPointerOperand()->stripPointerCasts()))
+        for (User *reader : store->getPointerOperand()->users())
+          if (isa<LoadInst>(reader))
+            aliases.insert(reader);
+    }
   return accesses;
 }
 
@@ -91,7 +102,7 @@ Value *isFirstThread(IRBuilder<> &builder) {
 
 /// Returns the address that the first thread got. It passes through LDS, where the other threads
 /// write beside it.
-Value *shareAddress(CallInst &variable) {
+Value *shareAddress(Instruction &variable) {
   IRBuilder<> builder(variable.getNextNode());
   Type *pair = ArrayType::get(variable.getType(), 2);
   auto *slots =
@@ -146,19 +157,21 @@ bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
            });
   };
   SmallVector<StoreInst *> captures = findCaptures(team);
-  erase_if(captures, [&](StoreInst *capture) {
-    Value *object = capture->getValueOperand()->stripPointerCasts();
-    return !(isa<AllocaInst>(object) || calls(*object, openmp::allocateShared)) ||
-           none_of(accessesOf(*object), isCopyOut);
-  });
+  SmallVector<std::pair<StoreInst *, Instruction *>> handovers;
+  for (Instruction &variable : instructions(team)) {
+    if (!isa<AllocaInst>(variable) && !calls(variable, openmp::allocateShared))
+      continue;
+    if (SetVector<Instruction *> accesses = accessesOf(variable); any_of(accesses, isCopyOut))
+      for (StoreInst *capture : captures)
+        if (accesses.contains(capture))
+          handovers.emplace_back(capture, &variable);
+  }
   // No other thread can reach a variable on the stack.
-  if (captures.empty() || !all_of(captures, [](StoreInst *capture) {
-        return isa<CallInst>(capture->getValueOperand());
-      }))
+  if (any_of(make_second_range(handovers), IsaPred<AllocaInst>))
     return false;
-  for (StoreInst *capture : captures)
-    capture->setOperand(0, shareAddress(*cast<CallInst>(capture->getValueOperand())));
-  return true;
+  for (auto [capture, variable] : handovers)
+    capture->setOperand(0, shareAddress(*variable));
+  return !handovers.empty();
 }
 
 SmallVector<CallInst *> findLoops(Function &function, StringRef prefix) {

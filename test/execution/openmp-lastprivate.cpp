@@ -9,12 +9,12 @@
 #include "offload.h"
 
 unsigned combined() {
-  unsigned last = 0, pair[2] = {};
-#pragma omp target teams distribute parallel for lastprivate(last, pair) map(last) num_teams(2)    \
-    thread_limit(64)
+  unsigned last = 0, pair[2] = {}, target = 0, &reference = target;
+#pragma omp target teams distribute parallel for lastprivate(last, pair, reference)                \
+    map(last, reference) num_teams(2) thread_limit(64)
   for (unsigned i = 0; i < 161; ++i)
-    last = 2 * i, pair[0] = 1, pair[1] = 1000 * i;
-  return last + pair[0] + pair[1];
+    last = 2 * i, pair[0] = 1, reference = i, pair[1] = 1000 * i;
+  return last + pair[0] + pair[1] + target;
 }
 
 unsigned withReduction() {
@@ -80,5 +80,5 @@ int main() {
 //--- expected
 // object 1069
 // chunks 30
-// combined 160321
+// combined 160481
 // withReduction 33032

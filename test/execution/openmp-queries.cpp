@@ -56,6 +56,13 @@ unsigned inTeams() {
   return sum;
 }
 
+BEGIN_DEVICE
+struct Early {
+  unsigned value = traced(5, true) + omp_get_thread_num();
+} early;
+END_DEVICE
+
+KERNEL(constructed) { return early.value; }
 KERNEL(tracing) { return traced(1, opaque(true)) + jump(1, false); }
 KERNEL(jumping) { return jump(2, false); }
 
@@ -68,6 +75,7 @@ unsigned bare() {
 }
 
 int main() {
+  RUN(constructed);
   RUN(tracing);
   RUN(jumping);
   RUN(bare);
@@ -77,6 +85,7 @@ int main() {
 }
 
 //--- expected
+// constructed 1920
 // tracing 25024
 // jumping 16768
 // bare 15
