@@ -55,7 +55,8 @@ BEGIN_DEVICE
 struct Large {
   unsigned words[1100], assignments = 0;
   NOINLINE Large &operator=(const Large &other) {
-    words[1099] = other.words[1099], ++assignments;
+    if (this != &other)
+      words[1099] = other.words[1099], ++assignments;
     return *this;
   }
 };
