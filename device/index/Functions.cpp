@@ -3,6 +3,7 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/Hip.h"
+#include "common/abi/OpenMP.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
@@ -118,6 +119,8 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
   for (const Instruction &instruction : instructions(function)) {
     symbol.weight += !instruction.isDebugOrPseudoInst();
     symbol.needsKernel |= needsKernel(instruction);
+    if (const auto *call = dyn_cast<CallBase>(&instruction))
+      symbol.globalizedVariables += call->getCalledOperand()->getName() == openmp::allocateShared;
     symbol.hasVariableArray |=
         isa<AllocaInst>(instruction) && !isa<Constant>(instruction.getOperand(0));
   }

@@ -94,6 +94,8 @@ struct Symbol {
   uint64_t weight = 0;
   /// The instructions of a function that the inliner counts, scaled down by its bonuses.
   uint64_t inlineCost = 0;
+  /// The local variables that an OpenMP function asks the runtime for.
+  uint64_t globalizedVariables = 0;
   uint64_t alignment = 1;
   /// The most work-items in a work-group of a kernel.
   uint32_t workGroupSize = 0;
@@ -145,13 +147,13 @@ struct Symbol {
 
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
-          self.waveSize, self.weight, self.inlineCost, self.alignment, self.workGroupSize,
-          self.exported, self.retained, self.constant, self.noInline, self.needsCallers,
-          self.hasFixedSignature, self.hasVariableArray, self.limitsRegisters, self.callsUnknown,
-          self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
-          self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
-          self.signature, self.contentsHash, self.integer, self.edges, self.handovers,
-          self.selectors);
+          self.waveSize, self.weight, self.inlineCost, self.globalizedVariables, self.alignment,
+          self.workGroupSize, self.exported, self.retained, self.constant, self.noInline,
+          self.needsCallers, self.hasFixedSignature, self.hasVariableArray, self.limitsRegisters,
+          self.callsUnknown, self.executionMode, self.hasOffset, self.hasMismatchedCall,
+          self.needsKernel, self.isEagerlyInlined, self.isTargetRegion, self.readOnly,
+          self.addressSpace, self.signature, self.contentsHash, self.integer, self.edges,
+          self.handovers, self.selectors);
   }
 };
 

@@ -77,9 +77,11 @@ void weighFunctions(const Program &program, const Thresholds &thresholds, Sharin
     ComponentWeights weights;
     for (NodeId id : members) {
       const Symbol &symbol = program.symbol(id);
+      // A call through a pointer may share any of them, so none moves to the stack.
+      uint64_t onHeap = sharing[id].callsEscaped ? symbol.globalizedVariables : 0;
       for (uint64_t *sum : {&weights.copy, &weights.whole, &weights.body})
-        add(*sum, symbol.isCode() ? symbol.weight : 0);
-      add(weights.inlineCost, symbol.inlineCost);
+        add(*sum, symbol.isCode() ? symbol.weight + onHeap * thresholds.heapVariableWeight : 0);
+      add(weights.inlineCost, symbol.inlineCost + onHeap * thresholds.heapVariableInlineCost);
       weights.isNeverInlined |= symbol.noInline || is_contained(sharing.callees[id], id);
       // Each copy of a call through a pointer would be shown all that it may call.
       weights.isEager |=

@@ -12,6 +12,8 @@ namespace offlink::device {
 struct Thresholds {
   /// The inline costs above which the AMDGPU inliner leaves a call, in the two cases of Inlining.h.
   uint64_t inlinerLimit = 480, eagerInlinerLimit = 9000;
+  /// What the runtime's allocator adds to a function for each variable that stays on the heap.
+  uint64_t heapVariableWeight = 150, heapVariableInlineCost = 25;
   /// What a job costs before its first instruction. Functions that weigh less are grouped, by
   /// input, into slices of about `lightSlice`.
   uint64_t jobWeight = 200, lightSlice = 4000;
