@@ -23,7 +23,9 @@ add_library(offlink-common STATIC
   format/ImageSections.cpp
   format/Metadata.cpp
   format/OffloadBinary.cpp
-  format/Symbols.cpp)
+  format/Symbols.cpp
+  ir/Captures.cpp
+  ir/PrivateReferences.cpp)
 target_link_libraries(offlink-common PUBLIC offlink-llvm)
 target_precompile_headers(offlink-common PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/Module.h> <llvm/Object/ELF.h> <llvm/TargetParser/Triple.h> <map>)

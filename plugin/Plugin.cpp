@@ -1,6 +1,7 @@
 // The pass plugin that offlink.cfg loads into clang. It leaves all but AMDGPU code alone.
 
 #include "common/LlvmRelease.h"
+#include "common/ir/PrivateReferences.h"
 #include "plugin/ConstantMemory.h"
 #include "plugin/Delegate.h"
 
@@ -25,9 +26,15 @@ template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInf
   }
 };
 
+/// The link does this too, but by then the optimiser may have dropped stores that did not fit.
+bool repairOpenMP(Module &module, ModuleAnalysisManager &) {
+  return enlargePrivateReferences(module);
+}
+
 void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<makePrivateVariablesWritable>());
+    passes.addPass(Step<repairOpenMP>());
   });
   // By now unused functions are gone and most variables are in registers, but nothing is inlined.
   builder.registerPipelineEarlySimplificationEPCallback(

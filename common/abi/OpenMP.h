@@ -13,7 +13,8 @@ constexpr llvm::StringLiteral kernelEnvironmentSuffix = "_kernel_environment",
                               dynamicEnvironmentSuffix = "_dynamic_environment";
 
 /// A kernel environment begins with one byte for each of these, at this offset.
-enum class KernelSetting : unsigned { UsesGenericStateMachine = 0, ExecutionMode = 2 };
+enum class KernelSetting : unsigned { UsesGenericStateMachine, MayNestRegions, ExecutionMode };
+constexpr unsigned kernelEnvironmentBytes = 48;
 
 /// Among those settings, the number of the one that limits the threads of a launch.
 constexpr unsigned maxThreadsField = 4;
@@ -74,7 +75,6 @@ constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
                               level = "omp_get_level", activeLevel = "omp_get_active_level",
                               inParallel = "omp_in_parallel", teamSize = "omp_get_num_threads",
                               teamSizeAtLevel = "omp_get_team_size",
-                              largestTeam = "omp_get_max_threads",
                               threadNumber = "omp_get_thread_num";
 } // namespace query
 

@@ -1,6 +1,7 @@
 #include "device/compile/OpenMPCalls.h"
 
 #include "common/abi/OpenMP.h"
+#include "common/ir/Captures.h"
 #include "device/compile/Confinement.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -82,10 +83,7 @@ SetVector<Function *> OpenMPCalls::reachedFrom(const SetVector<Function *> &star
 
 bool OpenMPCalls::mayForkThroughPointer() const {
   return any_of(follow({callees.back().begin(), callees.back().end()}),
-                [](const Function *function) {
-                  const auto *entry = openmp::EntryPoint::find(function->getName());
-                  return entry && entry->is(openmp::EntryPoint::Forks);
-                });
+                [](const Function *function) { return isFork(function->getName()); });
 }
 
 } // namespace offlink::device

@@ -8,12 +8,34 @@
 
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/ConstantFold.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 
 namespace offlink::device {
+namespace {
+
+bool reachesRuntime(Function &kernel) {
+  SetVector<Function *> start;
+  start.insert(&kernel);
+  return any_of(OpenMPCalls(*kernel.getParent()).reachedFrom(start),
+                [](const Function *function) { return isMarkedAsRuntime(*function); });
+}
+
+GlobalVariable *addSpmdEnvironment(Module &slice) {
+  std::array<uint8_t, openmp::kernelEnvironmentBytes> settings{};
+  settings[to_underlying(KernelSetting::MayNestRegions)] = 1;
+  settings[to_underlying(KernelSetting::ExecutionMode)] = omp::OMP_TGT_EXEC_MODE_SPMD;
+  Constant *value = ConstantDataArray::get(slice.getContext(), settings);
+  auto *environment = new GlobalVariable(
+      slice, value->getType(), /*isConstant=*/true, GlobalValue::PrivateLinkage, value,
+      "startup.environment", nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::GLOBAL_ADDRESS);
+  environment->setAlignment(Align::Of<uint64_t>());
+  return environment;
+}
+
+} // namespace
 
 void dropFalseNoRecurse(Module &slice) {
   for (Function *function : OpenMPCalls(slice).recursiveFunctions())
@@ -27,25 +49,19 @@ void dropImpossibleThreadLimits(Module &slice) {
       kernel.removeFnAttr(openmp::threadLimitAttribute);
 }
 
-void answerQueriesOfConstructors(Module &slice) {
-  bool hasConstructors =
-      slice.getNamedGlobal("llvm.global_ctors") || slice.getNamedGlobal("llvm.global_dtors");
-  if (!hasConstructors || any_of(slice, [](const Function &function) {
-        return function.hasFnAttribute(openmp::kernelAttribute);
-      }))
+void startRuntimeForConstructors(Module &slice) {
+  Function *initialize = slice.getFunction(openmp::initializeKernel);
+  if (!initialize || !isMarkedAsRuntime(*initialize))
     return;
-  namespace query = openmp::query;
-  constexpr std::pair<StringLiteral, int> answers[] = {
-      {query::threadNumber, 0}, {query::teamSize, 1},    {query::largestTeam, 1},
-      {query::level, 0},        {query::activeLevel, 0}, {query::inParallel, 0}};
-  for (auto [name, answer] : answers)
-    if (Function *function = slice.getFunction(name); function && isMarkedAsRuntime(*function))
-      for (User *user : make_early_inc_range(function->users()))
-        if (auto *call = dyn_cast<CallInst>(user);
-            call && call->getCalledOperand() == function && call->getType()->isIntegerTy()) {
-          call->replaceAllUsesWith(ConstantInt::get(call->getType(), answer));
-          call->eraseFromParent();
-        }
+  for (StringRef name : amdgpu::startupKernels) {
+    Function *kernel = slice.getFunction(name);
+    if (!kernel || kernel->isDeclaration() || !reachesRuntime(*kernel))
+      continue;
+    IRBuilder<> builder(&*kernel->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    // Only a reduction over teams would look at the second, the environment of the launch.
+    Value *environment = builder.CreateAddrSpaceCast(addSpmdEnvironment(slice), builder.getPtrTy());
+    builder.CreateCall(initialize, SmallVector<Value *>(initialize->arg_size(), environment));
+  }
 }
 
 void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {

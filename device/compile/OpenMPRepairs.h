@@ -14,9 +14,9 @@ void dropFalseNoRecurse(llvm::Module &slice);
 /// even if no GPU has one so large.
 void dropImpossibleThreadLimits(llvm::Module &slice);
 
-/// Before optimisation. Constructors and destructors run in one thread, before any kernel has set
-/// the runtime's state. Reading that state would make them unreachable.
-void answerQueriesOfConstructors(llvm::Module &slice);
+/// Before optimisation. The kernels that run constructors and destructors do not set the runtime's
+/// state, so code that reads it would be unreachable. They now start as SPMD kernels of one thread.
+void startRuntimeForConstructors(llvm::Module &slice);
 
 // These two are for an optimised AMDGPU slice.
 

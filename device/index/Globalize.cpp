@@ -9,6 +9,7 @@
 #include "device/index/Globalize.h"
 
 #include "common/abi/OpenMP.h"
+#include "common/ir/Captures.h"
 #include "device/index/OpenMPKernel.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -32,11 +33,6 @@ SmallVector<CallInst *> callsIn(Function &function, function_ref<bool(StringRef)
         call && call->getCalledFunction() && isWanted(call->getCalledFunction()->getName()))
       calls.push_back(call);
   return calls;
-}
-
-bool isFork(StringRef name) {
-  const auto *entry = openmp::EntryPoint::find(name);
-  return entry && entry->is(openmp::EntryPoint::Forks);
 }
 
 /// Those that a team's main thread may run while the others wait.
@@ -66,19 +62,10 @@ void addPointees(const CallInst &variable, Captures &captures) {
     }
 }
 
-void addCapturedAddresses(CallInst &fork, Captures &captures) {
-  const DataLayout &layout = fork.getModule()->getDataLayout();
-  const Value *list = fork.getArgOperand(openmp::forkCaptures)->stripPointerCasts();
-  const auto *region = dyn_cast<Function>(fork.getArgOperand(openmp::forkRegion));
-  for (Instruction &instruction : instructions(*fork.getFunction())) {
-    auto *store = dyn_cast<StoreInst>(&instruction);
-    int64_t offset = 0;
-    if (!store || !store->getValueOperand()->getType()->isPointerTy() ||
-        GetPointerBaseWithConstantOffset(store->getPointerOperand(), offset, layout) != list)
-      continue;
+void addCapturedAddresses(Function &function, Captures &captures) {
+  for (auto [store, parameter] : findCaptures(function)) {
     captures.all.insert(store->getValueOperand());
-    uint64_t parameter = openmp::firstCapturedParameter + offset / layout.getPointerSize();
-    if (!region || parameter >= region->arg_size() || !region->getArg(parameter)->onlyReadsMemory())
+    if (!parameter || !parameter->onlyReadsMemory())
       captures.written.insert(store->getValueOperand());
     // Clang shares a captured pointer variable, but not what it points to.
     if (const auto *variable = dyn_cast<CallInst>(store->getValueOperand()))
@@ -325,9 +312,7 @@ void globalizeSharedObjects(Module &input) {
   SetVector<Function *> sequential = findSequentialFunctions(input);
   Captures captures;
   for (Function *function : sequential)
-    for (CallInst *fork : callsIn(*function, isFork))
-      if (fork->arg_size() > openmp::forkCaptures)
-        addCapturedAddresses(*fork, captures);
+    addCapturedAddresses(*function, captures);
   SetVector<AllocaInst *> written = findObjects(captures.written, /*throughMembers=*/false);
   for (AllocaInst *local : findObjects(captures.all, /*throughMembers=*/true))
     if (sequential.contains(local->getFunction()))

@@ -8,6 +8,7 @@
 // not start at a multiple of its size. That is worked out again from the bounds that it returns.
 #include "device/index/LastPrivate.h"
 #include "common/abi/OpenMP.h"
+#include "common/ir/Captures.h"
 #include "device/index/OpenMPKernel.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -80,21 +81,6 @@ bool isRunByWholeTeam(const Function &function) {
   return settingOf(*outer, openmp::KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD;
 }
 
-/// The stores that hand an address to a parallel region.
-SmallVector<StoreInst *> findCaptures(Function &team) {
-  SetVector<StoreInst *> captures;
-  for (Instruction &instruction : instructions(team))
-    if (auto *call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction())
-      if (const auto *entry = openmp::EntryPoint::find(call->getCalledFunction()->getName());
-          entry && entry->is(openmp::EntryPoint::Forks) && call->arg_size() > openmp::forkCaptures)
-        if (auto *list = dyn_cast<AllocaInst>(
-                call->getArgOperand(openmp::forkCaptures)->stripPointerCasts()))
-          for (Instruction *access : accessesOf(*list))
-            if (auto *store = dyn_cast<StoreInst>(access))
-              captures.insert(store);
-  return to_vector(captures);
-}
-
 Value *isFirstThread(IRBuilder<> &builder) {
   return builder.CreateIsNull(
       builder.CreateIntrinsic(builder.getInt32Ty(), Intrinsic::amdgcn_workitem_id_x, {}));
@@ -156,15 +142,15 @@ bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
              return tree.dominates(edge, access->getParent());
            });
   };
-  SmallVector<StoreInst *> captures = findCaptures(team);
-  SmallVector<std::pair<StoreInst *, Instruction *>> handovers;
+  SmallVector<Capture> captures = findCaptures(team);
+  SetVector<std::pair<StoreInst *, Instruction *>> handovers;
   for (Instruction &variable : instructions(team)) {
     if (!isa<AllocaInst>(variable) && !calls(variable, openmp::allocateShared))
       continue;
     if (SetVector<Instruction *> accesses = accessesOf(variable); any_of(accesses, isCopyOut))
-      for (StoreInst *capture : captures)
-        if (accesses.contains(capture))
-          handovers.emplace_back(capture, &variable);
+      for (const Capture &capture : captures)
+        if (accesses.contains(capture.store))
+          handovers.insert({capture.store, &variable});
   }
   // No other thread can reach a variable on the stack.
   if (any_of(make_second_range(handovers), IsaPred<AllocaInst>))

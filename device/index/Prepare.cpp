@@ -1,6 +1,7 @@
 #include "device/index/Prepare.h"
 
 #include "common/abi/OpenMP.h"
+#include "common/ir/PrivateReferences.h"
 #include "device/index/Globalize.h"
 #include "device/index/LastPrivate.h"
 #include "device/index/LibraryCalls.h"
@@ -41,6 +42,7 @@ void dropStrayLocations(Module &input) {
 void prepareModule(Module &input) {
   demoteConstructorKernels(input);
   dropStrayLocations(input);
+  enlargePrivateReferences(input);
   globalizeSharedObjects(input);
   if (Triple(input.getTargetTriple()).isAMDGCN()) {
     repairLastPrivates(input);

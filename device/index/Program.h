@@ -95,6 +95,10 @@ struct Program {
         found.push_back(named->second);
     return found;
   }
+  /// The runtime's function that sets its state for a kernel.
+  std::optional<NodeId> runtimeStart() const {
+    return runtimeInput ? std::optional(byName.lookup(openmp::initializeKernel)) : std::nullopt;
+  }
   /// Whether the node is one of openmp::threadQueries.
   bool isThreadQuery(NodeId node) const {
     return knowsRuntime && nodes[node].inRuntime && nodes[node].live &&

@@ -172,6 +172,8 @@ void markLive(Program &program) {
   }
   for (const ResolvedStructor &structor : program.structors)
     reach(structor.function);
+  if (std::optional<NodeId> start = program.runtimeStart(); start && !program.structors.empty())
+    reach(*start);
   for_each(program.allocators(), reach);
   while (!pending.empty()) {
     NodeId user = pending.back();

@@ -12,7 +12,7 @@ class Collector {
 public:
   Collector(const Plan &plan, Slice &slice)
       : program(plan.program()), sharing(plan.sharing), thresholds(plan.options.thresholds),
-        slice(slice), startsRuntime(!slice.startup && none_of(slice.defined, [&](NodeId id) {
+        slice(slice), startsRuntime(none_of(slice.defined, [&](NodeId id) {
           const Symbol &symbol = program.symbol(id);
           return symbol.kind == Kind::Kernel && symbol.executionMode == 0;
         })) {}
@@ -26,6 +26,11 @@ public:
       for (const ResolvedStructor &structor : program.structors)
         call(structor.function, /*whole=*/true);
     drain();
+    if (std::optional<NodeId> start = program.runtimeStart();
+        start && slice.startup && reachesRuntime()) {
+      call(*start, /*whole=*/true);
+      drain();
+    }
     if (mayGlobalizeMore()) {
       for (NodeId allocator : program.allocators())
         call(allocator, /*whole=*/false);
@@ -109,6 +114,10 @@ private:
     }
   }
 
+  bool reachesRuntime() const {
+    return any_of(make_first_range(roles), [&](NodeId id) { return program.nodes[id].inRuntime; });
+  }
+
   bool callsPointer() const {
     return any_of(make_first_range(roles), [&](NodeId id) {
       const Node &node = program.nodes[id];
@@ -163,7 +172,7 @@ private:
   const Sharing &sharing;
   const Thresholds &thresholds;
   Slice &slice;
-  /// Whether all its kernels start the OpenMP runtime. Bare ones and constructors do not.
+  /// Whether all its kernels start the OpenMP runtime. Bare ones do not.
   bool startsRuntime;
   DenseMap<NodeId, Role> roles;
   DenseSet<std::pair<NodeId, unsigned>> visited;

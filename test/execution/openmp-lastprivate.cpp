@@ -71,7 +71,22 @@ unsigned object() {
   return 1000 * last.assignments + last.words[1099];
 }
 
+struct Wide {
+  double values[40];
+};
+
+unsigned wideReference() {
+  Wide object{}, &last = object;
+#pragma omp target teams distribute parallel for lastprivate(last) map(last) num_teams(2)          \
+    thread_limit(64)
+  for (int i = 0; i < 128; ++i)
+    for (int k = 0; k < 40; ++k)
+      last.values[k] = i + k;
+  return 1000 * object.values[0] + object.values[39];
+}
+
 int main() {
+  RUN(wideReference);
   RUN(object);
   RUN(chunks);
   RUN(combined);
@@ -79,6 +94,7 @@ int main() {
 }
 
 //--- expected
+// wideReference 127166
 // object 1069
 // chunks 30
 // combined 160481

@@ -59,6 +59,13 @@ unsigned inTeams() {
 BEGIN_DEVICE
 struct Early {
   unsigned value = traced(5, true) + omp_get_thread_num();
+  Early() {
+#pragma omp critical
+    value += 1;
+#pragma omp parallel for reduction(+ : value)
+    for (unsigned i = 0; i < 5; ++i)
+      value += i;
+  }
 } early;
 END_DEVICE
 
@@ -85,7 +92,7 @@ int main() {
 }
 
 //--- expected
-// constructed 1920
+// constructed 3328
 // tracing 25024
 // jumping 16768
 // bare 15

@@ -19,7 +19,7 @@ MAY_USE = {
 # Within a top folder, a part may use those before it. "*" stands for the remaining files.
 ORDER = {
     "common": ["Errors.h", "Interrupts.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format",
-               "*"],
+               "ir", "*"],
     "host": ["*", "inputs", "targets", "output"],
     "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile",
                "link", "verify", "explain", "replan", "*"],
