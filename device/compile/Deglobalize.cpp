@@ -146,7 +146,7 @@ void moveUnsharedToStack(Module &slice) {
   Function *allocate = slice.getFunction(openmp::allocateShared);
   if (!allocate || allocate->use_empty())
     return;
-  // Constructors run in one thread, and bare kernels have no runtime to allocate from.
+  // Bare kernels start no runtime, so they have neither its heap nor its teams.
   const Function *initialize = slice.getFunction(openmp::initializeKernel);
   bool hasTeams = allocate->isDeclaration() || (initialize && !initialize->use_empty());
   Synchronisation synchronisation(slice);

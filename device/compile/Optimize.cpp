@@ -137,8 +137,8 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
-    moveUnsharedToStack(slice);
     startRuntimeForConstructors(slice);
+    moveUnsharedToStack(slice);
     append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
     if (machine.getTargetTriple().isAMDGCN())
       repairByValueArguments(slice);

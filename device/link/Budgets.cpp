@@ -13,6 +13,7 @@
 #include "device/link/Budgets.h"
 
 #include "common/Errors.h"
+#include "common/abi/Amdgpu.h"
 #include "common/abi/Hip.h"
 #include "common/abi/KernelName.h"
 #include "device/link/LinkImage.h"
@@ -193,6 +194,9 @@ private:
         successors[caller].push_back(pointers);
       if (function.callsIndirectly && slice.callsEscaped)
         blame(own[caller], Unbounded::PointerCall, function.name);
+      // It calls only this object's constructors, which the back end cannot know.
+      if (function.isKernel && !hasNative && is_contained(amdgpu::startupKernels, function.name))
+        own[caller].guessed = true;
       for (StringRef name : function.callees) {
         if (auto inside = local.find(name); inside != local.end()) {
           successors[caller].push_back(inside->second);

@@ -4,6 +4,10 @@
 // RUN: %{as-hip} -O2 -fgpu-allow-device-init
 // RUN: %{as-openmp} -O2
 
+// The stock link gives them a dynamic stack, which a large frame overflows.
+// RUN: export WAYS=sliced
+// RUN: %{as-hip} -O2 -fgpu-allow-device-init -DLARGE_FRAME
+
 //--- tracked.h
 #include "offload.h"
 BEGIN_DEVICE
@@ -54,6 +58,13 @@ KERNEL(readTwenty) { return lane ? 0 : twenty.value; }
 BEGIN_DEVICE
 // No kernel reads this one.
 TRACKED(unread, 300)
+#if defined(__AMDGPU__) && defined(LARGE_FRAME)
+static DEVICE __attribute__((constructor, used)) void constructInLargeFrame() {
+  volatile unsigned numbers[5000];
+  numbers[opaque(4999)] = 0;
+  constructed += numbers[4999];
+}
+#endif
 DESTRUCTOR(50)
 END_DEVICE
 
