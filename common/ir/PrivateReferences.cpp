@@ -66,6 +66,8 @@ bool enlarge(CallInst &allocation, ArrayRef<Capture> captures) {
     return false;
   Constant *enough = ConstantInt::get(size->getType(), bytes);
   allocation.setArgOperand(0, enough);
+  // OpenMPOpt would move it to the stack whether or not it fits there.
+  allocation.addFnAttr(Attribute::NoBuiltin);
   for (User *user : allocation.users())
     if (calls(*user, openmp::freeShared, 2))
       user->setOperand(1, enough);
