@@ -15,6 +15,15 @@ from link import Timing, timed
 
 TEMPLATES = """
 #include <hip/hip_runtime.h>
+#if __clang_major__ > 19
+// Debian's HIP 5.2 headers name these, which no kernel here calls, and expect the fence elsewhere.
+#define __llvm_amdgcn_rcp_f16(x) (__builtin_trap(), x)
+#define __llvm_amdgcn_rcp_2f16(x) (__builtin_trap(), x)
+extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,
+                                                           __memory_scope) {
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+}
+#endif
 #include <rocprim/rocprim.hpp>
 #include <cstdio>
 
@@ -50,7 +59,7 @@ __global__ void scale(float *x, float a, unsigned n) {
     x[i] = a * sinf(x[i]) + NUMBER;
 }
 """
-SMALL_FILES = 24
+SMALL_FILES, SMALL_RUNS = 12, 3
 
 
 class Bench:
@@ -68,11 +77,15 @@ class Bench:
         source.write_text(TEMPLATES.replace("EDIT", str(edit)))
         return timed([*driver, source, "-o", self.folder / f"{name}.o"], self.folder / "cache")
 
-    def small_files(self, driver: list[str]) -> Timing:
+    def small_files(self) -> float:
+        """How many times as long they take with offlink: the best of runs that take turns."""
         for number in range(SMALL_FILES):
             (self.folder / f"{number}.hip").write_text(SMALL.replace("NUMBER", str(number)))
         script = 'for file in "$0"/[0-9]*.hip; do "$@" "$file" -o "$file.o" & done; wait'
-        return timed(["sh", "-c", script, self.folder, *driver], self.folder / "small-cache")
+        ours, theirs = zip(*(
+            [timed(["sh", "-c", script, self.folder, *driver], self.folder / f"cache{run}").seconds
+             for driver in (self.configured, self.alone)] for run in range(SMALL_RUNS)))
+        return float(min(ours) / min(theirs))
 
     def quality(self, name: str) -> list[int]:
         """The sums of VGPRs and of scratch over the kernels, and executed instructions."""
@@ -96,7 +109,7 @@ def main() -> None:
         alone = bench.templates(bench.alone, "alone", 0)
         cold = bench.templates(bench.configured, "cold", 0)
         edit = bench.templates(bench.configured, "edit", 1)
-        small = bench.small_files(bench.configured).seconds / bench.small_files(bench.alone).seconds
+        small = bench.small_files()
         sums = [f"{ours / theirs:.2f}" if theirs else f"{ours} for 0"
                 for ours, theirs in zip(bench.quality("edit"), bench.quality("alone"))]
     print("| Clang alone | Cold | One edit | CPU time | VGPRs | Scratch | Instructions |",
