@@ -73,19 +73,53 @@ void addCapturedAddresses(Function &function, Captures &captures) {
   }
 }
 
-/// Adds the pointers that may be put into the object: by a store, a copy or a constructor.
-void addMemberPointers(const AllocaInst &object, SetVector<const Value *> &addresses) {
+/// The stores and calls that get the address of the object or of a member.
+SmallVector<const llvm::Use *> findWriters(const AllocaInst &object) {
+  SmallVector<const llvm::Use *> writers;
   SetVector<const Value *> parts;
   parts.insert(&object);
   for (size_t next = 0; next < parts.size(); ++next)
-    for (const User *user : parts[next]->users()) {
+    for (const llvm::Use &use : parts[next]->uses()) {
+      const User *user = use.getUser();
       if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
         parts.insert(user);
-      else if (isa<CallBase>(user) || (isa<StoreInst>(user) && user->getOperand(1) == parts[next]))
-        for (const Value *operand : user->operands())
-          if (operand->getType()->isPointerTy())
-            addresses.insert(operand);
+      else if (isa<CallBase>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1))
+        writers.push_back(&use);
     }
+  return writers;
+}
+
+/// Adds the pointers that may be put into the object: by a store, a copy or a constructor.
+void addMemberPointers(const AllocaInst &object, SetVector<const Value *> &addresses) {
+  for (const llvm::Use *writer : findWriters(object))
+    for (const Value *operand : writer->getUser()->operands())
+      if (operand->getType()->isPointerTy())
+        addresses.insert(operand);
+}
+
+/// A function that passes its argument on to a region keeps the address; a constructor does not.
+bool mayConstruct(const CallBase &call, unsigned argument) {
+  const Function *callee = call.getCalledFunction();
+  return argument < call.arg_size() && !call.onlyReadsMemory(argument) &&
+         (!callee || !callee->hasExactDefinition() || call.doesNotCapture(argument));
+}
+
+/// Adds what the object's members point to, like a lambda's captures by reference. A region may
+/// write those although it only reads the object.
+void addReferents(const AllocaInst &object, SetVector<const Value *> &addresses) {
+  for (const llvm::Use *writer : findWriters(object)) {
+    SmallVector<const Value *> kept;
+    const auto *call = dyn_cast<CallBase>(writer->getUser());
+    if (!call)
+      kept.push_back(writer->getUser()->getOperand(0));
+    else if (mayConstruct(*call, writer->getOperandNo()))
+      for (const llvm::Use &argument : call->args())
+        if (&argument != writer && !call->doesNotCapture(argument.getOperandNo()))
+          kept.push_back(argument);
+    for (const Value *value : kept)
+      if (value->getType()->isPointerTy())
+        addresses.insert(value);
+  }
 }
 
 SetVector<AllocaInst *> findObjects(SetVector<const Value *> addresses, bool throughMembers) {
@@ -313,8 +347,11 @@ void globalizeSharedObjects(Module &input) {
   Captures captures;
   for (Function *function : sequential)
     addCapturedAddresses(*function, captures);
+  SetVector<AllocaInst *> reached = findObjects(captures.all, /*throughMembers=*/true);
+  for (const AllocaInst *local : reached)
+    addReferents(*local, captures.written);
   SetVector<AllocaInst *> written = findObjects(captures.written, /*throughMembers=*/false);
-  for (AllocaInst *local : findObjects(captures.all, /*throughMembers=*/true))
+  for (AllocaInst *local : reached)
     if (sequential.contains(local->getFunction()))
       globalize(*local, written.contains(local));
 }

@@ -74,6 +74,28 @@ unsigned fillThroughPointer(Row &&row) {
   return row.sum();
 }
 
+template <class Body> void forEach(Body &&body) {
+#pragma omp parallel for
+  for (unsigned i = 0; i < lanes; ++i)
+    body(i);
+}
+
+unsigned fillByLambda(Row row) {
+  forEach([&row](unsigned i) { row.cells[i] = 3 * i; });
+  return row.sum();
+}
+
+struct Filler {
+  Row &row;
+  [[gnu::noinline]] explicit Filler(Row &row) : row(row) {}
+  void operator()(unsigned i) const { row.cells[i] = 4 * i; }
+};
+
+unsigned fillByFunctor(Row &&row) {
+  forEach(Filler(row));
+  return row.sum();
+}
+
 const Step &larger(const Step &a, const Step &b) { return a.size > b.size ? a : b; }
 
 unsigned (*pointer)(bool) = fillTemporary;
@@ -94,8 +116,12 @@ REGION(byValue, yes ? doubleCopy({}) : 0)
 REGION(onlyRead, walk({Step{yes + 1U}, 0}, {yes + 4U}))
 REGION(afterPointer, pointer(yes) + walk({Step{yes}, 0}, larger({yes}, {!yes})))
 REGION(throughPointer, yes *fillThroughPointer({}))
+REGION(byLambda, yes *fillByLambda({}))
+REGION(byFunctor, yes *fillByFunctor({}))
 
 int main() {
+  RUN(byLambda);
+  RUN(byFunctor);
   RUN(temporary);
   RUN(member);
   RUN(byValue);
@@ -105,6 +131,8 @@ int main() {
 }
 
 //--- expected
+// byLambda 3
+// byFunctor 4
 // temporary 2
 // member 2
 // byValue 2
