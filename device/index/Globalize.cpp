@@ -243,6 +243,16 @@ void sinkUses(AllocaInst &local, Instruction &place) {
     }
 }
 
+/// Inlining a call splits its block, and a local variable behind it would then be allocated at run
+/// time, which LLVM 19 gets wrong.
+BasicBlock::iterator behindLocals(BasicBlock &block) {
+  BasicBlock::iterator place = block.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &instruction : make_early_inc_range(make_range(place, block.end())))
+    if (auto *local = dyn_cast<AllocaInst>(&instruction); local && local->isStaticAlloca())
+      local->moveBefore(block, place);
+  return place;
+}
+
 /// The runtime's allocations form a stack, so this one comes first and is released last.
 void globalize(AllocaInst &local, bool isWritten) {
   Function &function = *local.getFunction();
@@ -250,7 +260,7 @@ void globalize(AllocaInst &local, bool isWritten) {
   BasicBlock *start = startOfUserCode(function);
   if (!start || !local.isStaticAlloca() || !canBeFlat(local))
     return;
-  IRBuilder<> builder(start, start->getFirstInsertionPt());
+  IRBuilder<> builder(start, behindLocals(*start));
   if (DISubprogram *scope = function.getSubprogram())
     builder.SetCurrentDebugLocation(DILocation::get(input.getContext(), 0, 0, scope));
   Type *pointer = builder.getPtrTy(), *size = builder.getInt64Ty();

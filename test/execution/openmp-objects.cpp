@@ -96,6 +96,20 @@ unsigned fillByFunctor(Row &&row) {
   return row.sum();
 }
 
+void addCopies(Row row, unsigned *sums, unsigned depth) {
+  if (depth == 0)
+    return;
+  addCopies(row, sums, depth - 1);
+  forEach([&](unsigned i) { sums[i] += row.cells[lanes - 1 - i]; });
+}
+
+unsigned sumCopies(unsigned depth) {
+  Row row, sums{};
+  row.fill(false);
+  addCopies(row, sums.cells, depth);
+  return sums.sum();
+}
+
 const Step &larger(const Step &a, const Step &b) { return a.size > b.size ? a : b; }
 
 unsigned (*pointer)(bool) = fillTemporary;
@@ -118,8 +132,10 @@ REGION(afterPointer, pointer(yes) + walk({Step{yes}, 0}, larger({yes}, {!yes})))
 REGION(throughPointer, yes *fillThroughPointer({}))
 REGION(byLambda, yes *fillByLambda({}))
 REGION(byFunctor, yes *fillByFunctor({}))
+REGION(recursive, sumCopies(yes + 1))
 
 int main() {
+  RUN(recursive);
   RUN(byLambda);
   RUN(byFunctor);
   RUN(temporary);
@@ -131,6 +147,7 @@ int main() {
 }
 
 //--- expected
+// recursive 2
 // byLambda 3
 // byFunctor 4
 // temporary 2
