@@ -52,29 +52,16 @@ struct Captures {
   SetVector<const Value *> all, written;
 };
 
-void addPointees(const CallInst &variable, Captures &captures) {
-  for (const User *user : variable.users())
-    if (const auto *store = dyn_cast<StoreInst>(user);
-        store && store->getPointerOperand() == &variable &&
-        store->getValueOperand()->getType()->isPointerTy()) {
-      captures.all.insert(store->getValueOperand());
-      captures.written.insert(store->getValueOperand());
-    }
-}
-
 void addCapturedAddresses(Function &function, Captures &captures) {
   for (auto [store, parameter] : findCaptures(function)) {
     captures.all.insert(store->getValueOperand());
     if (!parameter || !parameter->onlyReadsMemory())
       captures.written.insert(store->getValueOperand());
-    // Clang shares a captured pointer variable, but not what it points to.
-    if (const auto *variable = dyn_cast<CallInst>(store->getValueOperand()))
-      addPointees(*variable, captures);
   }
 }
 
 /// The stores and calls that get the address of the object or of a member.
-SmallVector<const llvm::Use *> findWriters(const AllocaInst &object) {
+SmallVector<const llvm::Use *> findWriters(const Value &object) {
   SmallVector<const llvm::Use *> writers;
   SetVector<const Value *> parts;
   parts.insert(&object);
@@ -90,7 +77,7 @@ SmallVector<const llvm::Use *> findWriters(const AllocaInst &object) {
 }
 
 /// Adds the pointers that may be put into the object: by a store, a copy or a constructor.
-void addMemberPointers(const AllocaInst &object, SetVector<const Value *> &addresses) {
+void addMemberPointers(const Value &object, SetVector<const Value *> &addresses) {
   for (const llvm::Use *writer : findWriters(object))
     for (const Value *operand : writer->getUser()->operands())
       if (operand->getType()->isPointerTy())
@@ -106,7 +93,7 @@ bool mayConstruct(const CallBase &call, unsigned argument) {
 
 /// Adds what the object's members point to, like a lambda's captures by reference. A region may
 /// write those although it only reads the object.
-void addReferents(const AllocaInst &object, SetVector<const Value *> &addresses) {
+void addReferents(const Value &object, SetVector<const Value *> &addresses) {
   for (const llvm::Use *writer : findWriters(object)) {
     SmallVector<const Value *> kept;
     const auto *call = dyn_cast<CallBase>(writer->getUser());
@@ -122,15 +109,21 @@ void addReferents(const AllocaInst &object, SetVector<const Value *> &addresses)
   }
 }
 
-SetVector<AllocaInst *> findObjects(SetVector<const Value *> addresses, bool throughMembers) {
-  SetVector<AllocaInst *> locals;
+/// Clang globalizes a named pointer or lambda, but not what it points to, so those count too.
+bool isLocalObject(const Value &value) {
+  const auto *call = dyn_cast<CallInst>(&value);
+  return call ? call->getCalledOperand()->getName() == openmp::allocateShared
+              : isa<AllocaInst>(value);
+}
+
+SetVector<const Value *> findObjects(SetVector<const Value *> addresses, bool throughMembers) {
+  SetVector<const Value *> locals;
   for (size_t next = 0; next < addresses.size(); ++next) {
     SmallVector<const Value *> objects;
     getUnderlyingObjects(addresses[next], objects);
     for (const Value *object : objects) {
-      const auto *local = dyn_cast<AllocaInst>(object);
-      if (local && locals.insert(const_cast<AllocaInst *>(local)) && throughMembers)
-        addMemberPointers(*local, addresses);
+      if (isLocalObject(*object) && locals.insert(object) && throughMembers)
+        addMemberPointers(*object, addresses);
       // The region may have been given a pointer that was read from a larger object.
       if (const auto *load = dyn_cast<LoadInst>(object); load && throughMembers)
         addresses.insert(load->getPointerOperand());
@@ -357,12 +350,13 @@ void globalizeSharedObjects(Module &input) {
   Captures captures;
   for (Function *function : sequential)
     addCapturedAddresses(*function, captures);
-  SetVector<AllocaInst *> reached = findObjects(captures.all, /*throughMembers=*/true);
-  for (const AllocaInst *local : reached)
-    addReferents(*local, captures.written);
-  SetVector<AllocaInst *> written = findObjects(captures.written, /*throughMembers=*/false);
-  for (AllocaInst *local : reached)
-    if (sequential.contains(local->getFunction()))
+  SetVector<const Value *> reached = findObjects(captures.all, /*throughMembers=*/true);
+  for (const Value *object : reached)
+    addReferents(*object, captures.written);
+  SetVector<const Value *> written = findObjects(captures.written, /*throughMembers=*/false);
+  for (const Value *object : reached)
+    if (auto *local = dyn_cast<AllocaInst>(const_cast<Value *>(object));
+        local && sequential.contains(local->getFunction()))
       globalize(*local, written.contains(local));
 }
 

@@ -85,6 +85,12 @@ unsigned fillByLambda(Row row) {
   return row.sum();
 }
 
+unsigned fillByNestedLambda(Row row) {
+  auto named = [&row](unsigned i) { row.cells[i] = 5 * i; };
+  forEach([&named](unsigned i) { named(i); });
+  return row.sum();
+}
+
 struct Filler {
   Row &row;
   [[gnu::noinline]] explicit Filler(Row &row) : row(row) {}
@@ -133,8 +139,10 @@ REGION(throughPointer, yes *fillThroughPointer({}))
 REGION(byLambda, yes *fillByLambda({}))
 REGION(byFunctor, yes *fillByFunctor({}))
 REGION(recursive, sumCopies(yes + 1))
+REGION(byNestedLambda, yes *fillByNestedLambda({}))
 
 int main() {
+  RUN(byNestedLambda);
   RUN(recursive);
   RUN(byLambda);
   RUN(byFunctor);
@@ -147,6 +155,7 @@ int main() {
 }
 
 //--- expected
+// byNestedLambda 5
 // recursive 2
 // byLambda 3
 // byFunctor 4
