@@ -45,7 +45,8 @@ constexpr llvm::StringLiteral name = ".name", descriptor = ".symbol", vgprs = ".
                               scratchBytes = ".private_segment_fixed_size",
                               dynamicStack = ".uses_dynamic_stack",
                               ldsBytes = ".group_segment_fixed_size",
-                              maxWorkGroupSize = ".max_flat_workgroup_size";
+                              maxWorkGroupSize = ".max_flat_workgroup_size",
+                              requiredWorkGroupSize = ".reqd_workgroup_size";
 } // namespace key
 
 /// How bitcode states what the back end needs to know.

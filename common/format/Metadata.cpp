@@ -95,7 +95,7 @@ KernelMetadata readKernel(Stream &stream, const msgpack::Object &map) {
       kernel.descriptor = stream.text(value);
     if (key == amdgpu::key::dynamicStack)
       kernel.resources.dynamicStack = value.Kind == msgpack::Type::Boolean && value.Bool;
-    if (key != ".reqd_workgroup_size")
+    if (key != amdgpu::key::requiredWorkGroupSize)
       return stream.skip(value);
     size_t dimension = 0;
     stream.forEachElement(value, [&](const msgpack::Object &size) {

@@ -54,6 +54,57 @@ RegisterCounts inputRegisters(const Processor &processor, const kernel_descripto
           .sgprs = amdgpu::userSgprCount(resources) + mostSystemSgprs};
 }
 
+void writeRegisters(RegisterCounts counts, const Processor &processor,
+                    kernel_descriptor_t &descriptor, msgpack::MapDocNode metadata) {
+  counts.include(inputRegisters(processor, descriptor));
+  uint32_t vector = processor.vectorRegisters(counts),
+           scalar = counts.sgprs + processor.reservedSgprs();
+  // The back end asks for more blocks than it uses to enforce amdgpu-waves-per-eu. Those stay.
+  auto blocks = [&](uint32_t count, uint32_t granule, uint32_t oldBlocks, StringRef key) {
+    bool padded = oldBlocks > encode(numberAt(metadata, key), granule);
+    return std::max(encode(count, granule), padded ? oldBlocks : 0);
+  };
+  uint32_t newVectorBlocks = blocks(vector, vectorBlock(processor, descriptor),
+                                    vectorBlocks(descriptor), amdgpu::key::vgprs);
+  uint32_t newScalarBlocks =
+      processor.countsSgprs()
+          ? blocks(scalar, scalarBlock, scalarBlocks(descriptor), amdgpu::key::sgprs)
+          : 0;
+  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT,
+                  newVectorBlocks);
+  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT,
+                  newScalarBlocks);
+  if (processor.hasUnifiedRegisters()) {
+    AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET,
+                    encode(counts.vgprs, accumulationBlock));
+  }
+  metadata[amdgpu::key::vgprs] = vector;
+  metadata[amdgpu::key::sgprs] = scalar;
+  if (metadata.find(amdgpu::key::agprs) != metadata.end())
+    metadata[amdgpu::key::agprs] = counts.agprs;
+}
+
+void writeStack(const Budget &budget, kernel_descriptor_t &descriptor,
+                msgpack::MapDocNode metadata) {
+  // Before code object 5 there is no flag for a dynamic stack, only a generous fixed size.
+  bool hasDynamicFlag = metadata.find(amdgpu::key::dynamicStack) != metadata.end();
+  uint64_t stack = budget.stackBytes;
+  if (budget.reachesNative || (budget.dynamicStack && !hasDynamicFlag))
+    stack = std::max<uint64_t>(stack, descriptor.private_segment_fixed_size);
+  descriptor.private_segment_fixed_size = stack;
+  if (hasDynamicFlag) {
+    AMDHSA_BITS_SET(descriptor.kernel_code_properties, KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK,
+                    budget.dynamicStack);
+    metadata[amdgpu::key::dynamicStack] = budget.dynamicStack;
+  }
+  metadata[amdgpu::key::scratchBytes] = stack;
+  // Before gfx940 and gfx11 this also delivers the wave's offset into the scratch memory. That is
+  // the last of the input SGPRs, and the back end always leaves room for it, so no input moves.
+  // Without a stack, the code that adds it to the scratch address has no effect.
+  bool hasStack = stack || budget.dynamicStack;
+  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT, hasStack);
+}
+
 /// Lists are concatenated. Of two target IDs, the longer sets more features.
 int mergeNodes(msgpack::DocNode *into, msgpack::DocNode from, msgpack::DocNode key) {
   if (into->getKind() != from.getKind())
@@ -120,46 +171,8 @@ bool missesDynamicStack(const Budget &budget, msgpack::MapDocNode metadata) {
 
 void writeBudget(const Budget &budget, const Processor &processor, kernel_descriptor_t &descriptor,
                  msgpack::MapDocNode metadata) {
-  RegisterCounts counts = budget.registers;
-  counts.include(inputRegisters(processor, descriptor));
-  uint32_t vector = processor.vectorRegisters(counts),
-           scalar = counts.sgprs + processor.reservedSgprs();
-  // The back end asks for more blocks than it uses to enforce amdgpu-waves-per-eu. Those stay.
-  auto blocks = [&](uint32_t count, uint32_t granule, uint32_t oldBlocks, StringRef key) {
-    bool padded = oldBlocks > encode(numberAt(metadata, key), granule);
-    return std::max(encode(count, granule), padded ? oldBlocks : 0);
-  };
-  uint32_t newVectorBlocks = blocks(vector, vectorBlock(processor, descriptor),
-                                    vectorBlocks(descriptor), amdgpu::key::vgprs);
-  uint32_t newScalarBlocks =
-      processor.countsSgprs()
-          ? blocks(scalar, scalarBlock, scalarBlocks(descriptor), amdgpu::key::sgprs)
-          : 0;
-  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT,
-                  newVectorBlocks);
-  AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT,
-                  newScalarBlocks);
-  if (processor.hasUnifiedRegisters()) {
-    AMDHSA_BITS_SET(descriptor.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET,
-                    encode(counts.vgprs, accumulationBlock));
-  }
-
-  // Before code object 5 there is no flag for a dynamic stack, only a generous fixed size.
-  bool hasDynamicFlag = metadata.find(amdgpu::key::dynamicStack) != metadata.end();
-  uint64_t stack = budget.stackBytes;
-  if (budget.reachesNative || (budget.dynamicStack && !hasDynamicFlag))
-    stack = std::max<uint64_t>(stack, descriptor.private_segment_fixed_size);
-  descriptor.private_segment_fixed_size = stack;
-  if (hasDynamicFlag) {
-    AMDHSA_BITS_SET(descriptor.kernel_code_properties, KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK,
-                    budget.dynamicStack);
-    metadata[amdgpu::key::dynamicStack] = budget.dynamicStack;
-  }
-  metadata[amdgpu::key::scratchBytes] = stack;
-  metadata[amdgpu::key::vgprs] = vector;
-  metadata[amdgpu::key::sgprs] = scalar;
-  if (metadata.find(amdgpu::key::agprs) != metadata.end())
-    metadata[amdgpu::key::agprs] = counts.agprs;
+  writeRegisters(budget.registers, processor, descriptor, metadata);
+  writeStack(budget, descriptor, metadata);
 }
 
 std::optional<uint32_t> limitWorkGroup(const Processor &processor,
@@ -168,6 +181,9 @@ std::optional<uint32_t> limitWorkGroup(const Processor &processor,
   uint32_t fitting =
       mostWorkItems(processor, isWave32(descriptor) ? 32 : 64, descriptor.compute_pgm_rsrc1);
   if (numberAt(metadata, amdgpu::key::maxWorkGroupSize) <= fitting || !fitting)
+    return std::nullopt;
+  // Such a kernel can be launched with no other size.
+  if (metadata.find(amdgpu::key::requiredWorkGroupSize) != metadata.end())
     return std::nullopt;
   metadata[amdgpu::key::maxWorkGroupSize] = fitting;
   return fitting;

@@ -30,7 +30,7 @@ void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
 /// Lowers the largest work-group to what a compute unit has the registers for. Returns the new
-/// size, or nothing if the old one fits.
+/// size, or nothing if the old one fits or is required.
 std::optional<uint32_t> limitWorkGroup(const Processor &processor,
                                        const llvm::amdhsa::kernel_descriptor_t &descriptor,
                                        llvm::msgpack::MapDocNode metadata);
