@@ -2,6 +2,13 @@ find_library(OFFLINK_LLD_ELF lldELF REQUIRED NO_DEFAULT_PATH PATHS "${LLVM_LIBRA
 find_library(OFFLINK_LLD_COMMON lldCommon REQUIRED NO_DEFAULT_PATH PATHS "${LLVM_LIBRARY_DIR}")
 find_package(ZLIB REQUIRED)
 find_library(OFFLINK_ZSTD zstd REQUIRED)
+# As targets that depend on LLVM, lld's archives stand before LLVM's on a link line.
+add_library(lld-common STATIC IMPORTED)
+set_target_properties(lld-common PROPERTIES IMPORTED_LOCATION "${OFFLINK_LLD_COMMON}"
+  INTERFACE_LINK_LIBRARIES offlink-llvm)
+add_library(lld-elf STATIC IMPORTED)
+set_target_properties(lld-elf PROPERTIES IMPORTED_LOCATION "${OFFLINK_LLD_ELF}"
+  INTERFACE_LINK_LIBRARIES "lld-common;ZLIB::ZLIB;${OFFLINK_ZSTD}")
 
 add_library(offlink-device STATIC
   DeviceLink.cpp
@@ -55,6 +62,7 @@ add_library(offlink-device STATIC
   index/Summary.cpp
   index/Unsliceable.cpp
   index/Uses.cpp
+  index/WaveSizes.cpp
   link/Budgets.cpp
   link/CodeObject.cpp
   link/ElfEditor.cpp
@@ -109,9 +117,7 @@ add_library(offlink-device STATIC
   verify/Summaries.cpp
   verify/Values.cpp
   verify/Verify.cpp)
-target_link_libraries(offlink-device
-  PRIVATE "${OFFLINK_LLD_ELF}" "${OFFLINK_LLD_COMMON}" ZLIB::ZLIB "${OFFLINK_ZSTD}"
-  PUBLIC offlink-common)
+target_link_libraries(offlink-device PRIVATE lld-elf PUBLIC offlink-common)
 if(OFFLINK_ASSERTIONS)
   # Only here, as some of LLVM's classes differ with NDEBUG from those in its library.
   set_source_files_properties(plan/Plan.cpp PROPERTIES COMPILE_OPTIONS -UNDEBUG SKIP_PRECOMPILE_HEADERS ON)

@@ -1,9 +1,13 @@
 #include "device/compile/LoadPiece.h"
 
+#include "common/abi/Amdgpu.h"
+#include "common/abi/WaveSize.h"
 #include "device/compile/Confinement.h"
+#include "device/index/Functions.h"
 #include "device/index/Prepare.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
@@ -24,6 +28,24 @@ void keepStrictestAlignment(const Module &piece, Module &slice) {
         known->setAlignment(std::max(alignmentOf(*known), alignmentOf(variable)));
 }
 
+/// A function's own list of features replaces the machine's, so each must be told its size.
+void setWaveSize(Module &piece, unsigned size, StringRef machineFeatures) {
+  for (Function &function : piece) {
+    Attribute own = function.getFnAttribute("target-features");
+    if (function.isDeclaration() || waveSizeIn(own.getValueAsString()))
+      continue;
+    unsigned stated = statedWaveSize(function);
+    function.addFnAttr("target-features",
+                       withWaveSize(own.isValid() ? own.getValueAsString() : machineFeatures,
+                                    stated ? stated : size));
+  }
+  // Its library was chosen before it was known which code would use it. A local copy is clang's.
+  if (GlobalVariable *control = piece.getNamedGlobal(waveSizeControl);
+      control && control->hasInitializer() && control->getValueType()->isIntegerTy() &&
+      !control->hasLocalLinkage())
+    control->setInitializer(ConstantInt::get(control->getValueType(), size == 64));
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Module &slice) {
@@ -36,7 +58,13 @@ Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Modul
     prepareModule(**piece);
   (*piece)->setTargetTriple(slice.getTargetTriple());
   (*piece)->setDataLayout(slice.getDataLayout());
+  if ((*piece)->getModuleFlag(amdgpu::codeObjectVersionFlag))
+    (*piece)->setModuleFlag(Module::Error, amdgpu::codeObjectVersionFlag,
+                            ConstantAsMetadata::get(ConstantInt::get(
+                                Type::getInt32Ty(slice.getContext()), job.settings.codeObjectVersion)));
   keepStrictestAlignment(**piece, slice);
+  if (number < job.directives.waveSizes.size())
+    setWaveSize(**piece, job.directives.waveSizes[number], job.settings.features);
   if (number == job.directives.runtimePiece)
     markAsRuntime(**piece);
   return piece;

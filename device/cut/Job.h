@@ -49,6 +49,8 @@ struct Directives {
   std::vector<std::string> definedNatively, emptied;
   std::vector<StructorCall> structors;
   std::vector<FixedLds> fixedLds;
+  /// By piece: the wave size of its functions that state none. Empty if there is no choice.
+  std::vector<uint8_t> waveSizes;
   /// The piece that is from the OpenMP runtime, if any is.
   uint32_t runtimePiece = UINT32_MAX;
   uint32_t reservedLds = 0;
@@ -60,9 +62,9 @@ struct Directives {
 
   static void fields(auto &self, auto &visit) {
     visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime, self.queries,
-          self.definedNatively, self.emptied, self.structors, self.fixedLds, self.runtimePiece,
-          self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf, self.callsEscaped,
-          self.splitsRegisters);
+          self.definedNatively, self.emptied, self.structors, self.fixedLds, self.waveSizes,
+          self.runtimePiece, self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf,
+          self.callsEscaped, self.splitsRegisters);
   }
 };
 

@@ -2,10 +2,12 @@
 
 #include "common/abi/KernelName.h"
 #include "common/abi/OpenMP.h"
+#include "common/abi/WaveSize.h"
 #include "device/cut/RuntimeFacts.h"
 #include "device/plan/LdsLayout.h"
 #include "device/support/Serial.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/GlobalValue.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -30,7 +32,8 @@ std::string mergeFeatures(const Program &program) {
   SmallVector<std::string> features;
   for (auto [name, sign] : signs)
     features.push_back(sign + name.str());
-  return join(features, ",");
+  std::string list = join(features, ",");
+  return program.waveSize ? withWaveSize(list, program.waveSize) : list;
 }
 
 Renaming choosePlaceholder(const Program &program, const Slice &slice) {
@@ -255,6 +258,8 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
     SliceRecipe &recipe =
         image.slices.emplace_back(SliceRecipe{describer.describeDirectives(), {}, renaming});
     for (PieceOrder &order : describer.describePieces()) {
+      if (program.waveSize)
+        recipe.directives.waveSizes.push_back(program.inputWaveSizes[order.input]);
       order.key = digestOf(
           serialize(std::string("piece"), program.inputs[order.input].digest, order.recipe));
       auto [found, isNew] = pieceByKey.try_emplace(order.key, image.pieces.size());

@@ -4,6 +4,7 @@
 #include "common/abi/Amdgpu.h"
 #include "common/abi/Hip.h"
 #include "common/abi/OpenMP.h"
+#include "common/abi/WaveSize.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
@@ -84,6 +85,13 @@ bool isCalledWithAnotherType(const GlobalValue &callee) {
   });
 }
 
+unsigned statedWaveSize(const Function &function) {
+  if (unsigned size = waveSizeIn(function.getFnAttribute("target-features").getValueAsString()))
+    return size;
+  // Code for a particular processor may rely on its default.
+  return hasTwoWaveSizes(function.getFnAttribute("target-cpu").getValueAsString()) ? 32 : 0;
+}
+
 FunctionDescriber::FunctionDescriber(const TargetId &target) {
   if (target.triple.isAMDGCN() && AMDGPU::parseArchAMDGCN(target.processor) != AMDGPU::GK_NONE)
     AMDGPU::fillAMDGPUFeatureMap(target.processor, target.triple, processorFeatures);
@@ -93,16 +101,14 @@ FunctionDescriber::FunctionDescriber(const TargetId &target) {
 bool FunctionDescriber::asksForMissingFeature(StringRef features) const {
   return !processorFeatures.empty() && any_of(split(features, ','), [&](StringRef feature) {
     return feature.consume_front("+") && !processorFeatures.contains(feature) &&
-           !isTargetIdFeature(feature) && !feature.starts_with("wavefrontsize") &&
+           !isTargetIdFeature(feature) && !feature.starts_with(waveSizeFeature) &&
            feature != "cumode";
   });
 }
 
 void FunctionDescriber::describe(const Function &function, Symbol &symbol) const {
   StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  symbol.waveSize = features.contains("+wavefrontsize32")   ? 32
-                    : features.contains("+wavefrontsize64") ? 64
-                                                            : 0;
+  symbol.waveSize = statedWaveSize(function);
   symbol.signature = hashSignature(function);
   symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
   symbol.hasFixedSignature = function.isVarArg() || any_of(function, [](const BasicBlock &block) {

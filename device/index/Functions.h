@@ -20,6 +20,9 @@ inline bool isPassingAttribute(llvm::Attribute attribute) {
 /// As through `int f();` in C. The optimiser mends such a call only if it sees the body.
 bool isCalledWithAnotherType(const llvm::GlobalValue &callee);
 
+/// 32 or 64, or 0 if the function suits both.
+unsigned statedWaveSize(const llvm::Function &function);
+
 class FunctionDescriber {
 public:
   explicit FunctionDescriber(const TargetId &target);

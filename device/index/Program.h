@@ -44,7 +44,8 @@ struct Node {
   bool isEagerlyInlined = false;
   /// As in Symbol, with what resolution and the OpenMP runtime add.
   bool callsUnknown = false;
-  /// An OpenMP kernel's environment. OpenMPOpt rewrites it together with the kernel.
+  /// An OpenMP kernel's environment, or a variable like it. OpenMPOpt rewrites it together with the
+  /// kernel.
   bool isEnvironment = false;
   /// Undefined, and every reference to it allows that.
   bool weakUndefined = false;
@@ -77,6 +78,10 @@ struct Program {
   /// By OpenMP kernel.
   llvm::DenseMap<NodeId, std::vector<NodeId>> environments{};
   uint32_t codeObjectVersion = 0;
+  /// That of the code which LLVM adds. 0 if there is no choice, or no input states one.
+  uint8_t waveSize = 0;
+  /// By input: that of its functions which state none. Empty if `waveSize` is 0.
+  std::vector<uint8_t> inputWaveSizes;
 
   const Symbol &symbol(NodeId node) const { return *nodes[node].symbol; }
   /// What an input means by its symbol of that number.

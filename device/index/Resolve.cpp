@@ -4,8 +4,8 @@
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
 #include "device/index/SourceLines.h"
+#include "device/index/WaveSizes.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -190,39 +190,16 @@ Error chooseCodeObjectVersion(Program &program) {
     if (!version || version == program.codeObjectVersion)
       continue;
     const Input &current = program.request->inputs[input];
-    if (first)
+    // Version 6 adds only generic processors to 5.
+    if (first && !(is_contained({500U, 600U}, version) && is_contained({500U, 600U}, program.codeObjectVersion)))
       return failure("code object versions conflict for " + program.request->target.name() + ": " +
                      first->origin + " has version " + Twine(program.codeObjectVersion / 100) +
                      " and " + current.origin + " has version " + Twine(version / 100) +
                      "; compile both with the same -mcode-object-version");
     first = &current;
-    program.codeObjectVersion = version;
+    program.codeObjectVersion = std::max(program.codeObjectVersion, version);
   }
   return Error::success();
-}
-
-/// Kernels of both wave sizes may share an image, but a call cannot change the size.
-Error checkWaveSizes(const Program &program) {
-  Error errors = Error::success();
-  DenseSet<std::pair<uint32_t, uint32_t>> reported;
-  for (auto [id, node] : enumerate(program.nodes)) {
-    unsigned size = node.symbol->waveSize;
-    if (!node.live || !size)
-      continue;
-    for (Edge edge : node.edges) {
-      const Node &callee = program.nodes[edge.target];
-      unsigned other = callee.symbol->waveSize;
-      if (callee.live && callee.symbol->kind == Kind::Function && other && other != size &&
-          reported.insert({node.input, callee.input}).second)
-        addFailure(errors, "wave sizes conflict for " + program.request->target.name() + ": " +
-                               demangled(node.symbol->name) + " in " + program.originOf(id) +
-                               " is wave" + Twine(size) + " and uses " +
-                               demangled(callee.symbol->name) + " in " +
-                               program.originOf(edge.target) + ", which is wave" + Twine(other) +
-                               "; compile both with the same -m[no-]wavefrontsize64");
-    }
-  }
-  return errors;
 }
 
 } // namespace
@@ -246,7 +223,7 @@ Expected<Program> resolveSymbols(const ImageRequest &request, ArrayRef<IndexedIn
   collectStructors(program);
   markLive(program);
   addError(errors, chooseCodeObjectVersion(program));
-  addError(errors, checkWaveSizes(program));
+  addError(errors, chooseWaveSizes(program));
   if (errors)
     return errors;
   return program;

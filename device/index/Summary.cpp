@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/abi/Amdgpu.h"
+#include "common/format/ImageDescription.h"
 #include "device/index/Functions.h"
 #include "device/index/Inlining.h"
 #include "device/index/Linkage.h"
@@ -199,6 +200,18 @@ Expected<Summary> summarizeBitcode(MemoryBufferRef input, const TargetId &target
   return summarizeModule(**module, target);
 }
 
+uint8_t waveSizeOfKernels(StringRef object) {
+  // What is wrong with a damaged object is said when it is linked.
+  std::optional<ImageDescription> description = expectedToOptional(describeElf(object));
+  if (!description)
+    return 0;
+  SmallVector<uint32_t> sizes;
+  for (const KernelDescription &kernel : description->kernels)
+    if (kernel.resources)
+      sizes.push_back(kernel.resources->wavefrontSize);
+  return !sizes.empty() && all_equal(sizes) ? sizes.front() : 0;
+}
+
 Expected<Summary> summarizeNative(MemoryBufferRef input) {
   Summary summary{.native = true};
   // PTX and fat binaries have no symbol table that LLVM reads.
@@ -209,6 +222,7 @@ Expected<Summary> summarizeNative(MemoryBufferRef input) {
   auto file = object::ObjectFile::createELFObjectFile(MemoryBufferRef(aligned, ""));
   if (!file)
     return file.takeError();
+  summary.nativeWaveSize = waveSizeOfKernels(aligned);
   for (object::ELFSymbolRef symbol : cast<object::ELFObjectFileBase>(**file).symbols()) {
     Expected<StringRef> name = symbol.getName();
     if (!name)

@@ -185,6 +185,8 @@ struct Summary {
   bool describesTypes = false;
   /// A device object that is already machine code.
   bool native = false;
+  /// For such an object, the wave size of its kernels. 0 if it has none, or they differ.
+  uint8_t nativeWaveSize = 0;
 
   /// The name without its folders, which are not the same in every build.
   llvm::StringRef sourceFileName() const { return llvm::sys::path::filename(sourceName); }
@@ -193,7 +195,8 @@ struct Summary {
 
   static void fields(auto &self, auto &visit) {
     visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.producer,
-          self.wholeImageReason, self.codeObjectVersion, self.describesTypes, self.native);
+          self.wholeImageReason, self.codeObjectVersion, self.describesTypes, self.native,
+          self.nativeWaveSize);
   }
 };
 
