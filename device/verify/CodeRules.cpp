@@ -31,11 +31,13 @@ public:
         followed(reach.followed[kernel.function]), own(*graph.nodes[kernel.function].summary) {}
 
   std::vector<Finding> check() && {
+    std::vector<Circle> circles = findCircles();
+    for (const Circle &circle : circles)
+      checkWaveSize(circle, &circle != &circles.front());
     if (kernel.waveSize() != image.waveSize && !own.calls.empty()) {
       report(Severity::Unproven, "code", "its callees were read for another wave size");
       return std::move(findings);
     }
-    std::vector<Circle> circles = findCircles();
     for (const Circle &circle : circles) {
       checkRegisters(circle);
       checkStackSize(circle);
@@ -81,6 +83,15 @@ private:
           ", which it can call through a pointer,");
     widen(graph.lost, Severity::Unproven, ", whose address may reach it,");
     return circles;
+  }
+
+  /// Where kernels of both sizes share an image, each may only ever call its own functions.
+  void checkWaveSize(const Circle &circle, bool isThroughPointer) {
+    bool isNarrow = kernel.waveSize() == 32;
+    if (const Peak &peak = circle.needs[isNarrow ? Need::Wave64 : Need::Wave32])
+      report(isThroughPointer ? Severity::Unproven : Severity::Unsound, "wave-size",
+             formatv("{0} is code for waves of {1}, but the kernel has waves of {2}",
+                     subject(peak, circle.route), isNarrow ? 64 : 32, kernel.waveSize()));
   }
 
   void checkAmount(const Circle &circle, StringRef rule, const Peak &peak, StringRef unit,

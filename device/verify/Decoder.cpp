@@ -66,6 +66,7 @@ Decoder::RegisterInfo Decoder::describe(unsigned reg) {
   StringRef name = registerInfo->getName(reg);
   info.operand.kind = Operand::Kind::Untracked;
   info.isExec = name == "EXEC" || name == "EXEC_LO" || name == "EXEC_HI";
+  info.isExecHigh = name == "EXEC_HI";
   info.isFlatScratch = name.starts_with("FLAT_SCR");
   info.isVcc = name == "VCC" || name == "VCC_LO" || name == "VCC_HI";
   if (info.isVcc)
@@ -108,6 +109,7 @@ void Decoder::translate(const MCInst &machine, Instruction &instruction) {
       instruction.usesVcc |= info.isVcc;
       instruction.namesFlatScratch |= info.isFlatScratch;
       opcode.writesExec |= isResult && info.isExec;
+      opcode.namesExecHigh |= info.isExecHigh;
     } else if (given.isImm()) {
       operand = {.kind = Operand::Kind::Constant, .constant = int32_t(given.getImm())};
     }

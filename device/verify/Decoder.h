@@ -36,7 +36,7 @@ private:
   struct RegisterInfo {
     Operand operand;
     RegisterCounts counts;
-    bool isVcc = false, isExec = false, isFlatScratch = false;
+    bool isVcc = false, isExec = false, isExecHigh = false, isFlatScratch = false;
   };
 
   RegisterInfo describe(unsigned reg);

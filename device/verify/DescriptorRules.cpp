@@ -70,6 +70,17 @@ void checkLimits(const Image &image, const Kernel &kernel, Report report) {
                    workItems, vectorRegistersOf(processor, kernel), fitting));
 }
 
+void checkScratchSize(const Image &image, const Kernel &kernel, std::vector<Finding> &findings) {
+  if (!kernel.enables(COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT) ||
+      kernel.descriptor.private_segment_fixed_size || hasDynamicStack(image, kernel))
+    return;
+  // Before there was a flag for a dynamic stack, a compiler may have meant one.
+  findings.push_back(
+      {image.version >= amdgpu::dynamicStackVersion ? Severity::Unsound : Severity::RuntimeLimit,
+       kernel.name.str(), "scratch-size",
+       "it enables the private segment, but has neither a fixed nor a dynamic stack"});
+}
+
 } // namespace
 
 RegisterCounts registersOf(const Processor &processor, const Kernel &kernel) {
@@ -100,6 +111,7 @@ void checkDescriptor(const Image &image, const Kernel &kernel, std::vector<Findi
     findings.push_back({Severity::Unsound, kernel.name.str(), rule.str(), text});
   };
   checkPlacement(kernel, report);
+  checkScratchSize(image, kernel, findings);
   for (const KernelMetadata &entry : kernel.metadata)
     checkAgreement(image, kernel, entry.resources, report);
   if (image.processor)

@@ -74,6 +74,10 @@ FunctionSummary followFunction(const FunctionCode &code, Decoder &decoder) {
     if (state.registers.empty())
       continue;
     Machine(code, values, state, &record).run(instructionsOf(*flow, block));
+    for (const Placed &placed : instructionsOf(*flow, block)) {
+      record.summary.hasNarrowMask |= placed.instruction->maskBits == 32;
+      record.summary.hasWideMask |= placed.instruction->maskBits == 64;
+    }
     if (block.strays && record.summary.problem.empty())
       record.summary.problem = "branches out of its own instructions";
   }

@@ -102,6 +102,8 @@ struct FunctionSummary {
   bool isKernel = false;
   RegisterCounts registers;
   bool usesVcc = false, namesFlatScratch = false;
+  /// Whether it branches by a mask of 32 lanes, and by one of 64.
+  bool hasNarrowMask = false, hasWideMask = false;
   /// The furthest that the stack pointer or an access at a known address goes.
   uint32_t frameBytes = 0, ldsBytes = 0;
   /// Whether the stack pointer gets an amount that is only known at run time, or an unknown value.
@@ -114,9 +116,9 @@ struct FunctionSummary {
 
   static void fields(auto &self, auto &visit) {
     visit(self.problem, self.isKernel, self.registers, self.usesVcc, self.namesFlatScratch,
-          self.frameBytes, self.ldsBytes, self.growsStack, self.losesStackPointer,
-          self.usesScratchBuffer, self.usesFlatScratch, self.inputUses, self.addressUses,
-          self.calls);
+          self.hasNarrowMask, self.hasWideMask, self.frameBytes, self.ldsBytes, self.growsStack,
+          self.losesStackPointer, self.usesScratchBuffer, self.usesFlatScratch, self.inputUses,
+          self.addressUses, self.calls);
   }
 };
 

@@ -94,6 +94,8 @@ struct Instruction {
   Exec exec = Exec::Kept;
   Indexing indexing = Indexing::None;
   bool usesVcc = false, namesFlatScratch = false;
+  /// 32 or 64 if it combines the mask of active lanes with another, as for a divergent branch.
+  uint8_t maskBits = 0;
   /// Whether it may stand between the instructions of an address site.
   bool isFiller = false;
   int32_t distance = 0;

@@ -198,6 +198,13 @@ Instruction::Indexing indexingOf(StringRef name) {
   return name.substr(2).starts_with("MOVRELS_") ? Read : Write;
 }
 
+/// A plain move tells nothing: assembly may set one half of the mask, or both in a wave of 32.
+uint8_t maskBitsOf(const Opcode &opcode) {
+  if (!opcode.writesExec || !startsWithAny(opcode.name, {"S_AND", "S_OR", "S_XOR"}))
+    return 0;
+  return opcode.namesExecHigh || opcode.name.contains("_B64") ? 64 : 32;
+}
+
 } // namespace
 
 void interpretOpcode(const Opcode &opcode, Instruction &instruction) {
@@ -212,6 +219,7 @@ void interpretOpcode(const Opcode &opcode, Instruction &instruction) {
   }
   instruction.isFiller = startsWithAny(name, {"S_NOP", "S_WAIT", "S_DELAY_ALU", "S_SEXT_I32_I16"});
   instruction.indexing = indexingOf(name);
+  instruction.maskBits = maskBitsOf(opcode);
   if (opcode.writesExec)
     instruction.exec = startsWithAny(name, {"S_AND_", "V_CMPX"}) ? Instruction::Exec::Narrowed
                                                                  : Instruction::Exec::Changed;

@@ -10,7 +10,7 @@ struct Opcode {
   /// LLVM's name, which ends with the encoding: "V_MOV_B32_e32_vi".
   llvm::StringRef name;
   unsigned generation;
-  bool mayStore = false, writesExec = false;
+  bool mayStore = false, writesExec = false, namesExecHigh = false;
   llvm::SmallVector<Operand, 2> results;
   llvm::SmallVector<Operand, 4> sources;
   /// The operands that can never be registers, such as offsets and modifiers.

@@ -45,6 +45,9 @@ Needs ownNeeds(const Node &node, uint32_t function) {
   raise(Need::LostStackPointer, summary.losesStackPointer);
   raise(Need::ScratchBuffer, summary.usesScratchBuffer);
   raise(Need::FlatScratch, summary.usesFlatScratch);
+  // Code with both kinds of mask is assembly that knows what it does.
+  raise(Need::Wave32, summary.hasNarrowMask && !summary.hasWideMask);
+  raise(Need::Wave64, summary.hasWideMask && !summary.hasNarrowMask);
   raise(Need::Problem, !summary.problem.empty() || node.strays);
   for (const Edge &edge : node.calls) {
     if (edge.callee != none)

@@ -28,6 +28,8 @@ enum class Need : uint8_t {
   LostStackPointer,
   ScratchBuffer,
   FlatScratch,
+  Wave32,
+  Wave64,
   Problem,
   // Implicit inputs.
   DispatchPointer,

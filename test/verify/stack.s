@@ -87,6 +87,11 @@ function switches
 // RUN: %{broken} -DKERNEL='call leaf' -DSTACK=16 -DNO_STACK_POINTER | %{says}=POINTER
 // POINTER: unsound: kernel test: leaf uses the stack, but the kernel sets no stack pointer [scratch]
 
+// RUN: %{sound} -DSCRATCH=1 -DDYNAMIC=1
+// RUN: %{broken} -DSCRATCH=1 | %{says}=NO-SIZE
+// RUN: CPU=gfx1100 %{broken} -DSCRATCH=1 | %{says}=NO-SIZE
+// NO-SIZE: unsound: kernel test: it enables the private segment, but has neither a fixed nor a dynamic stack [scratch-size]
+
 // RUN: %{sound} -DSTACK=131056
 // RUN: %{broken} -DSTACK=131060 | %{says}=HARDWARE
 // HARDWARE: unsound: kernel test: it asks for 131060 bytes of stack, and the hardware gives 131056 [stack-limit]
