@@ -16,19 +16,25 @@ namespace {
 /// A function with fewer instructions, its callees' included, is sure to be inlined.
 constexpr uint64_t smallestCalled = 400;
 
+bool hasRecursion(const CallGraph &graph) {
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    if (component.hasCycle())
+      return true;
+  return false;
+}
+
 /// Each slice folds their arguments itself. Doing it here would let an edit to one kernel change
 /// the helpers of all.
-SmallVector<Function *> findSmallFunctions(Module &module) {
+SmallVector<Function *> findSmallFunctions(const CallGraph &graph) {
   SmallVector<Function *> small;
   DenseMap<const Function *, uint64_t> weights;
-  CallGraph graph(module);
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
     for (const CallGraphNode *node : *component) {
       Function *function = node->getFunction();
       if (!function || function->isDeclaration())
         continue;
       uint64_t weight = function->getInstructionCount();
-      if (component.hasCycle() || function->hasFnAttribute(Attribute::NoInline))
+      if (function->hasFnAttribute(Attribute::NoInline))
         weight = smallestCalled;
       for (const CallGraphNode *callee : make_second_range(*node))
         weight = SaturatingAdd(weight, weights.lookup(callee->getFunction()));
@@ -43,11 +49,16 @@ SmallVector<Function *> findSmallFunctions(Module &module) {
 
 std::unique_ptr<Module> foldWholeFileFacts(const Module &module, ModuleAnalysisManager &analyses) {
   std::unique_ptr<Module> copy = CloneModule(module);
-  SmallVector<Function *> small = findSmallFunctions(*copy);
+  // Any fact may be the one that turns a recursion into a loop, and so keeps it from overflowing
+  // the stack. In such a file, all that clang would fold is folded.
+  bool recurses = hasRecursion(CallGraph(*copy));
+  SmallVector<Function *> small;
+  if (!recurses)
+    small = findSmallFunctions(CallGraph(*copy));
   for (Function *function : small)
     function->setLinkage(GlobalValue::ExternalLinkage);
   ModulePassManager passes;
-  passes.addPass(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/false)));
+  passes.addPass(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/recurses)));
   passes.addPass(GlobalOptPass());
   passes.run(*copy, analyses);
   analyses.clear(*copy, copy->getName());

@@ -34,6 +34,7 @@ public:
     findEscapes();
     findLdsPointers();
     buildCallGraph();
+    bindMutualRecursion();
     propagateQueries();
     propagateUpwards();
     weighFunctions(program, thresholds, result);
@@ -182,6 +183,16 @@ private:
       traits[id].callsEscaped |= edge.use != Use::Address || traits[id].privateTable;
   }
 
+  /// A compile inlines such functions into one, which may then become a loop. It does that only to
+  /// private functions, so sharing them could overflow the stack.
+  void bindMutualRecursion() {
+    if (!program.request->compile.isUnoptimized)
+      return;
+    for (const std::vector<NodeId> &members : result.components.bottomUp)
+      for (NodeId id : members)
+        traits[id].kernelBound |= members.size() > 1;
+  }
+
   /// Only a function whose calls are all in sight can be given more arguments.
   void propagateQueries() {
     for (const std::vector<NodeId> &members : result.components.bottomUp) {
@@ -224,23 +235,14 @@ private:
   }
 
   void propagateWorkGroupSizes() {
-    uint32_t ofEscapedCallers = 0;
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
-      if (symbol.kind == Kind::Kernel) {
-        traits[id].workGroupSize =
-            symbol.workGroupSize ? symbol.workGroupSize : amdgpu::largestWorkGroup;
-        ofEscapedCallers =
-            std::max(ofEscapedCallers, traits[id].callsEscaped ? traits[id].workGroupSize : 0);
-      } else if (program.nodes[id].root) {
+      // A kernel of another image may be handed the address of whatever is defined once.
+      if (symbol.kind == Kind::Kernel && symbol.workGroupSize)
+        traits[id].workGroupSize = symbol.workGroupSize;
+      else if (symbol.kind == Kind::Kernel || traits[id].definedOnce)
         traits[id].workGroupSize = amdgpu::largestWorkGroup;
-      }
     }
-    // A kernel of another image may be handed an escaped function.
-    for (NodeId id : result.escapedFunctions)
-      traits[id].workGroupSize = ofEscapedCallers
-                                     ? std::max(traits[id].workGroupSize, ofEscapedCallers)
-                                     : amdgpu::largestWorkGroup;
     for (const std::vector<NodeId> &members : reverse(result.components.bottomUp)) {
       uint32_t size = 0;
       for (NodeId id : members)
