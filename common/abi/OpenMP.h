@@ -11,6 +11,16 @@ constexpr llvm::StringLiteral regionPrefix = "__omp_offloading_";
 /// A kernel's environments have the kernel's name, followed by these.
 constexpr llvm::StringLiteral kernelEnvironmentSuffix = "_kernel_environment",
                               dynamicEnvironmentSuffix = "_dynamic_environment";
+/// AMD's compilers, and LLVM's for a kernel without those, state its mode in a variable of its own.
+constexpr llvm::StringLiteral executionModeSuffix = "_exec_mode";
+/// All the variables by which the host launches a kernel. OpenMPOpt finds them by name too, and
+/// rewrites them together with the kernel.
+constexpr llvm::StringLiteral launchVariableSuffixes[] = {kernelEnvironmentSuffix,
+                                                          dynamicEnvironmentSuffix,
+                                                          executionModeSuffix,
+                                                          "_wg_size",
+                                                          "_kern_desc",
+                                                          "_nested_parallelism"};
 
 /// A kernel environment begins with one byte for each of these, at this offset.
 enum class KernelSetting : unsigned { UsesGenericStateMachine, MayNestRegions, ExecutionMode };

@@ -111,7 +111,7 @@ private:
     if (StringRef environment = bytesOf(name + openmp::kernelEnvironmentSuffix);
         environment.size() > modeOffset)
       kernel.mode = modeName(environment[modeOffset]);
-    else if (StringRef mode = bytesOf(name + "_exec_mode"); !mode.empty())
+    else if (StringRef mode = bytesOf(name + openmp::executionModeSuffix); !mode.empty())
       kernel.mode = modeName(mode[0]);
     return kernel;
   }

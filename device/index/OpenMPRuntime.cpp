@@ -22,8 +22,9 @@ void findEnvironments(Program &program) {
   for (auto [id, node] : enumerate(program.nodes)) {
     if (!node.symbol->isTargetRegion || !node.prevails)
       continue;
-    for (StringRef suffix : {openmp::kernelEnvironmentSuffix, openmp::dynamicEnvironmentSuffix})
-      if (auto environment = findDefinition(program, node.symbol->name + suffix.str())) {
+    for (StringRef suffix : openmp::launchVariableSuffixes)
+      if (auto environment = findDefinition(program, node.symbol->name + suffix.str());
+          environment && program.symbol(*environment).kind == Kind::Variable) {
         program.environments[id].push_back(*environment);
         program.nodes[*environment].isEnvironment = true;
       }
