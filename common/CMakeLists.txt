@@ -1,5 +1,6 @@
 add_library(offlink-common STATIC
   CommandLine.cpp
+  Driver.cpp
   FileLedger.cpp
   Files.cpp
   Interrupts.cpp

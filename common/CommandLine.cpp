@@ -4,6 +4,8 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace offlink {
@@ -21,10 +23,19 @@ std::vector<std::string> commandLineOf(pid_t process) {
   auto text = MemoryBuffer::getFileAsStream("/proc/" + Twine(process) + "/cmdline");
   if (!text)
     return {};
-  std::vector<const char *> words;
-  for (StringRef word : split((*text)->getBuffer(), '\0'))
-    words.push_back(word.empty() ? "" : word.data());
-  return expectedToOptional(expandResponseFiles(words)).value_or(std::vector<std::string>());
+  StringRef all = (*text)->getBuffer();
+  all.consume_back(StringRef("\0", 1));
+  std::vector<std::string> words;
+  for (StringRef word : split(all, '\0'))
+    words.push_back(word.str());
+  return words;
+}
+
+std::vector<std::string> ownCommandLine() {
+  std::vector<std::string> words = commandLineOf(getpid());
+  return expectedToOptional(
+             expandResponseFiles(to_vector(map_range(words, std::mem_fn(&std::string::c_str)))))
+      .value_or(std::vector<std::string>());
 }
 
 } // namespace offlink

@@ -1,4 +1,4 @@
-// Command lines, with their response files expanded.
+// Command lines and response files.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -12,5 +12,8 @@ llvm::Expected<std::vector<std::string>> expandResponseFiles(llvm::ArrayRef<cons
 
 /// That of a running process. Empty if it cannot be read.
 std::vector<std::string> commandLineOf(pid_t process);
+
+/// That of this process, with its response files expanded.
+std::vector<std::string> ownCommandLine();
 
 } // namespace offlink

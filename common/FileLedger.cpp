@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -13,6 +14,14 @@ namespace {
 
 auto versionOf(const fs::file_status &status) {
   return std::tuple(status.getUniqueID(), status.getSize(), status.getLastModificationTime());
+}
+
+/// Clang reads these, so the wrapper has not heard of them.
+bool isSourceFile(StringRef path) {
+  constexpr StringLiteral extensions = ".c .cc .cp .cpp .cxx .c++ .cppm .cu .hip .h .hh .hpp .hxx "
+                                       ".cuh .inc .inl .ipp .tcc .f .f90 .f95 .f03 .f08";
+  return is_contained(split(extensions, ' '), sys::path::extension(path).lower()) &&
+         fs::exists(path);
 }
 
 } // namespace
@@ -48,6 +57,8 @@ std::string FileLedger::findObstacle(StringRef path, StringRef purpose) const {
     for (const auto &[input, status] : read)
       if (status.getUniqueID() == id)
         return "it is an input of the link";
+  if (isSourceFile(*file))
+    return "it is a source file";
   for (const auto &[other, itsPurpose] : written)
     if ((other != path || itsPurpose != purpose) &&
         expectedToOptional(destinationOf(other)) == *file)

@@ -17,7 +17,7 @@ namespace {
 constexpr StringLiteral usage =
     R"(usage: offlink cache [stats]     Show the folder, its size, and slices found and compiled
        offlink cache limit SIZE  Keep it under SIZE bytes; K, M, G or T multiplies by 1024s
-       offlink cache clear       Remove every entry
+       offlink cache clear       Remove every entry that you may
 
 The folder is $OFFLINK_CACHE_DIR, or "offlink" in your cache directory.
 )";
@@ -55,6 +55,14 @@ Error printStatistics(CacheFolder &folder) {
   return Error::success();
 }
 
+Error clear(CacheFolder &folder) {
+  if (Error error = folder.clear())
+    return error;
+  if (uint64_t left = folder.statistics().entries)
+    outs() << "entries left, which belong to other users: " << left << '\n';
+  return Error::success();
+}
+
 Error withFolder(function_ref<Error(CacheFolder &)> action) {
   auto folder = CacheFolder::open();
   return folder ? action(**folder) : folder.takeError();
@@ -73,7 +81,7 @@ Error cacheCommand(ArrayRef<const char *> arguments) {
   if (action == "stats" && arguments.size() < 2)
     return withFolder(printStatistics);
   if (action == "clear" && arguments.size() == 1)
-    return withFolder(std::mem_fn(&CacheFolder::clear));
+    return withFolder(clear);
   if (action != "help" && action != "-h")
     return failure("expected 'stats', 'limit SIZE' or 'clear'; see 'offlink cache --help'");
   outs() << usage;

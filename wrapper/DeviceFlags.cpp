@@ -1,5 +1,6 @@
 #include "wrapper/DeviceFlags.h"
 
+#include "common/CommandLine.h"
 #include "common/Errors.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -78,6 +79,8 @@ public:
   }
 
   Expected<DeviceFlags> finish() {
+    if (!unreadable.empty())
+      return failure(unreadable);
     const device::CompileOptions &compile = flags.compile;
     for (const std::string &pattern : {compile.passedRemarks, compile.missedRemarks,
                                        compile.analysisRemarks, compile.recordedPasses})
@@ -160,12 +163,30 @@ private:
     return true;
   }
 
+  /// LLVM would read the file itself, but the cache and a cluster's workers need what it says.
+  void parseLlvmFlagFile(StringRef flag) {
+    flags.flagFiles.push_back(flag.drop_front().str());
+    Expected<std::vector<std::string>> words = expandResponseFiles({flag.str().c_str()});
+    if (!words) {
+      unreadable = toString(words.takeError());
+      return;
+    }
+    for (StringRef word : *words)
+      if (word.starts_with("@"))
+        unreadable = ("cannot read the LLVM flags in '" + word.drop_front() + "'").str();
+      else
+        parseLlvmFlag(word);
+  }
+
   void parseLlvmFlag(StringRef flag) {
+    if (flag.starts_with("@"))
+      return parseLlvmFlagFile(flag);
     auto [name, value] = flag.ltrim('-').split('=');
     if (flag == compileOnlyFlag || parseLtoSetting(name, value))
       return;
     // Clang passes a flag by several routes, and the last value of an option counts.
-    std::erase(flags.compile.llvmArguments, flag);
+    if (flag.starts_with("-"))
+      std::erase(flags.compile.llvmArguments, flag);
     flags.compile.llvmArguments.push_back(flag.str());
   }
 
@@ -207,7 +228,7 @@ private:
 
   DeviceFlags flags;
   std::vector<std::string> linkerWords;
-  std::string recordFormat = "yaml";
+  std::string recordFormat = "yaml", unreadable;
   bool debug = false;
   bool wholeArchive = false;
 };

@@ -18,6 +18,8 @@ struct DeviceFlags {
   std::vector<std::string> linkerArguments, ptxasArguments;
   std::vector<DeviceFile> files;
   std::vector<std::string> searchPaths;
+  /// Those that LLVM flags of the form "@FILE" name.
+  std::vector<std::string> flagFiles;
   host::RocmLocation rocm;
   /// Where the optimisation records go; by default, beside the output.
   std::string recordFile;

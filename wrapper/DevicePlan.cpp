@@ -118,6 +118,8 @@ void addHostLibraries(std::vector<std::string> &arguments, const host::LinkLine 
 void addToLedger(const DeviceFlags &flags, FileLedger &ledger) {
   for (const std::string &path : device::namedFiles(flags.compile))
     ledger.watch(path);
+  for (const std::string &path : flags.flagFiles)
+    ledger.addInput(path);
   for (const DeviceFile &file : flags.files)
     if (!file.isLibrary)
       ledger.watch(file.name);
@@ -174,11 +176,12 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
   }
   // A mapped file could change between being hashed and being compiled, so its code is copied.
   for (const host::GroupMember &member : group.members)
-    request.inputs.push_back({{member.contents.copy(plan.storage), ""},
-                              member.origin,
-                              options.forCompiler ? options.targetFeatures : member.features.str(),
-                              member.lazy,
-                              member.isSupport});
+    request.inputs.push_back(
+        {{member.contents.copy(plan.storage), ""},
+         member.origin,
+         member.features.empty() ? options.targetFeatures : member.features.str(),
+         member.lazy,
+         member.isSupport});
 
   // Only the OpenMP runtime has a JIT, and only for GPUs.
   std::set<OffloadKind> kinds = group.kinds;

@@ -7,4 +7,7 @@ namespace offlink::wrapper {
 /// truncation of a mapped input into an error.
 void prepareProcess();
 
+/// Without this, a compiler that is killed would leave its wrapper and workers running.
+void endWithClang();
+
 } // namespace offlink::wrapper

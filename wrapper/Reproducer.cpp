@@ -117,12 +117,12 @@ public:
   }
 
 private:
-  /// A path is the end of a word, or of an item in a list: after "=", "-L" or "-T".
+  /// A path is the end of a word, or of an item in a list: after "=", "@", "-L" or "-T".
   std::string relocate(StringRef word) const {
     for (size_t start = 1; start < word.size(); ++start) {
       StringRef before = word.take_front(start), rest = word.drop_front(start);
       if (!before.ends_with("=") && !before.ends_with(",") && !before.ends_with("-L") &&
-          !before.ends_with("-T"))
+          !before.ends_with("-T") && !before.ends_with("@"))
         continue;
       for (StringRef path : {rest, rest.split(',').first})
         for (const StringMap<std::string> *known : {&outputs, &places, &folders})

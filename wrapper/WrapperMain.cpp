@@ -71,6 +71,7 @@ Error run(ArrayRef<const char *> arguments, Console &console) {
 int main(int argc, char **argv) {
   InitLLVM llvm(argc, argv);
   prepareProcess();
+  endWithClang();
   setBugReportMsg("offlink crashed. Link again with -Wl,--offlink-reproduce=FILE.tar, and attach "
                   "that file to a bug report.\n");
   device::initializeTargets();

@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "device/link/LinkImage.h"
+#include "device/schedule/Keys.h"
 #include "device/support/Serial.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -57,7 +58,8 @@ public:
   };
 
   std::string keyOf(const ToolInput &input) const {
-    return serialize(identity, optionsFor(input.contents), digestOf(input.contents));
+    return serialize(identity, optionsFor(input.contents), digestOf(input.contents),
+                     digestFiles(filesNamedBy(request.ptxasArguments)));
   }
 
   /// Each worker has its own.

@@ -31,6 +31,7 @@ struct Entry {
   std::string path;
   uint64_t bytes;
   sys::TimePoint<> lastUse;
+  uid_t owner;
 };
 
 uint64_t sizeOnDisk(uint64_t bytes) { return alignTo(std::max<uint64_t>(bytes, 1), blockSize); }
@@ -55,8 +56,8 @@ std::vector<Entry> listEntries(StringRef folder) {
        !problem && file != end; file.increment(problem))
     if (isOurs(sys::path::filename(file->path())))
       if (auto status = file->status(); status && fs::is_regular_file(*status))
-        entries.push_back(
-            {file->path(), sizeOnDisk(status->getSize()), status->getLastModificationTime()});
+        entries.push_back({file->path(), sizeOnDisk(status->getSize()),
+                           status->getLastModificationTime(), status->getUser()});
   return entries;
 }
 
@@ -210,11 +211,14 @@ Error CacheFolder::setLimit(uint64_t bytes) {
 }
 
 Error CacheFolder::clear() {
+  Error outcome = Error::success();
+  // In a shared folder, only its owner may be allowed to remove an entry.
   for (const Entry &entry : listEntries(path))
-    if (std::error_code problem = fs::remove(entry.path))
-      return createFileError(entry.path, problem);
+    if (std::error_code problem = fs::remove(entry.path);
+        problem && entry.owner == geteuid() && !outcome)
+      outcome = createFileError(entry.path, problem);
   update([&](Usage &) { save({.bytes = evictDownTo(limit)}); });
-  return Error::success();
+  return outcome;
 }
 
 } // namespace offlink::device

@@ -3,28 +3,45 @@
 #include "common/Files.h"
 #include "device/support/Serial.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace offlink::device {
 
-std::vector<std::string> namedFiles(const CompileOptions &options) {
-  std::vector<std::string> files = options.passPlugins;
-  for (StringRef argument : options.llvmArguments)
-    files.emplace_back(argument.starts_with("-") ? argument.split('=').second : argument);
+std::vector<std::string> filesNamedBy(ArrayRef<std::string> flags) {
+  std::vector<std::string> files;
+  for (StringRef flag : flags) {
+    StringRef value = flag.starts_with("-") ? flag.split('=').second : flag;
+    files.emplace_back(value);
+    if (value.contains(','))
+      for (StringRef item : split(value, ','))
+        files.emplace_back(item);
+  }
   erase_if(files, [](StringRef path) { return !sys::fs::is_regular_file(path); });
   return files;
 }
 
-Digest digestSettings(const Settings &settings, FileLedger &files) {
-  std::string text = serialize(settings);
-  for (StringRef path : namedFiles(settings.options)) {
-    files.watch(path);
+std::vector<std::string> namedFiles(const CompileOptions &options) {
+  std::vector<std::string> files = filesNamedBy(options.passPlugins);
+  append_range(files, filesNamedBy(options.llvmArguments));
+  return files;
+}
+
+std::string digestFiles(ArrayRef<std::string> paths) {
+  std::string digests;
+  for (StringRef path : paths)
     if (auto file = expectedToOptional(readFile(path)))
-      text += digestOf((*file)->getBuffer());
-  }
-  return digestOf(text);
+      digests += digestOf((*file)->getBuffer());
+  return digests;
+}
+
+Digest digestSettings(const Settings &settings, FileLedger &files) {
+  std::vector<std::string> paths = namedFiles(settings.options);
+  for (StringRef path : paths)
+    files.watch(path);
+  return digestOf(serialize(settings) + digestFiles(paths));
 }
 
 Digest keyOfJob(const Digest &settings, const Directives &directives,

@@ -7,6 +7,12 @@
 
 namespace offlink::device {
 
+/// The values of these flags that are files, whatever the flags mean.
+std::vector<std::string> filesNamedBy(llvm::ArrayRef<std::string> flags);
+
+/// The digests of their contents, in a row.
+std::string digestFiles(llvm::ArrayRef<std::string> paths);
+
 /// Covers the named files by their contents. LLVM reads them later, so `files` is to watch them.
 Digest digestSettings(const Settings &settings, FileLedger &files);
 

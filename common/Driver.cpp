@@ -1,0 +1,72 @@
+#include "common/Driver.h"
+
+#include "common/CommandLine.h"
+#include "common/MemoryFile.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+
+namespace offlink::driver {
+namespace {
+
+/// A response file that was a pipe could keep the second driver waiting.
+constexpr unsigned secondsToWait = 30;
+
+std::string parentProgram() {
+  SmallString<128> path;
+  std::ignore = sys::fs::real_path("/proc/" + Twine(getppid()) + "/exe", path);
+  return std::string(path);
+}
+
+/// After the version and any warnings, each job has a line that begins with a space and a quote.
+std::vector<Job> parseJobs(StringRef text) {
+  BumpPtrAllocator storage;
+  StringSaver saver(storage);
+  SmallVector<const char *> words;
+  cl::TokenizeGNUCommandLine(text.substr(text.find("\n \"")), saver, words, /*MarkEOLs=*/true);
+  std::vector<Job> jobs(1);
+  for (const char *word : words)
+    if (word)
+      jobs.back().emplace_back(word);
+    else
+      jobs.emplace_back();
+  std::erase(jobs, Job());
+  return jobs;
+}
+
+} // namespace
+
+bool isParent() { return sys::path::filename(parentProgram()).starts_with("clang"); }
+
+std::vector<Job> askForJobs() {
+  std::vector<std::string> words = commandLineOf(getppid());
+  if (!isParent() || words.empty())
+    return {};
+  words.insert(words.begin() + 1, "-###");
+  MemoryFile answer;
+  int status = sys::ExecuteAndWait(parentProgram(), to_vector_of<StringRef>(words), std::nullopt,
+                                   {"", "", answer.path()}, secondsToWait);
+  return status == 0 ? parseJobs(answer.read()) : std::vector<Job>();
+}
+
+bool runsWrapper(const Job &job) {
+  return sys::path::filename(job.front()) == "clang-linker-wrapper";
+}
+
+bool runsDeviceLld(const Job &job) {
+  return !runsWrapper(job) && is_contained(job, "elf64_amdgpu");
+}
+
+bool compilesFinalDeviceCode(const Job &job) {
+  return is_contained(job, "-fcuda-is-device") && !is_contained(job, "-fgpu-rdc") &&
+         !is_contained(job, "-fopenmp-is-target-device");
+}
+
+} // namespace offlink::driver
