@@ -2,6 +2,7 @@
 
 #include "common/abi/Processor.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/MathExtras.h"
 
