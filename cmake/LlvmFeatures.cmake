@@ -75,6 +75,9 @@ function(probe_clang)
   set_feature_if_matches(DEFINES_ABI_VERSION "${output}" "@__oclc_ABI_version = ")
   string(REGEX MATCH "code_object_version\", i32 ([0-9]+)" flag "${output}")
   set_feature(DEFAULT_CODE_OBJECT_VERSION "${CMAKE_MATCH_1}")
+
+  run_tool(clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -dM -E -x c empty.o)
+  set_feature_if_matches(DEFINES_WAVE_SIZE "${output}" "#define __AMDGCN_WAVEFRONT_SIZE ")
 endfunction()
 
 function(probe_bundler)

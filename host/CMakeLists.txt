@@ -1,4 +1,5 @@
 add_library(offlink-host STATIC
+  LinkerKind.cpp
   Workspace.cpp
   inputs/FindInputs.cpp
   inputs/HostObject.cpp
@@ -16,6 +17,7 @@ add_library(offlink-host STATIC
   output/OpenMPRegistration.cpp
   output/Registration.cpp
   output/Relocatable.cpp
+  output/RunPath.cpp
   targets/Audit.cpp
   targets/CheckRelease.cpp
   targets/DeviceHeap.cpp

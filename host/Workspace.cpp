@@ -20,8 +20,9 @@ using namespace llvm;
 namespace offlink::host {
 namespace {
 
-/// libtool learns the start files from each line of `clang -v` that has "-L" in it. Clang has
-/// printed one already, so with `hidesFolders` that flag gets its long spelling.
+/// CMake learns the compiler's folders from the linker's line in `clang -v`. libtool takes start
+/// files from each line that has "-L" in it, and clang has printed one already. So with
+/// `hidesFolders` that flag is quoted such that only a shell, or CMake, reads it.
 void printCommand(StringRef program, ArrayRef<std::string> arguments, bool hidesFolders) {
   std::string line;
   raw_string_ostream stream(line);
@@ -29,11 +30,10 @@ void printCommand(StringRef program, ArrayRef<std::string> arguments, bool hides
   sys::printArg(stream, program, true);
   for (const std::string &argument : arguments) {
     stream << ' ';
-    StringRef folder = argument;
-    sys::printArg(stream,
-                  hidesFolders && folder.consume_front("-L") ? ("--library-path=" + folder).str()
-                                                             : argument,
-                  false);
+    StringRef rest = argument;
+    if (hidesFolders && rest.consume_front("-L"))
+      stream << "-'L'";
+    sys::printArg(stream, rest, false);
   }
   errs() << line << '\n';
 }

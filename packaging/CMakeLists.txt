@@ -9,22 +9,40 @@ function(add_installed_file source path)
   install(FILES "${PROJECT_BINARY_DIR}/${path}" DESTINATION "${folder}")
 endfunction()
 
-find_path(OFFLINK_DEVICE_LIBS_DIR ocml.bc PATH_SUFFIXES amdgcn/bitcode
-  PATHS "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" /usr/lib /opt/rocm
-  DOC "The ROCm device libraries that offlink.cfg names")
-if(OFFLINK_DEVICE_LIBS_DIR)
-  set(OFFLINK_DEVICE_LIBS_FLAGS "--rocm-device-lib-path=${OFFLINK_DEVICE_LIBS_DIR}")
-  string(REPLACE " " "\\ " OFFLINK_DEVICE_LIBS_FLAGS "${OFFLINK_DEVICE_LIBS_FLAGS}")
-  if(OFFLINK_DEFAULT_CODE_OBJECT_VERSION GREATER 500 AND NOT EXISTS
-     "${OFFLINK_DEVICE_LIBS_DIR}/oclc_abi_version_${OFFLINK_DEFAULT_CODE_OBJECT_VERSION}.bc")
-    # This ROCm is older than this clang expects.
-    string(APPEND OFFLINK_DEVICE_LIBS_FLAGS " -mcode-object-version=5 -D__AMDGCN_WAVEFRONT_SIZE=64")
-  endif()
-endif()
-set(OFFLINK_AT "@")
+include(DefaultRocm.cmake)
 
-add_installed_file(offlink.cfg.in share/offlink/offlink.cfg)
-add_installed_file(compile.cfg.in share/offlink/compile.cfg)
+# Sets `rocm_flags`, for files whose own folder is `folder`.
+function(choose_rocm_flags folder)
+  set(rocm_flags "")
+  if(EXISTS "${OFFLINK_DEFAULT_ROCM_FOLDER}")
+    string(APPEND rocm_flags "\"--rocm-path=${folder}/${OFFLINK_DEFAULT_ROCM}\"")
+  endif()
+  if(NOT OFFLINK_DEFINES_WAVE_SIZE)
+    # Build systems do not count this kind of folder among the compiler's own.
+    string(APPEND rocm_flags " \"-iquote${folder}/include\"")
+  endif()
+  return(PROPAGATE rocm_flags)
+endfunction()
+
+# <CFGDIR> lets an installation move, but for a symbolic link it is the link's folder. A build tree
+# cannot move, so its files name their folder.
+function(add_clang_configuration name)
+  set(at "@")
+  set(folder "${PROJECT_BINARY_DIR}/share/offlink")
+  choose_rocm_flags("${folder}")
+  configure_file(${name}.in "${folder}/${name}" @ONLY)
+  set(folder <CFGDIR>)
+  choose_rocm_flags(${folder})
+  configure_file(${name}.in ${name} @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${name}" DESTINATION share/offlink)
+endfunction()
+
+add_clang_configuration(offlink.cfg)
+add_clang_configuration(compile.cfg)
+add_installed_file(include/__clang_hip_runtime_wrapper.h
+  share/offlink/include/__clang_hip_runtime_wrapper.h)
+choose_rocm_flags("\${CMAKE_CURRENT_LIST_DIR}")
+string(REPLACE "\"" "\\\"" rocm_flags "${rocm_flags}")
 add_installed_file(toolchain.cmake.in share/offlink/toolchain.cmake)
 add_installed_file(hip-lang-config.cmake share/offlink/rocm/lib/cmake/hip-lang/hip-lang-config.cmake)
 add_installed_file(OfflinkConfig.cmake.in lib/cmake/Offlink/OfflinkConfig.cmake)

@@ -1,6 +1,6 @@
 add_library(offlink-plugin MODULE
-  CompilerCommand.cpp ConstantMemory.cpp Delegate.cpp Plugin.cpp Results.cpp WholeFile.cpp
-  ../common/CommandLine.cpp ../common/abi/Maths.cpp ../common/abi/OpenMP.cpp
+  CompilerCommand.cpp ConstantMemory.cpp Delegate.cpp Plugin.cpp Results.cpp UsersRocm.cpp
+  WholeFile.cpp ../common/CommandLine.cpp ../common/Driver.cpp ../common/abi/Maths.cpp ../common/abi/OpenMP.cpp
   ../common/ir/Captures.cpp ../common/ir/PrivateReferences.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
@@ -8,7 +8,7 @@ target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
 target_link_options(offlink-plugin PRIVATE LINKER:-z,lazy)
 target_compile_options(offlink-plugin PRIVATE -fplt)
 target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}"
-  OFFLINK_PLUGIN_FILE="$<TARGET_FILE_NAME:offlink-plugin>")
+  OFFLINK_DEFAULT_ROCM="${OFFLINK_DEFAULT_ROCM}" OFFLINK_PLUGIN_FILE="$<TARGET_FILE_NAME:offlink-plugin>")
 set_target_properties(offlink-plugin PROPERTIES
   PREFIX "" CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OFFLINK_WRAPPER_DIR}")

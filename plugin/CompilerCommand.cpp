@@ -3,14 +3,12 @@
 // and any other leaves the module to clang.
 #include "plugin/CompilerCommand.h"
 #include "common/CommandLine.h"
+#include "common/Driver.h"
 #include "common/abi/TargetId.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -19,10 +17,9 @@ namespace {
 
 using Words = ArrayRef<std::string>;
 
-/// With these the driver runs no device linker, or gives it the user's own flags.
-constexpr StringLiteral
-    linklessFlags = "-emit-llvm -fhip-emit-relocatable --offload-device-only --cuda-device-only",
-    deviceLinkerFlag = "-Xoffload-linker";
+/// Unlike the environment, macros are seen by compiler caches. The second is for tests.
+constexpr StringLiteral smallFilesMacro = "OFFLINK_SMALL_FILES",
+                        planSeedMacro = "OFFLINK_PLAN_SEED";
 
 /// The beginnings of flags with which the module is not final, or with which clang adds passes,
 /// reports on them, or writes something besides plain code.
@@ -67,29 +64,47 @@ bool isOtherPlugin(StringRef word) {
   return word.starts_with("-fpass-plugin=") && sys::path::filename(word) != OFFLINK_PLUGIN_FILE;
 }
 
-std::string findDriverObstacle() {
-  std::vector<std::string> words = commandLineOf(getppid()), configured;
-  std::vector<StringRef> configurations = valuesOf(words, "--config");
-  for (StringRef word : words)
-    if (word.consume_front("--config="))
-      configurations.push_back(word);
-  for (StringRef path : configurations)
-    if (auto file = MemoryBuffer::getFile(path)) {
-      SmallVector<StringRef> parts;
-      SplitString((*file)->getBuffer(), parts);
-      configured.insert(configured.end(), parts.begin(), parts.end());
+/// The user's flags for the device linker, which could do nothing to a finished image.
+std::vector<StringRef> linkerFlagsOf(const driver::Job &job) {
+  std::vector<StringRef> flags;
+  if (driver::runsDeviceLld(job)) {
+    Words afterOwn =
+        Words(job).drop_until([](StringRef word) { return word == "--whole-archive"; });
+    for (StringRef word : afterOwn.take_until([](StringRef word) { return word == "-o"; }))
+      flags.push_back(word);
+  }
+  // The driver repeats each -mllvm flag in this form, in two words.
+  bool isLlvmFlag = false;
+  for (StringRef word : job)
+    if (word.consume_front("--device-linker=")) {
+      bool followsMllvm = std::exchange(isLlvmFlag, word.ends_with("=-mllvm"));
+      if (!isLlvmFlag && !followsMllvm)
+        flags.push_back(word);
     }
-  // offlink.cfg has a flag for the device linker itself.
-  std::string flag = findListed(words, deviceLinkerFlag);
-  append_range(words, configured);
-  return flag.empty() ? findListed(words, linklessFlags) : flag;
+  erase_if(flags, [](StringRef flag) {
+    return flag == "--whole-archive" || flag == driver::configuredFlag;
+  });
+  return flags;
 }
 
-std::string findObstacle(Words words) {
-  bool isRunByDriver = sys::fs::equivalent("/proc/self/exe", "/proc/" + Twine(getppid()) + "/exe");
+std::string findDriverObstacle(StringRef wrapper) {
+  std::vector<driver::Job> jobs = driver::askForJobs();
+  // A wrapper that comes after the old driver's lld links only the host's code.
+  auto link = find_if(jobs, [](const driver::Job &job) {
+    return driver::runsDeviceLld(job) || driver::runsWrapper(job);
+  });
+  if (link == jobs.end())
+    return "no device link follows";
+  if (!sys::fs::equivalent(link->front(), wrapper))
+    return "its device linker is " + link->front();
+  std::vector<StringRef> flags = linkerFlagsOf(*link);
+  return flags.empty() ? "" : ("of -Xoffload-linker " + flags.front()).str();
+}
+
+std::string findObstacle(Words words, StringRef wrapper) {
   bool linksBitcode =
       is_contained(words, "--offload-new-driver") || is_contained(words, "-flto=full");
-  if (!isRunByDriver || !is_contained(words, "-cc1") ||
+  if (!is_contained(words, "-cc1") ||
       !(is_contained(words, "-emit-obj") || (linksBitcode && is_contained(words, "-emit-llvm-bc"))))
     return "no device link follows";
   if (std::vector<StringRef> languages = valuesOf(words, "-x");
@@ -104,9 +119,7 @@ std::string findObstacle(Words words) {
   if (valuesOf(words, "-target-cpu").empty())
     return "no processor is named";
   std::string flag = findListed(words, compilerObstacles);
-  if (flag.empty())
-    flag = findDriverObstacle();
-  return flag.empty() ? "" : "of " + flag;
+  return flag.empty() ? findDriverObstacle(wrapper) : "of " + flag;
 }
 
 std::vector<std::string> translate(Words words) {
@@ -123,16 +136,25 @@ std::vector<std::string> translate(Words words) {
     flags.emplace_back("--offload-opt=-fp-contract=fast");
   for (StringRef flag : valuesOf(words, "-mllvm"))
     flags.push_back(("--offload-opt=" + flag).str());
+  for (StringRef macro : valuesOf(words, "-D"))
+    if (macro.consume_front(planSeedMacro))
+      flags.push_back(("--offlink-plan-seed" + macro).str());
   return flags;
 }
 
 } // namespace
 
-CompilerCommand CompilerCommand::read() {
-  std::vector<std::string> words = commandLineOf(getpid());
-  if (std::string obstacle = findObstacle(words); !obstacle.empty())
+CompilerCommand CompilerCommand::read(StringRef wrapper) {
+  std::vector<std::string> words = ownCommandLine();
+  if (std::string obstacle = findObstacle(words, wrapper); !obstacle.empty())
     return {obstacle};
   return {"", translate(words)};
+}
+
+bool CompilerCommand::asksForSmallFiles() {
+  std::vector<std::string> words = ownCommandLine();
+  return any_of(valuesOf(words, "-D"),
+                [](StringRef macro) { return macro.split('=').first == smallFilesMacro; });
 }
 
 } // namespace offlink::plugin

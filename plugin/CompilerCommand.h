@@ -1,4 +1,4 @@
-// Decides from clang's command lines whether offlink may compile a module in its place.
+// Decides from clang's commands whether offlink may compile a module in its place.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -15,7 +15,8 @@ struct CompilerCommand {
   /// The wrapper's flags that mean the same as clang's.
   std::vector<std::string> wrapperFlags;
 
-  static CompilerCommand read();
+  static CompilerCommand read(llvm::StringRef wrapper);
+  static bool asksForSmallFiles();
 };
 
 } // namespace offlink::plugin

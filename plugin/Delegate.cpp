@@ -1,6 +1,7 @@
 // The wrapper runs while clang waits. So whatever goes wrong, clang still has the module, compiles
 // it as usual, and gives its own messages with their source locations.
 #include "plugin/Delegate.h"
+#include "common/MemoryFile.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/CompileStep.h"
 #include "common/abi/Maths.h"
@@ -9,14 +10,11 @@
 #include "plugin/WholeFile.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -26,33 +24,26 @@ namespace {
 /// Clang compiles a smaller module in about the time that it takes to start the wrapper.
 constexpr unsigned fewestInstructions = 3000;
 
-/// A file in memory that the wrapper inherits. Nothing is left behind, however clang ends.
-class SharedFile {
-public:
-  SharedFile() = default;
-  SharedFile(const SharedFile &) = delete;
-  SharedFile &operator=(const SharedFile &) = delete;
-  ~SharedFile() { close(descriptor); }
-
-  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor); }
-
-  bool write(const Module &module) const {
-    raw_fd_ostream out(descriptor, /*shouldClose=*/false);
-    WriteBitcodeToFile(module, out);
-    out.flush();
-    bool failed = out.has_error();
-    out.clear_error();
-    return descriptor >= 0 && !failed;
-  }
-
-  std::string read() const {
-    auto contents = MemoryBuffer::getFile(path());
-    return contents ? (*contents)->getBuffer().str() : "";
-  }
-
-private:
-  int descriptor = memfd_create("offlink", 0);
+/// A configuration that is given twice loads the plugin twice. This marks a pipeline as served.
+struct FirstRun : AnalysisInfoMixin<FirstRun> {
+  struct Result {};
+  static Result run(Module &, ModuleAnalysisManager &) { return {}; }
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables,readability-identifier-naming):
+  // LLVM uses only its address.
+  static inline AnalysisKey Key;
 };
+
+bool write(const Module &module, const MemoryFile &file) {
+  std::error_code problem;
+  raw_fd_ostream out(file.path(), problem);
+  if (problem)
+    return false;
+  WriteBitcodeToFile(module, out);
+  out.flush();
+  bool failed = out.has_error();
+  out.clear_error();
+  return !failed;
+}
 
 bool isBeyondBackEnd(const Function &function) {
   return !function.use_empty() && !maths::replacementOf(function.getName()).empty();
@@ -65,10 +56,10 @@ std::string findWrapper() {
 }
 
 /// Returns why clang must compile the module after all, or "".
-std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
-                       ArrayRef<std::string> flags) {
-  SharedFile input, image, messages;
-  if (!input.write(*foldWholeFileFacts(module, analyses)))
+std::string runWrapper(Module &module, ModuleAnalysisManager &analyses, ArrayRef<std::string> flags,
+                       bool isSmall) {
+  MemoryFile input, image, messages;
+  if (!write(*foldWholeFileFacts(module, analyses), input))
     return "the module cannot be handed over";
   std::vector<std::string> words = {findWrapper(),
                                     "--offlink-for-compiler=" + module.getSourceFileName(),
@@ -85,6 +76,8 @@ std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
     module.getContext().emitError("offlink cannot compile " + module.getSourceFileName());
   if (status != 0)
     return "the wrapper did not finish it";
+  if (isSmall)
+    return "it is small";
   if (!repeatWarnings(messages.read(), module))
     return "a warning has no place in the source";
   replaceWithImage(module, image.read());
@@ -94,14 +87,18 @@ std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
 } // namespace
 
 bool delegateToWrapper(Module &module, ModuleAnalysisManager &analyses) {
-  std::string userFlags = sys::Process::GetEnv(compile_step::flagsVariable).value_or("");
-  // Whoever gives the wrapper flags expects it to run.
-  if (userFlags.empty() && module.getInstructionCount() < fewestInstructions &&
-      none_of(module, isBeyondBackEnd))
+  if (!analyses.registerPass([] { return FirstRun(); }) ||
+      module.getNamedGlobal(compile_step::imageName))
     return false;
-  CompilerCommand command = CompilerCommand::read();
+  std::string userFlags = sys::Process::GetEnv(compile_step::flagsVariable).value_or("");
+  bool isSmall = module.getInstructionCount() < fewestInstructions &&
+                 none_of(module, isBeyondBackEnd) && !CompilerCommand::asksForSmallFiles();
+  // Whoever gives the wrapper flags expects it to run, but they must not decide what the object is.
+  if (isSmall && userFlags.empty())
+    return false;
+  CompilerCommand command = CompilerCommand::read(findWrapper());
   std::string obstacle = command.obstacle.empty()
-                             ? runWrapper(module, analyses, command.wrapperFlags)
+                             ? runWrapper(module, analyses, command.wrapperFlags, isSmall)
                              : command.obstacle;
   if (!obstacle.empty() && StringRef(userFlags).contains("--wrapper-verbose"))
     errs() << "offlink: clang optimises " + module.getSourceFileName() + " itself, because " +

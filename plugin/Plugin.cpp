@@ -4,6 +4,7 @@
 #include "common/ir/PrivateReferences.h"
 #include "plugin/ConstantMemory.h"
 #include "plugin/Delegate.h"
+#include "plugin/UsersRocm.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
@@ -33,6 +34,7 @@ bool repairOpenMP(Module &module, ModuleAnalysisManager &) {
 
 void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
+    passes.addPass(Step<checkUsersRocm>());
     passes.addPass(Step<makePrivateVariablesWritable>());
     passes.addPass(Step<repairOpenMP>());
   });

@@ -63,6 +63,7 @@ else:
             subprocess.run(derive, env=config.environment, check=True)
         host = first_match(f"{llvm_lib}/libomptarget.so", "/usr/lib/llvm-22/lib/libomptarget.so")
         os.symlink(host, f"{runtime}/libomptarget.so")
+        shutil.copy(first_match("/usr/lib/llvm-*/lib/clang/*/include/omp.h"), runtime)
         os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
     openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
 # Debian 12's device libraries predate code object 6.

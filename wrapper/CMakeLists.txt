@@ -11,6 +11,7 @@ add_library(offlink-wrapper STATIC
   Console.cpp
   DeviceFlags.cpp
   DevicePlan.cpp
+  EnvironmentFlags.cpp
   Link.cpp
   OldDriver.cpp
   OptionTable.cpp

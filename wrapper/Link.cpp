@@ -3,10 +3,12 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
+#include "host/LinkerKind.h"
 #include "host/inputs/FindInputs.h"
 #include "host/output/HostLink.h"
 #include "host/output/Registration.h"
 #include "host/output/Relocatable.h"
+#include "host/output/RunPath.h"
 #include "host/targets/Audit.h"
 #include "wrapper/CompileStep.h"
 #include "wrapper/DevicePlan.h"
@@ -52,6 +54,7 @@ private:
   void listNamedFiles() {
     FileLedger &ledger = inputs.ledger;
     options.line.addSideFiles(ledger);
+    ledger.addInput(options.compiledSource);
     for (const OverrideImage &image : options.overrideImages)
       ledger.watch(image.path);
     if (linksHost())
@@ -296,13 +299,38 @@ private:
     additions.options = host::linkerOptionsFor(plan.printing, isRelocatable);
     additions.dependencies = plan.libraries.paths();
 
-    if (Error error = host::runHostLink(options.linkerPath, hostLine, additions, workspace))
+    if (Error error = addLldFlags())
+      return error;
+    if (Error error = runHostLinker())
       return error;
     if (Error error = discardOutputIfInputChanged())
       return error;
     if (isRelocatable && !options.workspace.dryRun)
       return host::sealRelocatable(hostLine.output(), registration.tableSuffix);
     return Error::success();
+  }
+
+  Error addLldFlags() {
+    if (options.lldFlags.empty())
+      return Error::success();
+    Expected<host::LinkerKind> kind = host::identifyLinker(options.linkerPath, workspace);
+    if (kind && *kind == host::LinkerKind::Lld)
+      append_range(additions.options, options.lldFlags);
+    return kind.takeError();
+  }
+
+  Error runHostLinker() {
+    auto linkWith = [&](const host::LinkLine &line) {
+      return host::runHostLink(options.linkerPath, line, additions, workspace);
+    };
+    if (!options.addsRunPath || !host::lacksRunPath(hostLine, inputs))
+      return linkWith(hostLine);
+    // Without an image to register, only the linker can tell whether the runtime is needed.
+    if (fatBinaries.empty() && host::mayDropRuntime(hostLine) && !options.workspace.dryRun)
+      if (Error error = linkWith(hostLine); error || !host::needsRuntime(hostLine.output()))
+        return error;
+    Expected<host::LinkLine> line = host::withRunPath(hostLine, options.linkerPath, workspace);
+    return line ? linkWith(*line) : line.takeError();
   }
 
   /// The host linker may have read other objects than those that the device code came from.

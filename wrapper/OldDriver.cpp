@@ -9,10 +9,12 @@
 #include "wrapper/OldDriver.h"
 
 #include "common/CommandLine.h"
+#include "common/Driver.h"
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/TargetId.h"
+#include "common/abi/WaveSize.h"
 #include "common/format/Archive.h"
 #include "common/format/FinishedImage.h"
 #include "host/inputs/LinkLine.h"
@@ -32,8 +34,6 @@ namespace offlink::wrapper {
 namespace {
 
 using Kind = host::LinkArgument::Kind;
-
-constexpr StringLiteral wrapperFollowsFlag = "--offlink-wrapper-follows";
 
 struct LldCommand {
   /// Without the flags that are offlink's.
@@ -85,18 +85,26 @@ bool needsOfflink(const host::LinkArgument &argument) {
   return found;
 }
 
+bool isMachineCode(const host::LinkArgument &argument) {
+  file_magic magic;
+  return argument.kind == Kind::File && !identify_magic(argument.value, magic) &&
+         magic == file_magic::elf_relocatable;
+}
+
 /// The driver also runs lld to compile, or to make device code alone, and lld's own command does
-/// not show which. So the driver's is read. In doubt, the answer is no.
-bool driverLinksProgram() {
-  bool isRelocatable = false;
-  for (StringRef word : commandLineOf(getppid())) {
-    if (is_contained(
-            {"-c", "-S", "--offload-device-only", "--cuda-device-only", "--emit-static-lib"}, word))
-      return false;
-    if (is_contained({"-fgpu-rdc", "-fcuda-rdc", "-fno-gpu-rdc", "-fno-cuda-rdc"}, word))
-      isRelocatable = !word.starts_with("-fno");
-  }
-  return isRelocatable;
+/// not always show which. In doubt, the answer is no.
+bool wrapperFollows(const LldCommand &command) {
+  if (!is_contained(command.ownFlags, driver::configuredFlag))
+    return false;
+  // This spares a compile the question.
+  auto inputs = make_filter_range(command.line.arguments(), [](const host::LinkArgument &argument) {
+    return argument.kind == Kind::File;
+  });
+  if (all_of(inputs, isMachineCode))
+    return false;
+  std::vector<driver::Job> jobs = driver::askForJobs();
+  return !jobs.empty() && driver::runsWrapper(jobs.back()) &&
+         none_of(jobs, driver::compilesFinalDeviceCode);
 }
 
 /// The wrapper finds the user's own flags, which precede the output, and all archives by itself.
@@ -140,6 +148,8 @@ std::vector<std::string> wrapperArguments(const LldCommand &command) {
     bool isEmpty = argument.kind == Kind::File && !sys::fs::file_size(value, bytes) && bytes == 0;
     if (first.ltrim('-') == "save-temps")
       words.emplace_back("--save-temps");
+    else if (unsigned size = value.starts_with("-mattr=") ? waveSizeIn(value.split('=').second) : 0)
+      words.push_back("--offlink-target-feature=" + withWaveSize("", size));
     else if (!isEmpty && argument.kind != Kind::Output && first != "-flavor" &&
              !value.starts_with("mcpu=") && !value.starts_with("-mattr="))
       for (const std::string &word : argument.words)
@@ -155,8 +165,7 @@ Error runAsLld(ArrayRef<const char *> arguments, function_ref<Error(ArrayRef<con
   if (!words)
     return words.takeError();
   LldCommand command = parse(*words);
-  if (command.isAmdgpu && is_contained(command.ownFlags, wrapperFollowsFlag) &&
-      driverLinksProgram())
+  if (command.isAmdgpu && wrapperFollows(command))
     return passInputsOn(command.line);
   if (!command.isAmdgpu || command.processor.empty() || command.line.has(Kind::Relocatable) ||
       none_of(command.line.arguments(), needsOfflink))

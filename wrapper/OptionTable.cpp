@@ -1,5 +1,6 @@
 #include "wrapper/OptionTable.h"
 
+#include "common/Errors.h"
 #include "common/LlvmRelease.h"
 
 #include "llvm/Option/Option.h"
@@ -37,5 +38,14 @@ OptionTable::OptionTable() : GenericOptTable(OptionStrTable, OptionPrefixesTable
 #else
 OptionTable::OptionTable() : GenericOptTable(optionInfos) {}
 #endif
+
+Error OptionTable::checkForeign(StringRef word) const {
+  if (!word.starts_with("--offlink-"))
+    return Error::success();
+  std::string nearest;
+  bool isClose = findNearest(word, nearest) <= 3;
+  return failure("unknown option '" + word + "'" +
+                 (isClose ? "; did you mean '" + nearest + "'?" : ""));
+}
 
 } // namespace offlink::wrapper

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/Option/OptTable.h"
+#include "llvm/Support/Error.h"
 
 namespace offlink::wrapper {
 
@@ -15,6 +16,9 @@ enum OptionId {
 class OptionTable : public llvm::opt::GenericOptTable {
 public:
   OptionTable();
+
+  /// Fails if a word that is not in the table looks as if it were meant to be.
+  llvm::Error checkForeign(llvm::StringRef word) const;
 };
 
 } // namespace offlink::wrapper

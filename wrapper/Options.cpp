@@ -1,7 +1,7 @@
 #include "wrapper/Options.h"
 
 #include "common/Errors.h"
-#include "common/abi/CompileStep.h"
+#include "wrapper/EnvironmentFlags.h"
 #include "wrapper/OptionTable.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -131,27 +131,16 @@ Error parseValue(const Arg &argument, Options &options) {
   return Error::success();
 }
 
-Error checkHostArgument(StringRef word, const OptionTable &table) {
-  if (!word.starts_with("--offlink-"))
-    return Error::success();
-  std::string nearest;
-  bool isClose = table.findNearest(word, nearest) <= 3;
-  return failure("unknown option '" + word + "'" +
-                 (isClose ? "; did you mean '" + nearest + "'?" : ""));
-}
-
-/// Any other word would go to the host linker in a link, and be ignored in a compile.
-Error checkOnlyOwnFlags(ArrayRef<const char *> words) {
-  if (words.empty())
-    return Error::success();
-  OptionTable table;
-  unsigned missingIndex = 0, missingCount = 0;
-  opt::InputArgList parsed = table.ParseArgs(words, missingIndex, missingCount);
-  if (const Arg *other = parsed.getLastArg(OPT_INPUT, OPT_UNKNOWN))
-    return joinErrors(failure(compile_step::flagsVariable + " holds '" + words[other->getIndex()] +
-                              "', which is not a flag of the wrapper"),
-                      checkHostArgument(words[other->getIndex()], table));
-  return Error::success();
+/// Clang's own flags for the wrapper precede --linker-path, and those from -Wl, follow it.
+std::vector<std::string> findLldFlags(const opt::InputArgList &arguments, unsigned lineEnd) {
+  std::vector<std::string> words;
+  const Arg *linker = arguments.getLastArg(OPT_linker_path);
+  for (const Arg *flag : arguments.filtered(OPT_mllvm, OPT_save_temps))
+    if (linker && flag->getIndex() > linker->getIndex() && flag->getIndex() < lineEnd) {
+      words.push_back(flag->getSpelling().str());
+      append_range(words, flag->getValues());
+    }
+  return words;
 }
 
 /// Takes the arguments whose order matters, and sets those of the host linker apart.
@@ -174,12 +163,14 @@ Error parseInOrder(const opt::InputArgList &arguments, const OptionTable &table,
     if (isOwn[index]) {
       options.ownArguments.push_back(word.str());
     } else if (word != "--") {
-      addError(problems, checkHostArgument(word, table));
+      addError(problems, table.checkForeign(word));
       hostWords.push_back(word.str());
     }
   }
-  for (const std::string &folder : arguments.getAllArgValues(OPT_offlink_run_path))
-    append_values(hostWords, "-rpath", folder);
+  // Clang adds this for -v, but only when it calls a wrapper.
+  if (arguments.hasArg(OPT_wrapper_verbose) && !hostWords.empty() &&
+      is_contained({"-verbose", "--verbose"}, hostWords.back()))
+    hostWords.pop_back();
   options.line = host::LinkLine(hostWords);
   return problems;
 }
@@ -279,13 +270,16 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   BumpPtrAllocator storage;
   SmallVector<const char *, 0> words(arguments);
   StringSaver saver(storage);
-  cl::TokenizeGNUCommandLine(sys::Process::GetEnv(compile_step::flagsVariable).value_or(""), saver,
-                             words);
-  if (Error error = checkOnlyOwnFlags(ArrayRef(words).drop_front(arguments.size())))
-    return error;
   if (Error error =
           cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(words))
     return error;
+  unsigned lineEnd = words.size();
+  auto fromEnvironment = readEnvironmentFlags(saver, any_of(words, [](StringRef word) {
+                                                return word.starts_with("--offlink-for-compiler=");
+                                              }));
+  if (!fromEnvironment)
+    return fromEnvironment.takeError();
+  append_range(words, *fromEnvironment);
   for (const char *&word : words)
     if (StringRef flag = word;
         flag.consume_front("--device-linker=") && isOwnDeviceLinkerFlag(flag))
@@ -303,10 +297,13 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   if (Error error = parseDistribution(parsed, options))
     return error;
   options.linkerPath = parsed.getLastArgValue(OPT_linker_path);
+  options.lldFlags = findLldFlags(parsed, lineEnd);
+  options.addsRunPath = parsed.hasArg(OPT_offlink_configured);
   options.hostTriple = Triple(parsed.getLastArgValue(OPT_host_triple, sys::getProcessTriple()));
   options.targets.onlyTriple = parsed.getLastArgValue(OPT_triple);
   options.targets.onlyArch = parsed.getLastArgValue(OPT_arch);
   options.forCompiler = parsed.hasArg(OPT_offlink_for_compiler);
+  options.compiledSource = parsed.getLastArgValue(OPT_offlink_for_compiler);
   options.targetFeatures = join(parsed.getAllArgValues(OPT_offlink_target_feature), ",");
   options.embedBitcode = parsed.hasArg(OPT_embed_bitcode);
   options.requireBitcode = parsed.hasArg(OPT_whole_program);

@@ -48,6 +48,10 @@ struct Options {
   host::LinkLine line;
   /// The arguments that are not part of `line`, as they were written.
   std::vector<std::string> ownArguments;
+  /// Those of them that are lld's flags too, and that the user may have meant for the host link.
+  std::vector<std::string> lldFlags;
+  /// For libomptarget, if the output needs it.
+  bool addsRunPath = false;
 
   /// Flags for the device link, in the spelling of clang and of lld. The wrapper's own forms of
   /// them, such as --opt-level, are translated.
@@ -58,7 +62,7 @@ struct Options {
   host::TargetChoice targets;
   /// The pass plugin has handed over an unoptimised module, with these target features.
   bool forCompiler = false;
-  std::string targetFeatures;
+  std::string compiledSource, targetFeatures;
   bool embedBitcode = false;
   bool requireBitcode = false;
   std::optional<BundleCompression> compression;

@@ -91,7 +91,5 @@ def offlink_for_compiler
     : Value<"offlink-for-compiler", "source", "The same for the plugin's unoptimised input">, Hidden;
 def offlink_target_feature
     : Value<"offlink-target-feature", "+name", "A target feature of that input">, Hidden;
-def offlink_run_path
-    : Value<"offlink-run-path", "folder", "Give the host linker this -rpath last">, Hidden;
-def offlink_wrapper_follows
-    : Switch<"offlink-wrapper-follows", "Tells offlink's lld to leave a link to the wrapper">, Hidden;
+def offlink_configured
+    : Switch<"offlink-configured", "Says that clang was given offlink.cfg">, Hidden;

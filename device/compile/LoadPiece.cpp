@@ -59,9 +59,10 @@ Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Modul
   (*piece)->setTargetTriple(slice.getTargetTriple());
   (*piece)->setDataLayout(slice.getDataLayout());
   if ((*piece)->getModuleFlag(amdgpu::codeObjectVersionFlag))
-    (*piece)->setModuleFlag(Module::Error, amdgpu::codeObjectVersionFlag,
-                            ConstantAsMetadata::get(ConstantInt::get(
-                                Type::getInt32Ty(slice.getContext()), job.settings.codeObjectVersion)));
+    (*piece)->setModuleFlag(
+        Module::Error, amdgpu::codeObjectVersionFlag,
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(slice.getContext()),
+                                                 job.settings.codeObjectVersion)));
   keepStrictestAlignment(**piece, slice);
   if (number < job.directives.waveSizes.size())
     setWaveSize(**piece, job.directives.waveSizes[number], job.settings.features);

@@ -191,7 +191,8 @@ Error chooseCodeObjectVersion(Program &program) {
       continue;
     const Input &current = program.request->inputs[input];
     // Version 6 adds only generic processors to 5.
-    if (first && !(is_contained({500U, 600U}, version) && is_contained({500U, 600U}, program.codeObjectVersion)))
+    if (first && !(is_contained({500U, 600U}, version) &&
+                   is_contained({500U, 600U}, program.codeObjectVersion)))
       return failure("code object versions conflict for " + program.request->target.name() + ": " +
                      first->origin + " has version " + Twine(program.codeObjectVersion / 100) +
                      " and " + current.origin + " has version " + Twine(version / 100) +

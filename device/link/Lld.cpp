@@ -90,8 +90,9 @@ Expected<std::unique_ptr<MemoryBuffer>> runLld(const Plan &plan, ArrayRef<Memory
                                tools.services.temporaryPath("image").moveInto(output)))
     return error;
   std::vector<std::string> arguments = lldArguments(plan, archive, output);
+  // CMake would take a line that begins with a linker's name for the host link.
   if (tools.options.verbose)
-    tools.services.print(join(arguments, " "));
+    tools.services.print("offlink: " + join(arguments, " "));
   Reply messages = tools.workers.runOne([&] { return linkInWorker(arguments); });
   if (messages.errorIsA<CrashError>())
     return messages.takeError();

@@ -73,13 +73,8 @@ Error runHostLink(StringRef linker, const LinkLine &line, const HostLinkAddition
   if (!additions.script.empty())
     append_values(words, "-T", additions.script);
   append_range(words, additions.objects);
-  // offlink.cfg gives every link a run path, and a static PIE crashes if it has any.
-  bool isStaticPie = any_of(arguments, [](const LinkArgument &argument) {
-    return argument.words.front() == "--no-dynamic-linker";
-  });
   for (const LinkArgument &argument : arguments)
-    if (!isStaticPie || argument.kind != Kind::RunPath)
-      append_range(words, argument.words);
+    append_range(words, argument.words);
 
   Error result = workspace.run(linker, words);
   // Some linkers write the file even if they fail.

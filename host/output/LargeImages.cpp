@@ -4,6 +4,7 @@
 #include "host/output/LargeImages.h"
 
 #include "common/format/ImageSections.h"
+#include "host/LinkerKind.h"
 
 using namespace llvm;
 
@@ -19,13 +20,13 @@ Expected<LargeImagePlacement> placeLargeImages(ArrayRef<FatBinary> binaries, Str
   if (!placement.isLarge)
     return placement;
 
-  Expected<Transcript> version = workspace.capture(linker, {"--version"});
-  if (!version)
-    return version.takeError();
+  Expected<LinkerKind> kind = identifyLinker(linker, workspace);
+  if (!kind)
+    return kind.takeError();
   // Tools find a fat binary by the name of its section, so that changes only when it must.
-  if (version->output.starts_with("mold") && size > (uint64_t(1) << 30))
+  if (*kind == LinkerKind::Mold && size > (uint64_t(1) << 30))
     placement.sectionPrefix = leadingSectionPrefix;
-  if (version->output.starts_with("mold") || version->output.starts_with("GNU gold"))
+  if (*kind == LinkerKind::Mold || *kind == LinkerKind::Gold)
     return placement;
 
   std::string script = "SECTIONS {\n";

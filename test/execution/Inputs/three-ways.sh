@@ -49,7 +49,7 @@ for way in $ways; do
       printf '#define %s %s\n#include "%s"\n' "${LOCAL:-NO_NAME}" "in_${source%.cpp}" "$source"
       printf '#undef %s\n' "${LOCAL:-NO_NAME}"
     done >all.hip
-    OFFLINK_FLAGS="--wrapper-verbose --offlink-plan-seed=${PLUGIN_SEED:-0}" "$@" -fno-gpu-rdc \
+    OFFLINK_FLAGS=--wrapper-verbose "$@" -fno-gpu-rdc -DOFFLINK_SMALL_FILES -DOFFLINK_PLAN_SEED="${PLUGIN_SEED:-0}" \
       --no-offload-new-driver --config="${offlink#-B}/../../share/offlink/compile.cfg" all.hip -o "$way"
     ;;
   *) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--wrapper-verbose,--offlink-plan-seed="$way" ;;
