@@ -37,7 +37,7 @@ if(TARGET LLVM AND NOT OFFLINK_STATIC_LLVM)
   set(llvm_libraries LLVM)
 else()
   llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD}
-    FrontendOffloading InterfaceStub LTO ObjCopy Option Passes DebugInfoDWARF)
+    FrontendOffloading InterfaceStub LTO ObjCopy Option Passes DebugInfoDWARF Symbolize)
   set(OFFLINK_LINKS_LLVM_STATICALLY ON)
 endif()
 add_library(offlink-llvm INTERFACE)

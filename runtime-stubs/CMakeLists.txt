@@ -41,17 +41,21 @@ add_stand_in(offlink-gpu
   gpu/Gpu.cpp
   gpu/Image.cpp
   gpu/Metadata.cpp
+  gpu/Statistics.cpp
   interpreter/Addressing.cpp
   interpreter/Atomics.cpp
   interpreter/Code.cpp
   interpreter/Control.cpp
   interpreter/CrossLane.cpp
+  interpreter/Describe.cpp
   interpreter/Dispatch.cpp
   interpreter/Launch.cpp
   interpreter/Matrix.cpp
   interpreter/Memory.cpp
   interpreter/MemoryInstructions.cpp
+  interpreter/MemorySyntax.cpp
   interpreter/Scalar.cpp
+  interpreter/SourceMap.cpp
   interpreter/Syntax.cpp
   interpreter/Vector.cpp
   interpreter/VectorFloat.cpp

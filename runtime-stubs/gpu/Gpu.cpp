@@ -1,7 +1,6 @@
 #include "runtime-stubs/gpu/Gpu.h"
 
-#include "runtime-stubs/interpreter/Dispatch.h"
-
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
 #include <ctime>
@@ -12,7 +11,12 @@ using namespace llvm;
 namespace offlink::stubs {
 namespace {
 
-bool isSetToOne(const char *variable) { return StringRef(std::getenv(variable)) == "1"; }
+/// `offlink run` passes its options on in the environment. One that is absent is zero.
+uint64_t option(const char *variable) {
+  uint64_t value = 0;
+  to_integer(StringRef(std::getenv(variable)), value, 10);
+  return value;
+}
 
 double threadSeconds() {
   timespec now = {};
@@ -21,20 +25,14 @@ double threadSeconds() {
 }
 
 /// Runs after the program's exit handlers, which launch its device destructors.
-[[gnu::destructor]] void printStatisticsIfAsked() {
-  if (isSetToOne("OFFLINK_RUN_STATS"))
-    Gpu::get().printStatistics();
-}
-
-/// The program's own output comes first.
-void print(const Twine &line) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "offlink run: %s\n", line.str().c_str());
+[[gnu::destructor]] void finishIfAsked() {
+  if (option("OFFLINK_RUN_STATS") || option("OFFLINK_RUN_LINES") || option("OFFLINK_RUN_SANITIZE"))
+    Gpu::get().finish();
 }
 
 } // namespace
 
-Gpu::Gpu() : target{isSetToOne("HSA_XNACK")}, memory(target.xnack) {}
+Gpu::Gpu() : target(Target::choose()), sanitizer(nullptr), memory(target.xnack, nullptr) {}
 
 Gpu &Gpu::get() {
   static Gpu *const gpu = new Gpu;
@@ -76,28 +74,28 @@ Error Gpu::run(const hsa_kernel_dispatch_packet_t &packet, uint64_t queue,
                    queue,
                    kernel.kernelName().starts_with("__amd_rocclr_")};
 
+  Scene scene = {launch, kernel.image->code({target.model, kernel.descriptor().waveSize()}),
+                 kernel.image->sources(), memory};
+  DenseMap<uint64_t, uint64_t> profile;
+  DispatchOptions options = {.id = ++launches,
+                             .seed = option("OFFLINK_RUN_SEED"),
+                             .serveHost = serveHost,
+                             .profile = option("OFFLINK_RUN_LINES") ? &profile : nullptr};
+  auto name = [&] { return "kernel " + quote(kernel.kernelName()) + ": "; };
   double start = threadSeconds();
-  Expected<uint64_t> instructions =
-      dispatch(launch, ++total.launches, kernel.image->code(), memory, serveHost);
-  secondsRunning += threadSeconds() - start;
-  if (!instructions)
-    return createStringError("kernel " + quote(kernel.kernelName()) + ": " +
-                             toString(instructions.takeError()));
-  Usage &usage = usageByKernel[kernel.kernelName().str()];
-  ++usage.launches;
-  usage.instructions += *instructions;
-  total.instructions += *instructions;
+  Expected<InstructionCounts> counts = dispatch(scene, options);
+  if (!counts)
+    return createStringError(name() + toString(counts.takeError()));
+  statistics.addLaunch(kernel.kernelName(), *counts, threadSeconds() - start);
+  statistics.addProfile(profile, scene.sources);
   return Error::success();
 }
 
-void Gpu::printStatistics() const {
-  auto describe = [](const Usage &usage) {
-    return std::to_string(usage.launches) + (usage.launches == 1 ? " launch, " : " launches, ") +
-           std::to_string(usage.instructions) + " wave instructions";
-  };
-  for (const auto &[name, usage] : usageByKernel)
-    print("kernel " + quote(name) + ": " + describe(usage));
-  print("total: " + describe(total) + " in " + std::to_string(secondsRunning) + " s of CPU time");
+void Gpu::finish() const {
+  if (option("OFFLINK_RUN_STATS"))
+    statistics.print();
+  if (uint64_t count = option("OFFLINK_RUN_LINES"))
+    statistics.printCostliestLines(count);
 }
 
 std::string quote(StringRef symbol) {
@@ -105,10 +103,15 @@ std::string quote(StringRef symbol) {
   return ("'" + symbol + "'").str() + (readable == symbol ? "" : " (" + readable + ")");
 }
 
-void warn(const Twine &message) { print("warning: " + message); }
+void say(const Twine &message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "offlink run: %s\n", message.str().c_str());
+}
+
+void warn(const Twine &message) { say("warning: " + message); }
 
 void stopProgram(const Twine &message) {
-  print("error: " + message);
+  say("error: " + message);
   // Exit handlers would call back into runtimes whose locks are held.
   std::fflush(nullptr);
   std::_Exit(EX_SOFTWARE);

@@ -1,6 +1,7 @@
 #include "runtime-stubs/gpu/Image.h"
 
 #include "runtime-stubs/interpreter/Code.h"
+#include "runtime-stubs/interpreter/SourceMap.h"
 
 #include "llvm/Object/ELF.h"
 
@@ -25,7 +26,8 @@ public:
                       &Loader::readSymbols, &Loader::relocate})
       if (Error error = (this->*step)())
         return error;
-    image.instructions = std::make_unique<Code>(text, std::move(functions));
+    image.sourceMap = std::make_unique<SourceMap>(
+        std::string(file.base(), file.base() + file.getBufSize()), base);
     return Error::success();
   }
 
@@ -52,8 +54,6 @@ private:
   File::Elf_Sym_Range dynamicSymbols;
   StringRef dynamicNames;
   uint64_t base = 0;
-  Region text;
-  std::map<uint64_t, std::string> functions;
 };
 
 Error Image::Loader::checkTarget() {
@@ -98,7 +98,7 @@ Error Image::Loader::mapSegments() {
     std::memcpy(pointerTo(segment.begin), file.base() + load.p_offset, load.p_filesz);
     image.memory.attach(image.segments.emplace_back(segment));
     if (load.p_flags & PF_X)
-      text = {segment.begin, load.p_filesz};
+      image.text = {segment.begin, load.p_filesz};
   }
   return Error::success();
 }
@@ -122,8 +122,6 @@ Error Image::Loader::addSymbol(const File::Elf_Sym &symbol, StringRef name) {
   uint64_t address = base + symbol.st_value;
   if (symbol.isUndefined())
     return Error::success();
-  if (symbol.getType() == STT_FUNC)
-    functions.emplace(address, name);
   if (symbol.getBinding() == STB_LOCAL || symbol.getType() != STT_OBJECT || symbol.isAbsolute())
     return Error::success();
 
@@ -226,6 +224,13 @@ Image::Image(Memory &memory) : memory(memory) {}
 Image::~Image() {
   for (const Region &segment : segments)
     memory.detach(pointerTo(segment.begin));
+}
+
+Code &Image::code(Isa isa) {
+  std::unique_ptr<Code> &code = codeByWaveSize[isa.waveSize];
+  if (!code)
+    code = std::make_unique<Code>(text, isa);
+  return *code;
 }
 
 const Symbol *Image::find(const Twine &name) const {

@@ -11,6 +11,7 @@ namespace offlink::stubs {
 
 class Code;
 class Image;
+class SourceMap;
 
 /// An exported variable or kernel.
 struct Symbol {
@@ -44,7 +45,9 @@ public:
   const Symbol *find(const llvm::Twine &name) const;
   const std::map<std::string, Symbol> &symbols() const { return exported; }
   const Metadata &metadata() const { return notes; }
-  Code &code() { return *instructions; }
+  /// Some instructions mean one thing in waves of 32 and another in waves of 64.
+  Code &code(Isa isa);
+  const SourceMap &sources() const { return *sourceMap; }
 
 private:
   class Loader;
@@ -56,7 +59,9 @@ private:
   std::vector<Region> segments;
   Metadata notes;
   std::map<std::string, Symbol> exported;
-  std::unique_ptr<Code> instructions;
+  Region text;
+  std::map<unsigned, std::unique_ptr<Code>> codeByWaveSize;
+  std::unique_ptr<SourceMap> sourceMap;
 };
 
 } // namespace offlink::stubs

@@ -1,6 +1,9 @@
 #ifndef OFFLINK_RUNTIME_STUBS_GPU_TARGET_H
 #define OFFLINK_RUNTIME_STUBS_GPU_TARGET_H
 
+#include "runtime-stubs/interpreter/Processor.h"
+
+#include <cstdlib>
 #include <string>
 
 namespace offlink::stubs {
@@ -16,6 +19,12 @@ struct Target {
 
   /// Set by HSA_XNACK=1, as on hardware.
   bool xnack;
+  const Processor *model = processors.data();
+
+  static Target choose() {
+    const char *xnack = std::getenv("HSA_XNACK");
+    return {xnack && std::string_view(xnack) == "1"};
+  }
 
   std::string id() const {
     return std::string(processor) + ":sramecc+:xnack" + (xnack ? "+" : "-");

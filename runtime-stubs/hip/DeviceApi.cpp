@@ -25,7 +25,7 @@ hipDeviceProp_t describeDevice() {
   device.totalGlobalMem = Memory::capacity;
   device.sharedMemPerBlock = maxLdsSize;
   device.regsPerBlock = 64 << 10;
-  device.warpSize = waveSize;
+  device.warpSize = maxWaveSize;
   device.maxThreadsPerBlock = threads;
   std::fill_n(device.maxThreadsDim, 3, threads);
   std::fill_n(device.maxGridSize, 3, INT32_MAX);
@@ -36,7 +36,7 @@ hipDeviceProp_t describeDevice() {
   device.major = 9;
   device.multiProcessorCount = Target::computeUnits;
   device.l2CacheSize = 8 << 20;
-  device.maxThreadsPerMultiProcessor = Target::wavesPerComputeUnit * waveSize;
+  device.maxThreadsPerMultiProcessor = Target::wavesPerComputeUnit * maxWaveSize;
   device.clockInstructionRate = kilohertz;
   device.maxSharedMemoryPerMultiProcessor = maxLdsSize;
   device.canMapHostMemory = true;

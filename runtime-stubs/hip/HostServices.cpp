@@ -38,7 +38,7 @@ struct PrintfHeader {
 Hostcalls::Hostcalls(Memory &memory)
     : memory(memory), control(memory, sizeof(Control)),
       headers(memory, packetCount * sizeof(Header)),
-      payloads(memory, packetCount * waveSize * sizeof(Slot)),
+      payloads(memory, packetCount * maxWaveSize * sizeof(Slot)),
       doorbell(memory, sizeof(amd_signal_t)) {
   // Packet 0 marks the bottom of a stack.
   for (uint64_t packet = 1; packet < packetCount; ++packet)
@@ -56,7 +56,7 @@ bool Hostcalls::serve() {
   for (uint64_t packet : reverse(packets)) {
     Header &header = headers.data<Header>()[packet];
     for (unsigned lane : LanesOf(header.activeLanes))
-      serveLane(header.service, payloads.data<Slot>()[packet * waveSize + lane]);
+      serveLane(header.service, payloads.data<Slot>()[packet * maxWaveSize + lane]);
     header.isWaiting = 0;
   }
   return !packets.empty();

@@ -64,7 +64,7 @@ hipError_t loadModule(hipModule_t *handle, llvm::StringRef file) {
 /// As far as waves and LDS allow.
 int blocksPerComputeUnit(const Symbol &kernel, unsigned threads, uint64_t dynamicLds) {
   return std::min(Target::wavesPerComputeUnit /
-                      std::max<uint64_t>(llvm::divideCeil(threads, waveSize), 1),
+                      std::max<uint64_t>(llvm::divideCeil(threads, maxWaveSize), 1),
                   maxLdsSize / std::max<uint64_t>(kernel.ldsSize() + dynamicLds, 1));
 }
 
@@ -193,7 +193,7 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *host)
   const Symbol *kernel = Runtime::get().findKernel(host);
   if (!kernel)
     return fail(hipErrorInvalidDeviceFunction);
-  RegisterCounts registers = kernel->descriptor().registers();
+  RegisterCounts registers = kernel->descriptor().registers(*Gpu::get().target.model);
   return give(attributes, {.binaryVersion = 90,
                            .localSizeBytes = kernel->scratchSize(),
                            .maxDynamicSharedSizeBytes = int(maxLdsSize - kernel->ldsSize()),

@@ -33,7 +33,7 @@ bool isAccessible(const void *pointer, size_t size, bool saidToBeOnDevice) {
 template <class T> hipError_t fill(void *pointer, T value, size_t count) {
   if (count && !isAccessible(pointer, count * sizeof value, true))
     return fail(hipErrorInvalidValue);
-  std::fill_n(static_cast<T *>(pointer), count, value);
+  memory().fill(pointer, value, count);
   return hipSuccess;
 }
 
@@ -143,7 +143,7 @@ hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind
     return hipSuccess;
   if (!isAccessible(to, size, false) || !isAccessible(from, size, false))
     return fail(hipErrorInvalidValue);
-  std::memmove(to, from, size);
+  memory().copy(to, from, size);
   return hipSuccess;
 }
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind,

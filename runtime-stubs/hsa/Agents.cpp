@@ -21,7 +21,7 @@ std::string isaName() { return "amdgcn-amd-amdhsa--" + Gpu::get().target.id(); }
 hsa_status_t describeCapacity(unsigned attribute, void *value) {
   switch (attribute) {
   case HSA_AGENT_INFO_WAVEFRONT_SIZE:
-    return answer<uint32_t>(value, waveSize);
+    return answer<uint32_t>(value, maxWaveSize);
   case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
     return answer<std::array<uint16_t, 3>>(value,
                                            {maxWorkgroupSize, maxWorkgroupSize, maxWorkgroupSize});

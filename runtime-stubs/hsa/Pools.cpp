@@ -148,19 +148,19 @@ hsa_status_t hsa_amd_pointer_info(const void *pointer, hsa_amd_pointer_info_t *i
 }
 
 hsa_status_t hsa_memory_copy(void *to, const void *from, size_t size) {
-  std::memmove(to, from, size);
+  memory().copy(to, from, size);
   return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_fill(void *pointer, uint32_t value, size_t count) {
-  std::fill_n(static_cast<uint32_t *>(pointer), count, value);
+  memory().fill(pointer, value, count);
   return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t, const void *from, hsa_agent_t,
                                        size_t size, uint32_t count,
                                        const hsa_signal_t *dependencies, hsa_signal_t completion) {
-  return copyAfter(count, dependencies, completion, [&] { std::memmove(to, from, size); });
+  return copyAfter(count, dependencies, completion, [&] { memory().copy(to, from, size); });
 }
 
 hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const hsa_dim3_t *toOrigin,
@@ -176,7 +176,7 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const h
           return static_cast<char *>(box.base) + (origin.z + z) * box.slice +
                  (origin.y + y) * box.pitch + origin.x;
         };
-        std::memmove(row(*to, *toOrigin), row(*from, *fromOrigin), range->x);
+        memory().copy(row(*to, *toOrigin), row(*from, *fromOrigin), range->x);
       }
   });
 }

@@ -18,8 +18,10 @@ struct BufferResource {
 
 template <class F> bool locateEach(Wave &wave, Places &places, F locateLane) {
   for (unsigned lane : LanesOf(wave.exec()))
-    if (places[lane] = locateLane(lane); !places[lane] && wave.state == Wave::State::Faulted)
+    if (places[lane] = locateLane(lane); !places[lane] && wave.state == Wave::State::Faulted) {
+      wave.fault.lane = lane;
       return false;
+    }
   return true;
 }
 
@@ -37,7 +39,8 @@ bool locateInBuffer(const Addressing &addressing, Wave &wave, unsigned size, Acc
   if (resource.swizzled)
     return wave.checkScratchBase(resource.base, "buffer resource") &&
            locateEach(wave, places, [&](unsigned lane) {
-             return wave.scratchAt(lane, waveOffset / waveSize + offsetOf(lane), size, access);
+             return wave.scratchAt(lane, waveOffset / wave.shared->isa.waveSize + offsetOf(lane),
+                                   size, access);
            });
 
   return locateEach(wave, places, [&](unsigned lane) {

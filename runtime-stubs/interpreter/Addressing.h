@@ -7,7 +7,7 @@ namespace offlink::stubs {
 
 /// Where each active lane's access lies in host memory. Null is past the end of a buffer resource,
 /// where reads give zero and writes are dropped.
-using Places = std::array<std::byte *, waveSize>;
+using Places = std::array<std::byte *, maxWaveSize>;
 
 /// How a vector memory instruction forms its addresses.
 struct Addressing {

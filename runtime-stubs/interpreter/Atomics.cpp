@@ -26,6 +26,7 @@ template <class T> std::optional<Atomic> findArithmetic(StringRef name) {
       .Case("max", make<T>([](T old, T a, T) { return a > old || std::isnan(old) ? a : old; }))
       .Case("add", make<T>([](T old, T a, T) { return old + a; }))
       .Case("cmpst", make<T>([](T old, T expected, T a) { return old == expected ? a : old; }))
+      .Case("cmpswap", make<T>([](T old, T a, T expected) { return old == expected ? a : old; }))
       .Default(std::nullopt);
 }
 
@@ -41,8 +42,14 @@ template <class T> std::optional<Atomic> findUnsigned(StringRef name) {
       .Case("mskor", make<T>([](T old, T mask, T a) { return (old & ~mask) | a; }))
       .Case("wrap", make<T>([](T old, T a, T b) { return old >= a ? old - a : old + b; }))
       .Case("wrxchg", make<T>([](T, T a, T) { return a; }))
-      .Case("cmpswap", make<T>([](T old, T a, T expected) { return old == expected ? a : old; }))
+      .Case("csub", make<T>([](T old, T a, T) { return old >= a ? old - a : 0; }))
       .Default(findArithmetic<T>(name));
+}
+
+/// Of the low halves, which are the upper halves of floats. It rounds to even.
+uint32_t addBrainFloats(uint32_t a, uint32_t b) {
+  float sum = fromBits<float>(a << 16) + fromBits<float>(b << 16);
+  return (toBits(sum) + (std::isnan(sum) ? 0 : 0x7fff + (toBits(sum) >> 16 & 1))) >> 16;
 }
 
 template <class T>
@@ -60,6 +67,14 @@ uint64_t applyAs(const Atomic &atomic, std::byte *place, uint64_t first, uint64_
 } // namespace
 
 std::optional<Atomic> Atomic::forLds(StringRef name, StringRef type) {
+  name = StringSwitch<StringRef>(name)
+             .Case("cmpstore", "cmpswap")
+             .Case("storexchg", "wrxchg")
+             .Case("swap", "wrxchg")
+             .Default(name);
+  // Forms such as `storexchg_2addr` are not modelled.
+  if (type.contains('_'))
+    return std::nullopt;
   bool wide = type.ends_with("64");
   if (type.starts_with("f"))
     return wide ? findArithmetic<double>(name) : findArithmetic<float>(name);
@@ -68,19 +83,29 @@ std::optional<Atomic> Atomic::forLds(StringRef name, StringRef type) {
   return wide ? findUnsigned<uint64_t>(name) : findUnsigned<uint32_t>(name);
 }
 
-std::optional<Atomic> Atomic::forGlobal(StringRef name) {
-  if (name == "pk_add_f16")
+std::optional<Atomic> Atomic::packedSum(StringRef type) {
+  if (type == "f16")
     return make<HalfPair>([](HalfPair old, HalfPair a, HalfPair) {
       return HalfPair{old.low + a.low, old.high + a.high};
     });
+  if (type != "bf16")
+    return std::nullopt;
+  return make<uint32_t>([](uint32_t old, uint32_t a, uint32_t) {
+    return addBrainFloats(old, a) | addBrainFloats(old >> 16, a >> 16) << 16;
+  });
+}
+
+std::optional<Atomic> Atomic::forGlobal(StringRef name) {
+  if (name.consume_front("pk_add_"))
+    return packedSum(name);
   auto [operation, suffix] = name.split('_');
-  if (suffix.starts_with("f"))
+  if (!suffix.empty() && suffix != "x2")
     return forLds(operation, suffix);
   bool wide = suffix == "x2";
   if (operation == "smin" || operation == "smax")
     return forLds(operation.drop_front(), wide ? "i64" : "i32");
   operation.consume_front("u");
-  return forLds(operation == "swap" ? "wrxchg" : operation, wide ? "u64" : "u32");
+  return forLds(operation, wide ? "u64" : "u32");
 }
 
 uint64_t Atomic::apply(std::byte *place, uint64_t first, uint64_t second, bool &changed) const {

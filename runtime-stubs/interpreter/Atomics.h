@@ -12,8 +12,11 @@ struct Atomic {
 
   /// By the name and type that LDS instructions use, as in `min` and `i32`.
   static std::optional<Atomic> forLds(llvm::StringRef name, llvm::StringRef type);
-  /// By what follows `atomic_` in a flat, global or buffer instruction, as in `smin_x2`.
+  /// By what follows `atomic_` in a flat, global or buffer instruction, as in `smin_x2` or
+  /// `min_i64`.
   static std::optional<Atomic> forGlobal(llvm::StringRef name);
+  /// Adds two `f16` or `bf16`.
+  static std::optional<Atomic> packedSum(llvm::StringRef type);
 
   /// Gives the old value, and sets `changed` if the new one differs. Atomic for host threads too.
   uint64_t apply(std::byte *place, uint64_t first, uint64_t second, bool &changed) const;

@@ -1,5 +1,7 @@
 #include "runtime-stubs/interpreter/Code.h"
 
+#include "runtime-stubs/interpreter/MemoryInstruction.h"
+
 #include "llvm-c/Disassembler.h"
 #include "llvm-c/Target.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,15 +13,16 @@ using namespace llvm;
 namespace offlink::stubs {
 namespace {
 
-/// LLVM's disassembler keeps state, which is safe because one dispatch runs at a time.
-LLVMDisasmContextRef disassembler() {
-  static void *const context = [] {
-    LLVMInitializeAMDGPUTargetInfo();
-    LLVMInitializeAMDGPUTargetMC();
-    LLVMInitializeAMDGPUDisassembler();
-    return LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", "gfx90a", nullptr, 0, nullptr, nullptr);
-  }();
-  return context;
+constexpr unsigned longestInstruction = 12;
+
+LLVMDisasmContextRef makeDisassembler(Isa isa) {
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUDisassembler();
+  return LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", isa.processor->name,
+                                     isa.waveSize == 32 ? "+wavefrontsize32,-wavefrontsize64"
+                                                        : "+wavefrontsize64,-wavefrontsize32",
+                                     nullptr, 0, nullptr, nullptr);
 }
 
 Action bindAnyFamily(const Syntax &syntax) {
@@ -32,49 +35,64 @@ Action bindAnyFamily(const Syntax &syntax) {
   return [](Wave &wave) { wave.stop("unknown instruction"); };
 }
 
+InstructionKind kindOf(Syntax syntax) {
+  if (syntax.mnemonic == "s_barrier")
+    return InstructionKind::Barrier;
+  std::optional<MemoryInstruction> memory = MemoryInstruction::parse(syntax);
+  if (!memory)
+    return InstructionKind::Other;
+  if (memory->operation == MemoryInstruction::Operation::Atomic)
+    return InstructionKind::Atomic;
+  switch (memory->transfers.front().addressing.kind) {
+  case Addressing::Kind::Lds:
+    return InstructionKind::Lds;
+  case Addressing::Kind::Flat:
+    return InstructionKind::Flat;
+  case Addressing::Kind::Global:
+    return InstructionKind::Global;
+  case Addressing::Kind::Scratch:
+    return InstructionKind::Scratch;
+  case Addressing::Kind::Buffer:
+    break;
+  }
+  // Where the hardware does not set scratch up, compilers reach it as a buffer.
+  return syntax.isa.processor->setsUpScratch ? InstructionKind::Global : InstructionKind::Scratch;
+}
+
 } // namespace
 
-Code::Code(const Region &segment, std::map<uint64_t, std::string> functions)
-    : segment(segment), functions(std::move(functions)), byAddress((segment.size + 3) / 4) {}
+Code::Code(const Region &segment, Isa isa)
+    : isa(isa), segment(segment), disassembler(makeDisassembler(isa)),
+      byAddress((segment.size + 3) / 4) {}
 
-uint64_t Code::bitsAt(uint64_t address) const {
-  uint64_t bits = 0;
-  std::memcpy(&bits, pointerTo(address), std::min<uint64_t>(segment.bytesFrom(address), 8));
-  return bits;
+Code::~Code() { LLVMDisasmDispose(disassembler); }
+
+uint32_t Code::wordAt(uint64_t address) const {
+  uint32_t word = 0;
+  std::memcpy(&word, pointerTo(address), std::min<uint64_t>(segment.bytesFrom(address), 4));
+  return word;
 }
 
 Code::Disassembly Code::disassemble(uint64_t address) const {
   std::array<char, 256> text;
   unsigned size =
-      LLVMDisasmInstruction(disassembler(), pointerTo<uint8_t>(address), segment.bytesFrom(address),
+      LLVMDisasmInstruction(disassembler, pointerTo<uint8_t>(address), segment.bytesFrom(address),
                             address, text.data(), text.size());
   if (size == 0)
-    return {".long 0x" + utohexstr(uint32_t(bitsAt(address)), /*LowerCase=*/true), 4};
+    return {".long 0x" + utohexstr(wordAt(address), /*LowerCase=*/true), 4};
   return {StringRef(text.data()).trim().str(), size};
 }
 
 Instruction *Code::decode(uint64_t address) {
-  std::array<uint64_t, 2> encodings = {uint32_t(bitsAt(address)), bitsAt(address)};
-  for (size_t i = 0; i < encodings.size(); ++i)
-    if (auto found = byEncoding[i].find(encodings[i]); found != byEncoding[i].end())
+  std::string_view rest(pointerTo<char>(address), segment.bytesFrom(address));
+  for (unsigned size = 4; size <= longestInstruction; size += 4)
+    if (auto found = byEncoding.find(rest.substr(0, size)); found != byEncoding.end())
       return &found->second;
   auto [text, size] = disassemble(address);
-  Syntax syntax(text, encodings[0]);
-  bool isLong = size > 4;
-  return &(byEncoding[isLong][encodings[isLong]] = {bindAnyFamily(syntax), size,
-                                                    syntax.registersUsed()});
-}
-
-std::string Code::describe(uint64_t address) const {
-  std::string name = ".text";
-  uint64_t offset = address - segment.begin;
-  if (auto next = functions.upper_bound(address); next != functions.begin()) {
-    name = (--next)->second;
-    offset = address - next->first;
-  }
-  return (Twine("'") + disassemble(address).text + "' at " + name + "+0x" +
-          Twine::utohexstr(offset))
-      .str();
+  Syntax syntax(text, wordAt(address), isa);
+  Instruction instruction = {bindAnyFamily(syntax), uint8_t(size), kindOf(syntax),
+                             uint32_t(byEncoding.size()), syntax.registersUsed()};
+  return &(byEncoding[rest.substr(0, size)] = std::move(instruction));
 }
 
 } // namespace offlink::stubs

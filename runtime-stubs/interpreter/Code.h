@@ -8,9 +8,16 @@
 
 namespace offlink::stubs {
 
+/// What `--stats` counts apart. An atomic is not also counted as an access.
+enum class InstructionKind : uint8_t { Global, Flat, Lds, Scratch, Atomic, Barrier, Other };
+constexpr size_t instructionKinds = size_t(InstructionKind::Other) + 1;
+
 struct Instruction {
   Action action;
-  unsigned size = 4;
+  uint8_t size = 4;
+  InstructionKind kind = InstructionKind::Other;
+  /// Counts the distinct instructions of one Code, for tables about them.
+  uint32_t number = 0;
   RegisterCounts registers;
   /// The last dispatch whose allotment `registers` was held against.
   uint64_t checkedIn = 0;
@@ -19,8 +26,12 @@ struct Instruction {
 /// The executable segment of a loaded image, decoded as waves first reach each instruction.
 class Code {
 public:
-  /// `functions` names what starts at each address.
-  Code(const Region &segment, std::map<uint64_t, std::string> functions);
+  Code(const Region &segment, Isa isa);
+  Code(const Code &) = delete;
+  Code &operator=(const Code &) = delete;
+  ~Code();
+
+  const Isa isa;
 
   /// Null if no instruction of this segment can start at `address`.
   Instruction *at(uint64_t address) {
@@ -32,8 +43,8 @@ public:
     return instruction;
   }
 
-  /// The instruction's text and its place, for a message.
-  std::string describe(uint64_t address) const;
+  std::string textAt(uint64_t address) const { return disassemble(address).text; }
+  uint32_t wordAt(uint64_t address) const;
 
 private:
   struct Disassembly {
@@ -42,15 +53,15 @@ private:
   };
 
   Disassembly disassemble(uint64_t address) const;
-  uint64_t bitsAt(uint64_t address) const;
   Instruction *decode(uint64_t address);
 
   Region segment;
-  std::map<uint64_t, std::string> functions;
+  /// It keeps state, which is safe because one dispatch runs at a time.
+  void *disassembler;
   std::vector<Instruction *> byAddress;
-  /// Most encodings recur, and decoding costs as much as running a hundred instructions. These are
-  /// the ones of one word, and of two.
-  std::array<std::unordered_map<uint64_t, Instruction>, 2> byEncoding;
+  /// Most encodings recur, and decoding costs as much as running a hundred instructions. The keys
+  /// point into the segment.
+  std::unordered_map<std::string_view, Instruction> byEncoding;
 };
 
 } // namespace offlink::stubs

@@ -21,12 +21,14 @@ uint32_t offeredBy(const Wave &wave, const Operand &data, unsigned lane) {
 Action bindSingleLane(StringRef name, const Operand &result, const Operand &a, const Operand &b) {
   if (name == "v_readfirstlane_b32")
     return [=](Wave &wave) {
-      result.writeScalar(wave, a.readLane(wave, std::countr_zero(wave.exec()) % waveSize));
+      result.writeScalar(wave, a.readLane(wave, std::countr_zero(wave.exec()) % maxWaveSize));
     };
   if (name == "v_readlane_b32")
-    return [=](Wave &wave) { result.writeScalar(wave, a.readLane(wave, b.read(wave) % waveSize)); };
+    return
+        [=](Wave &wave) { result.writeScalar(wave, a.readLane(wave, b.read(wave) % maxWaveSize)); };
   if (name == "v_writelane_b32")
-    return [=](Wave &wave) { wave.vectors[result.index][b.read(wave) % waveSize] = a.read(wave); };
+    return
+        [=](Wave &wave) { wave.vectors[result.index][b.read(wave) % maxWaveSize] = a.read(wave); };
   return nullptr;
 }
 
@@ -47,7 +49,7 @@ Action bindShuffle(Syntax &syntax, const Operand &result, const Operand &a, cons
   return [=](Wave &wave) {
     Row values = {};
     for (unsigned lane : LanesOf(wave.exec())) {
-      unsigned addressed = (a.readLane(wave, lane) + offset) / 4 % waveSize;
+      unsigned addressed = (a.readLane(wave, lane) + offset) / 4 % maxWaveSize;
       if (swizzles)
         values[lane] = offeredBy(wave, a, swizzledLane(offset, lane));
       else if (pushes)

@@ -2,7 +2,9 @@
 //
 // Waves take turns in slices of a fixed number of instructions, so a run repeats exactly. One
 // workgroup is resident to begin with. Another joins when those present seem to be waiting, which
-// lets workgroups synchronise with each other without costing the usual kernel anything.
+// lets workgroups synchronise with each other without costing the usual kernel anything. A seed
+// varies the slices' lengths and order, and how many workgroups are resident. They still start in
+// order, as on hardware, since kernels that look back at earlier workgroups rely on that.
 //
 // A wave is a function of its registers and of memory. So if memory has not changed, and every wave
 // has come back to a state that it was in before, nothing will ever happen again: that is how a
@@ -11,13 +13,13 @@
 
 #include "runtime-stubs/interpreter/Dispatch.h"
 
-#include "runtime-stubs/interpreter/Code.h"
-
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
 
 #include <cfenv>
 #include <chrono>
+#include <random>
 
 using namespace llvm;
 
@@ -28,7 +30,8 @@ using State = Wave::State;
 using Clock = std::chrono::steady_clock;
 
 constexpr unsigned instructionsPerSlice = 1024;
-constexpr unsigned simdsPerUnit = 4, registersPerSimd = 512;
+/// With a seed, up to this many workgroups are resident from the start.
+constexpr unsigned mostShuffledWorkgroups = 8;
 constexpr unsigned maxResidentWorkgroups = 256;
 /// Rounds without progress before hashing registers becomes worth its cost.
 constexpr unsigned quietRoundsBeforeWatching = 32;
@@ -59,10 +62,11 @@ struct ResidentWave {
 };
 
 struct Workgroup {
-  Extent id;
+  uint64_t number;
   std::vector<uint32_t> lds;
   /// Those beyond the workgroup's size have ended from the start.
   std::vector<std::unique_ptr<ResidentWave>> waves;
+  std::unique_ptr<WorkgroupObserver> observer;
 
   size_t count(State state) const {
     return std::count_if(waves.begin(), waves.end(),
@@ -87,36 +91,44 @@ private:
 
 class Scheduler {
 public:
-  Scheduler(const Launch &launch, uint64_t id, Code &code, const Memory &memory)
-      : launch(launch), id(id), code(code),
-        shared{memory, launch.descriptor->registers(), launch.mayWriteConstants} {}
+  Scheduler(const Scene &scene, const DispatchOptions &options)
+      : scene(scene), options(options), launch(scene.launch), code(scene.code),
+        shared{scene.memory, code.isa, launch.descriptor->registers(*code.isa.processor),
+               launch.mayWriteConstants},
+        random(options.seed * 0x9e3779b97f4a7c15 + options.id) {}
 
-  Expected<uint64_t> run(function_ref<bool()> serveHost);
+  Expected<InstructionCounts> run();
 
 private:
   bool admitWorkgroup();
   Workgroup makeWorkgroup();
   void start(Workgroup &workgroup);
   Error runRound(Workgroup &workgroup);
-  void runSlice(ResidentWave &resident);
+  template <class F> void runSlice(ResidentWave &resident, F execute);
+  void takeTurn(Workgroup &workgroup, unsigned wave);
   bool checkRegisters(Instruction &instruction, Wave &wave);
   void restartFinishedWorkgroups();
   bool everyWaveRepeats();
   uint64_t hashState(const Wave &wave) const;
   Error reportDeadlock() const;
-  Error report(const Workgroup &workgroup, size_t wave, const Twine &cause) const;
+  Error report(const Workgroup &workgroup, unsigned wave, const Fault &fault) const;
 
-  bool hasWorkgroupsLeft() const { return nextWorkgroup[2] < launch.workgroupsAlong(2); }
+  bool hasWorkgroupsLeft() const {
+    return launch.workgroupAt(nextWorkgroup)[2] < launch.workgroupsAlong(2);
+  }
 
+  const Scene &scene;
+  const DispatchOptions &options;
   const Launch &launch;
-  uint64_t id;
   Code &code;
   SharedState shared;
+  std::mt19937_64 random;
   std::vector<Workgroup> resident;
-  Extent nextWorkgroup = {};
+  uint64_t nextWorkgroup = 0;
   /// The most that any instruction so far has used.
   unsigned scalarsUsed = 0, specialScalarsUsed = 0;
-  uint64_t executed = 0, quietRounds = 0, roundsSinceStart = 0;
+  InstructionCounts executed = {};
+  uint64_t quietRounds = 0, roundsSinceStart = 0;
 };
 
 Workgroup Scheduler::makeWorkgroup() {
@@ -125,9 +137,9 @@ Workgroup Scheduler::makeWorkgroup() {
   auto [width, height, depth] = launch.workgroupSize;
   // An odd number of cache lines keeps the lanes' stacks from competing for the same ones.
   uint32_t stride = alignTo(launch.scratchSize + overrunPadding, 128) + 64;
-  for (unsigned item = 0; item < width * height * depth; item += waveSize) {
+  for (unsigned item = 0; item < width * height * depth; item += code.isa.waveSize) {
     ResidentWave &added = *workgroup.waves.emplace_back(new ResidentWave);
-    added.scratch.reset(new std::byte[size_t(stride) * waveSize]);
+    added.scratch.reset(new std::byte[size_t(stride) * maxWaveSize]);
     added.wave.shared = &shared;
     // An atomic on a byte takes the word around it, which the hardware's allocation always has.
     added.wave.lds =
@@ -140,26 +152,23 @@ Workgroup Scheduler::makeWorkgroup() {
 }
 
 void Scheduler::start(Workgroup &workgroup) {
-  WavePosition position = {.workgroup = nextWorkgroup};
-  workgroup.id = nextWorkgroup;
-  unsigned items = 1;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    uint32_t size = launch.workgroupSize[axis];
-    position.workgroupSize[axis] =
-        std::min(size, launch.gridSize[axis] - workgroup.id[axis] * size);
-    items *= position.workgroupSize[axis];
-  }
+  workgroup.number = nextWorkgroup++;
+  WavePosition position = {.workgroup = launch.workgroupAt(workgroup.number)};
+  position.workgroupSize = launch.sizeOf(position.workgroup);
+  auto [width, height, depth] = position.workgroupSize;
+  SmallVector<Wave *, 32> started;
   for (const auto &resident : workgroup.waves) {
     resident->wave.state = State::Ended;
-    if (position.index * waveSize < items)
-      setInitialRegisters(resident->wave, launch, position, id);
+    if (position.index * code.isa.waveSize < width * height * depth)
+      setInitialRegisters(*started.emplace_back(&resident->wave), launch, position, options.id);
     resident->lastInstruction = resident->wave.pc;
     ++position.index;
   }
   std::fill(workgroup.lds.begin(), workgroup.lds.end(), poison);
-
-  for (unsigned axis = 0; ++nextWorkgroup[axis] == launch.workgroupsAlong(axis) && axis < 2; ++axis)
-    nextWorkgroup[axis] = 0;
+  if (options.observe) {
+    workgroup.observer.reset();
+    workgroup.observer = options.observe(started, workgroup.number);
+  }
   roundsSinceStart = 0;
   shared.progressed = true;
 }
@@ -200,44 +209,68 @@ bool Scheduler::checkRegisters(Instruction &instruction, Wave &wave) {
     return refuse('s', scalarsUsed, allotted.scalars,
                   "SGPRs, of which special registers such as VCC take " +
                       Twine(specialScalarsUsed));
-  instruction.checkedIn = id;
+  instruction.checkedIn = options.id;
   return true;
 }
 
-void Scheduler::runSlice(ResidentWave &resident) {
+template <class F> void Scheduler::runSlice(ResidentWave &resident, F execute) {
   Wave &wave = resident.wave;
-  unsigned count = 0;
-  for (; count < instructionsPerSlice && wave.state == State::Running; ++count) {
+  // Short slices matter most, so each power of two is as likely.
+  unsigned length =
+      options.seed ? 1 + random() % (instructionsPerSlice >> random() % 10) : instructionsPerSlice;
+  for (; length > 0 && wave.state == State::Running; --length) {
     Instruction *instruction = code.at(wave.pc);
-    if (!instruction) {
-      wave.stop("jump to 0x" + Twine::utohexstr(wave.pc) + ", which is outside the image's code");
-      break;
-    }
+    if (!instruction)
+      return wave.stop("jump to 0x" + Twine::utohexstr(wave.pc) +
+                       ", which is outside the image's code");
     resident.lastInstruction = wave.pc;
-    if (instruction->checkedIn != id && !checkRegisters(*instruction, wave))
-      break;
+    if (instruction->checkedIn != options.id && !checkRegisters(*instruction, wave))
+      return;
+    ++executed[size_t(instruction->kind)];
     wave.pc += instruction->size;
-    instruction->action(wave);
+    execute(*instruction);
   }
-  executed += count;
+}
+
+void Scheduler::takeTurn(Workgroup &workgroup, unsigned index) {
+  ResidentWave &resident = *workgroup.waves[index];
+  Wave &wave = resident.wave;
+  if (wave.state == State::Sleeping)
+    wave.state = State::Running;
+  if (!workgroup.observer && !options.profile)
+    return runSlice(resident, [&](const Instruction &instruction) { instruction.action(wave); });
+  runSlice(resident, [&](const Instruction &instruction) {
+    if (options.profile)
+      ++(*options.profile)[resident.lastInstruction];
+    if (workgroup.observer)
+      workgroup.observer->execute(index, instruction, resident.lastInstruction);
+    else
+      instruction.action(wave);
+  });
 }
 
 Error Scheduler::runRound(Workgroup &workgroup) {
-  for (size_t i = 0; i < workgroup.waves.size(); ++i) {
-    Wave &wave = workgroup.waves[i]->wave;
-    if (wave.state == State::Sleeping)
-      wave.state = State::Running;
-    runSlice(*workgroup.waves[i]);
-    if (wave.state == State::Faulted)
-      return report(workgroup, i, wave.fault);
+  size_t count = workgroup.waves.size();
+  // The search for deadlocks needs each wave to move in each round.
+  auto order = to_vector<32>(seq<unsigned>(count));
+  if (options.seed)
+    llvm::shuffle(order.begin(), order.end(), random);
+  for (unsigned index : order) {
+    takeTurn(workgroup, index);
+    if (const Wave &wave = workgroup.waves[index]->wave; wave.state == State::Faulted)
+      return report(workgroup, index, wave.fault);
   }
   // A barrier does not wait for waves that have ended.
-  if (workgroup.count(State::AtBarrier) + workgroup.count(State::Ended) == workgroup.waves.size())
-    for (const auto &resident : workgroup.waves)
-      if (resident->wave.state == State::AtBarrier) {
-        resident->wave.state = State::Running;
-        resident->cycle = {};
-      }
+  size_t waiting = workgroup.count(State::AtBarrier);
+  if (waiting == 0 || waiting + workgroup.count(State::Ended) < count)
+    return Error::success();
+  if (workgroup.observer)
+    workgroup.observer->passBarrier();
+  for (const auto &resident : workgroup.waves)
+    if (resident->wave.state == State::AtBarrier) {
+      resident->wave.state = State::Running;
+      resident->cycle = {};
+    }
   return Error::success();
 }
 
@@ -272,12 +305,10 @@ bool Scheduler::everyWaveRepeats() {
   return all;
 }
 
-Error Scheduler::report(const Workgroup &workgroup, size_t wave, const Twine &cause) const {
-  auto [x, y, z] = workgroup.id;
-  return createStringError(cause + "\n  instruction " +
-                           code.describe(workgroup.waves[wave]->lastInstruction) + "\n  in wave " +
-                           Twine(wave) + " of workgroup (" + Twine(x) + ", " + Twine(y) + ", " +
-                           Twine(z) + ")");
+Error Scheduler::report(const Workgroup &workgroup, unsigned wave, const Fault &fault) const {
+  Site site = {workgroup.waves[wave]->lastInstruction, workgroup.number, wave, fault.lane};
+  return createStringError(fault.cause + scene.describe(site) +
+                           (fault.address ? scene.describeAddress(*fault.address) : ""));
 }
 
 Error Scheduler::reportDeadlock() const {
@@ -289,22 +320,28 @@ Error Scheduler::reportDeadlock() const {
       waiting = i;
     else if (state != State::Ended)
       looping = i;
-  if (!waiting)
-    return report(workgroup, looping, "deadlock: every wave loops without changing anything");
-  return report(workgroup, *waiting,
-                "deadlocked barrier: wave " + Twine(looping) + " never arrives, and loops around " +
-                    code.describe(workgroup.waves[looping]->lastInstruction));
+  Wave &stuck = workgroup.waves[waiting.value_or(looping)]->wave;
+  if (waiting)
+    stuck.stop("deadlocked barrier: wave " + Twine(looping) + " never arrives, and loops around " +
+               scene.describeInstruction(workgroup.waves[looping]->lastInstruction));
+  else
+    stuck.stop("deadlock: every wave loops without changing anything");
+  return report(workgroup, waiting.value_or(looping), stuck.fault);
 }
 
-Expected<uint64_t> Scheduler::run(function_ref<bool()> serveHost) {
+Expected<InstructionCounts> Scheduler::run() {
   constexpr Clock::time_point never = Clock::time_point::max();
   Clock::time_point deadline = never;
-  admitWorkgroup();
+  for (unsigned count = options.seed ? 1 + random() % mostShuffledWorkgroups : 1; count > 0;
+       --count)
+    admitWorkgroup();
   while (!resident.empty()) {
+    if (options.seed)
+      llvm::shuffle(resident.begin(), resident.end(), random);
     for (Workgroup &workgroup : resident)
       if (Error error = runRound(workgroup))
         return error;
-    if (serveHost()) {
+    if (options.serveHost()) {
       shared.progressed = true;
       shared.recentRegions = {};
     }
@@ -322,27 +359,16 @@ Expected<uint64_t> Scheduler::run(function_ref<bool()> serveHost) {
 
 } // namespace
 
-Expected<uint64_t> dispatch(const Launch &launch, uint64_t id, Code &code, const Memory &memory,
-                            function_ref<bool()> serveHost) {
-  auto [width, height, depth] = launch.workgroupSize;
-  if (uint64_t items = uint64_t(width) * height * depth; items == 0 || items > maxWorkgroupSize)
-    return createStringError("a workgroup cannot have " + Twine(items) + " work-items");
-  RegisterCounts registers = launch.descriptor->registers();
-  if (unsigned wavesPerSimd = divideCeil(width * height * depth, simdsPerUnit * waveSize);
-      wavesPerSimd * (registers.vectors + registers.accumulators) > registersPerSimd)
-    return createStringError("the registers of a workgroup of " + Twine(width * height * depth) +
-                             " do not fit a compute unit");
-  if (launch.ldsSize > maxLdsSize)
-    return createStringError("a workgroup cannot have " + Twine(launch.ldsSize) + " bytes of LDS");
-  if (launch.scratchSize > maxScratchSize)
-    return createStringError("a work-item cannot have " + Twine(launch.scratchSize) +
-                             " bytes of scratch");
-  if (!code.at(addressOf(launch.descriptor) + launch.descriptor->entryOffset))
+Expected<InstructionCounts> dispatch(const Scene &scene, const DispatchOptions &options) {
+  const Launch &launch = scene.launch;
+  if (Error error = launch.check(*scene.code.isa.processor))
+    return error;
+  if (!scene.code.at(addressOf(launch.descriptor) + launch.descriptor->entryOffset))
     return createStringError("the descriptor's entry point is outside the image's code");
   if (std::find(launch.gridSize.begin(), launch.gridSize.end(), 0) != launch.gridSize.end())
-    return 0;
+    return InstructionCounts();
   DefaultFloatEnvironment environment;
-  return Scheduler(launch, id, code, memory).run(serveHost);
+  return Scheduler(scene, options).run();
 }
 
 } // namespace offlink::stubs

@@ -2,7 +2,11 @@
 
 #include "runtime-stubs/interpreter/Types.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
+
+using namespace llvm;
 
 namespace offlink::stubs {
 namespace {
@@ -52,7 +56,7 @@ void setScalars(Wave &wave, const Launch &launch, const WavePosition &position, 
 } // namespace
 
 /// Both kinds of vector register share one allocation, which is cut at the accumulator offset.
-RegisterCounts KernelDescriptor::registers() const {
+RegisterCounts KernelDescriptor::registers(const Processor &) const {
   unsigned both = (extractField(resources1, 0, 6) + 1) * 8;
   unsigned vectors = std::min(both, (extractField(resources3, 0, 6) + 1) * 4);
   return {.scalars = (extractField(resources1, 6, 4) + 1) * 8,
@@ -60,23 +64,58 @@ RegisterCounts KernelDescriptor::registers() const {
           .accumulators = std::min(both - vectors, firstAccumulator)};
 }
 
+/// The bits are WGP_MODE and TG_SPLIT.
+bool KernelDescriptor::spreadsWorkgroup(const Processor &processor) const {
+  return processor.countsStoresApart ? resources1 >> 29 & 1 : resources3 >> 16 & 1;
+}
+
+Extent Launch::workgroupAt(uint64_t number) const {
+  uint64_t row = number / workgroupsAlong(0);
+  return {uint32_t(number % workgroupsAlong(0)), uint32_t(row % workgroupsAlong(1)),
+          uint32_t(row / workgroupsAlong(1))};
+}
+
+Extent Launch::sizeOf(const Extent &workgroup) const {
+  Extent size = workgroupSize;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    size[axis] = std::min(size[axis], gridSize[axis] - workgroup[axis] * size[axis]);
+  return size;
+}
+
+Error Launch::check(const Processor &processor) const {
+  constexpr unsigned simdsPerUnit = 4, registersPerSimd = 512;
+  auto [width, height, depth] = workgroupSize;
+  if (uint64_t items = uint64_t(width) * height * depth; items == 0 || items > maxWorkgroupSize)
+    return createStringError("a workgroup cannot have " + Twine(items) + " work-items");
+  RegisterCounts registers = descriptor->registers(processor);
+  if (unsigned wavesPerSimd = divideCeil(width * height * depth, simdsPerUnit * maxWaveSize);
+      wavesPerSimd * (registers.vectors + registers.accumulators) > registersPerSimd)
+    return createStringError("the registers of a workgroup of " + Twine(width * height * depth) +
+                             " do not fit a compute unit");
+  if (ldsSize > maxLdsSize)
+    return createStringError("a workgroup cannot have " + Twine(ldsSize) + " bytes of LDS");
+  if (scratchSize > maxScratchSize)
+    return createStringError("a work-item cannot have " + Twine(scratchSize) + " bytes of scratch");
+  return Error::success();
+}
+
 void setInitialRegisters(Wave &wave, const Launch &launch, const WavePosition &position,
                          uint64_t dispatchId) {
   const KernelDescriptor &descriptor = *launch.descriptor;
   auto [width, height, depth] = position.workgroupSize;
   unsigned items = width * height * depth;
-  setScalars(wave, launch, position, (items + waveSize - 1) / waveSize, dispatchId);
+  setScalars(wave, launch, position, (items + maxWaveSize - 1) / maxWaveSize, dispatchId);
 
-  RegisterCounts counts = descriptor.registers();
-  std::fill_n(wave.vectors[0].data(), counts.vectors * waveSize, poison);
-  std::fill_n(wave.vectors[firstAccumulator].data(), counts.accumulators * waveSize, poison);
-  unsigned first = position.index * waveSize, lanes = std::min(items - first, waveSize);
+  RegisterCounts counts = wave.shared->allotted;
+  std::fill_n(wave.vectors[0].data(), counts.vectors * maxWaveSize, poison);
+  std::fill_n(wave.vectors[firstAccumulator].data(), counts.accumulators * maxWaveSize, poison);
+  unsigned first = position.index * maxWaveSize, lanes = std::min(items - first, maxWaveSize);
   uint32_t wantedIds =
       bitFieldMask<uint64_t>(10 * (extractField(descriptor.resources2, 11, 2) + 1), 0);
   for (unsigned lane = 0, item = first; lane < lanes; ++lane, ++item)
     wave.vectors[0][lane] =
         (item % width | item / width % height << 10 | item / width / height << 20) & wantedIds;
-  wave.setPair(Exec, ~uint64_t(0) >> (waveSize - lanes));
+  wave.setPair(Exec, ~uint64_t(0) >> (maxWaveSize - lanes));
 
   // Rounding and denormals, then DX10 clamping and IEEE mode.
   wave.mode = extractField(descriptor.resources1, 12, 8) |

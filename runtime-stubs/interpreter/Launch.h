@@ -5,6 +5,8 @@
 
 #include "runtime-stubs/interpreter/Wave.h"
 
+#include "llvm/Support/Error.h"
+
 namespace offlink::stubs {
 
 /// The 64 bytes at a kernel's `.kd` symbol.
@@ -23,7 +25,10 @@ struct KernelDescriptor {
   uint32_t reserved2;
 
   bool hasDynamicStack() const { return properties >> 11 & 1; }
-  RegisterCounts registers() const;
+  unsigned waveSize() const { return properties >> 10 & 1 ? 32 : 64; }
+  /// Whether the waves of a workgroup may be on several compute units, each with its own cache.
+  bool spreadsWorkgroup(const Processor &processor) const;
+  RegisterCounts registers(const Processor &processor) const;
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 
@@ -46,6 +51,13 @@ struct Launch {
   uint32_t workgroupsAlong(unsigned axis) const {
     return (uint64_t(gridSize[axis]) + workgroupSize[axis] - 1) / workgroupSize[axis];
   }
+  /// Workgroups are numbered along x first.
+  Extent workgroupAt(uint64_t number) const;
+  /// Less than `workgroupSize` where the grid ends.
+  Extent sizeOf(const Extent &workgroup) const;
+
+  /// Fails if the processor could not start it.
+  llvm::Error check(const Processor &processor) const;
 };
 
 /// A wave's place in its launch.

@@ -33,7 +33,7 @@ struct MatrixInstruction {
 
   unsigned registersPerResult() const { return element == Element::F64 ? 2 : 1; }
   unsigned resultsPerLane() const { return d.count / registersPerResult(); }
-  unsigned blocks() const { return resultsPerLane() * waveSize / (size * size); }
+  unsigned blocks() const { return resultsPerLane() * maxWaveSize / (size * size); }
 
   Place placeOf(unsigned lane, unsigned result) const {
     unsigned column = lane % size, laneGroup = lane / size;
@@ -41,13 +41,13 @@ struct MatrixInstruction {
       return size == 4 ? Place{laneGroup % 4, lane / 16, column}
                        : Place{0, 4 * result + laneGroup, column};
     // Rows go in fours: through a lane's registers, then across lanes, then on through registers.
-    unsigned position = result % 4 + 4 * (laneGroup + result / 4 * (waveSize / size));
+    unsigned position = result % 4 + 4 * (laneGroup + result / 4 * (maxWaveSize / size));
     return {position / size, position % size, column};
   }
 
   unsigned laneOfB(unsigned lane) const {
     if (pattern == 3)
-      return (lane + 16) % waveSize;
+      return (lane + 16) % maxWaveSize;
     if (pattern >= 4)
       return lane % 16 + 16 * (pattern - 4);
     return pattern == 0 ? lane : lane % 32 + 32 * (pattern - 1);
@@ -72,9 +72,9 @@ struct MatrixInstruction {
   }
 
   template <class T> void compute(const Wave &wave, Row *results) const {
-    unsigned lanesPerGroup = size * blocks(), perLane = depth * lanesPerGroup / waveSize;
+    unsigned lanesPerGroup = size * blocks(), perLane = depth * lanesPerGroup / maxWaveSize;
     for (unsigned result = 0; result < resultsPerLane(); ++result)
-      for (unsigned lane = 0; lane < waveSize; ++lane) {
+      for (unsigned lane = 0; lane < maxWaveSize; ++lane) {
         unsigned offset = result * registersPerResult();
         auto [block, row, column] = placeOf(lane, result);
         unsigned blockOfA = (block >> broadcastBits << broadcastBits | broadcastBlock) % blocks();

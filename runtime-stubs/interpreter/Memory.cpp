@@ -3,12 +3,13 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cstring>
 #include <sys/mman.h>
 
 namespace offlink::stubs {
 
 std::byte *Memory::allocate(uint64_t size, MemoryKind kind, uint64_t alignment) {
-  std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   if (size > capacity - allocated)
     return nullptr;
   // The spare page keeps a small overrun from landing in the next allocation.
@@ -20,15 +21,21 @@ std::byte *Memory::allocate(uint64_t size, MemoryKind kind, uint64_t alignment) 
   uint64_t begin = llvm::alignTo(addressOf(mapping), alignment);
   allocations[begin] = {{begin, size, kind}, mapping, mappingSize};
   allocated += size;
+  lock.unlock();
+  if (observer)
+    observer->allocated({begin, size, kind});
   return pointerTo(begin);
 }
 
 bool Memory::release(const void *start) {
-  std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   auto node = allocations.extract(addressOf(start));
   if (!node)
     return false;
   allocated -= node.mapped().region.size;
+  lock.unlock();
+  if (observer)
+    observer->released(node.mapped().region);
   munmap(node.mapped().mapping, node.mapped().mappingSize);
   return true;
 }
@@ -36,6 +43,12 @@ bool Memory::release(const void *start) {
 uint64_t Memory::bytesAllocated() const {
   std::scoped_lock lock(mutex);
   return allocated;
+}
+
+void Memory::copy(void *to, const void *from, uint64_t size) const {
+  std::memmove(to, from, size);
+  if (observer)
+    observer->written(addressOf(to), size, from);
 }
 
 void Memory::attach(const Region &region) {
@@ -70,8 +83,28 @@ std::optional<Region> Memory::findReachable(uint64_t address) const {
   return std::nullopt;
 }
 
+std::optional<Region> Memory::findNearest(uint64_t address) const {
+  std::optional<Region> nearest = find(address);
+  if (nearest)
+    return nearest;
+  auto distanceTo = [&](const Region &region) {
+    return address < region.begin ? region.begin - address : address - region.begin - region.size;
+  };
+  auto consider = [&](const Region &region) {
+    if (region.kind != MemoryKind::Runtime &&
+        (!nearest || distanceTo(region) < distanceTo(*nearest)))
+      nearest = region;
+  };
+  std::scoped_lock lock(mutex);
+  for (const auto &[begin, allocation] : allocations)
+    consider(allocation.region);
+  for (const auto &[begin, region] : attached)
+    consider(region);
+  return nearest;
+}
+
 Buffer::Buffer(Memory &memory, uint64_t size)
-    : memory(memory), start(memory.allocate(size, MemoryKind::Device)) {
+    : memory(memory), start(memory.allocate(size, MemoryKind::Runtime)) {
   if (!start)
     llvm::report_fatal_error("the stand-in GPU is out of memory", /*gen_crash_diag=*/false);
 }

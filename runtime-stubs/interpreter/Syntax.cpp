@@ -130,8 +130,8 @@ bool Operand::readCondition(const Wave &wave) const {
   return kind == Kind::Scc ? wave.scc : wave.pair(kind == Kind::VccZero ? Vcc : Exec) == 0;
 }
 
-Syntax::Syntax(StringRef text, uint32_t firstWord)
-    : mnemonic(takeToken(text)), firstWord(firstWord) {
+Syntax::Syntax(StringRef text, uint32_t firstWord, Isa isa)
+    : isa(isa), mnemonic(takeToken(text)), firstWord(firstWord) {
   for (StringRef encoding : {"_e32", "_e64", "_sdwa", "_dpp"})
     mnemonic.consume_back(encoding);
   for (StringRef token = takeToken(text); !token.empty(); token = takeToken(text)) {

@@ -65,8 +65,9 @@ private:
 class Syntax {
 public:
   /// `text` must outlive this object.
-  Syntax(llvm::StringRef text, uint32_t firstWord);
+  Syntax(llvm::StringRef text, uint32_t firstWord, Isa isa);
 
+  Isa isa;
   /// Without the suffix that names the encoding.
   llvm::StringRef mnemonic;
   llvm::SmallVector<Operand, 5> operands;

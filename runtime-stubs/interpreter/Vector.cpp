@@ -216,7 +216,7 @@ void applyDpp(Syntax &syntax, VectorInstruction &instruction) {
     int64_t rows = syntax.takeNumber("row_mask").value_or(15);
     int64_t banks = syntax.takeNumber("bank_mask").value_or(15);
     LanePermutation permutation = {.missingIsZero = syntax.takeFlag("bound_ctrl")};
-    for (int lane = 0; lane < int(waveSize); ++lane) {
+    for (int lane = 0; lane < int(maxWaveSize); ++lane) {
       permutation.from[lane] = control.sourceLane(lane, *number);
       permutation.writable |= uint64_t(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
     }

@@ -28,7 +28,7 @@ alignas(Quad) constexpr auto expandedMasks = [] {
 
 /// Calls `visit` with each quad's number and its part of `mask`.
 template <class F> void forEachQuad(uint64_t mask, LaneRange lanes, F visit) {
-  mask >>= lanes.begin % waveSize;
+  mask >>= lanes.begin % maxWaveSize;
   for (size_t quad = lanes.begin / 4; quad < lanes.end / 4; quad += 2, mask >>= 8) {
     visit(quad, quadsOf(expandedMasks)[mask & 15]);
     visit(quad + 1, quadsOf(expandedMasks)[mask >> 4 & 15]);
@@ -96,7 +96,7 @@ void flushDenormals(RowPair &rows, Type type) {
     for (uint32_t &bits : rows[0])
       bits &= bits & 0x7f800000 ? ~0u : 0x80000000;
   } else if (type == Type::F64) {
-    for (unsigned lane = 0; lane < waveSize; ++lane)
+    for (unsigned lane = 0; lane < maxWaveSize; ++lane)
       if (!(rows[1][lane] & 0x7ff00000))
         storeLane(rows.data(), lane, uint64_t(rows[1][lane] >> 31) << 63);
   } else {
@@ -162,7 +162,7 @@ private:
     const LanePermutation &permutation = *instruction.permutation;
     uint64_t exec = wave.exec();
     written &= permutation.writable;
-    for (unsigned lane = 0; lane < waveSize; ++lane) {
+    for (unsigned lane = 0; lane < maxWaveSize; ++lane) {
       unsigned other = permutation.from[lane];
       bool present = other != LanePermutation::noLane && (exec >> other & 1);
       for (unsigned row = 0; row < rowCount; ++row)

@@ -36,7 +36,7 @@ using Sources = std::array<Source, maxSources>;
 struct LanePermutation {
   static constexpr uint8_t noLane = 0xff;
 
-  std::array<uint8_t, waveSize> from;
+  std::array<uint8_t, maxWaveSize> from;
   uint64_t writable;
   /// Whether a lane with no source reads zero. Otherwise it is not written.
   bool missingIsZero;

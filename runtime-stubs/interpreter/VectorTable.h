@@ -28,7 +28,7 @@ struct LaneRange {
   /// The groups from the first to the last that has a lane in `mask`.
   explicit LaneRange(uint64_t mask)
       : begin(std::countr_zero(mask) / groupSize * groupSize),
-        end(waveSize - std::countl_zero(mask) / groupSize * groupSize) {}
+        end(maxWaveSize - std::countl_zero(mask) / groupSize * groupSize) {}
 
   template <class F> [[gnu::always_inline]] void forEach(F visit) const {
     for (size_t group = begin; group < end; group += groupSize)

@@ -22,15 +22,16 @@ std::string describe(const char *space, unsigned size, Access access) {
 
 } // namespace
 
-void Wave::stop(const Twine &cause) {
+void Wave::stop(const Twine &cause, std::optional<unsigned> lane) {
   if (state != State::Faulted)
-    fault = cause.str();
+    fault = {cause.str(), lane.value_or(std::countr_zero(exec()) % maxWaveSize)};
   state = State::Faulted;
 }
 
 std::byte *Wave::findGlobal(uint64_t address, unsigned size, Access access) {
   auto refuse = [&](const Twine &cause) {
     stop(describe("global", size, access) + " at 0x" + Twine::utohexstr(address) + " " + cause);
+    fault.address = address;
     return nullptr;
   };
   auto &recent = shared->recentRegions;
@@ -77,8 +78,13 @@ std::byte *Wave::flatAt(unsigned lane, uint64_t address, unsigned size, Access a
     return ldsAt(address, size, access);
   if (aperture != privateAperture)
     return globalAt(address, size, access);
-  if (!checkScratchBase(pair(FlatScratch), "flat_scratch register"))
+  if (!shared->isa.processor->setsUpScratch) {
+    if (!checkScratchBase(pair(FlatScratch), "flat_scratch register"))
+      return nullptr;
+  } else if (scratchBase == 0) {
+    stop("scratch access by a kernel whose descriptor does not enable scratch");
     return nullptr;
+  }
   return scratchAt(lane, address, size, access);
 }
 

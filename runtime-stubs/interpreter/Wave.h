@@ -2,6 +2,7 @@
 #define OFFLINK_RUNTIME_STUBS_INTERPRETER_WAVE_H
 
 #include "runtime-stubs/interpreter/Memory.h"
+#include "runtime-stubs/interpreter/Processor.h"
 
 #include <array>
 #include <bit>
@@ -14,10 +15,10 @@ class Twine;
 
 namespace offlink::stubs {
 
-constexpr unsigned waveSize = 64;
+constexpr unsigned maxWaveSize = 64;
 
 /// One vector register. A 64-bit value lies in two consecutive rows.
-using Row = std::array<uint32_t, waveSize>;
+using Row = std::array<uint32_t, maxWaveSize>;
 
 /// Named scalar registers, numbered as instructions encode them.
 enum ScalarRegister : uint8_t {
@@ -61,6 +62,7 @@ struct RegisterCounts {
 /// What the waves of one dispatch have in common.
 struct SharedState {
   const Memory &memory;
+  Isa isa;
   RegisterCounts allotted;
   bool mayWriteConstants;
   std::array<Region, 4> recentRegions = {};
@@ -69,6 +71,13 @@ struct SharedState {
 };
 
 enum class Access : uint8_t { Read, Write };
+
+struct Fault {
+  std::string cause;
+  unsigned lane;
+  /// In global memory, if an access there is the cause.
+  std::optional<uint64_t> address;
+};
 
 struct Wave {
   enum class State : uint8_t { Running, Sleeping, AtBarrier, Ended, Faulted };
@@ -80,7 +89,7 @@ struct Wave {
   /// While an instruction executes, the address of the next.
   uint64_t pc;
   State state;
-  std::string fault;
+  Fault fault;
 
   SharedState *shared;
   std::span<std::byte> lds;
@@ -88,7 +97,8 @@ struct Wave {
   std::byte *scratch;
   uint32_t scratchSize;
   uint32_t scratchStride;
-  /// The address that the kernel's prologue must arrive at for this wave's scratch.
+  /// The address that the kernel's prologue must arrive at for this wave's scratch. Where the
+  /// hardware sets scratch up, it is zero unless the descriptor asks for that.
   uint64_t scratchBase;
   /// A checksum of the changes to scratch, which no other wave can see and so is no progress.
   uint64_t scratchDigest;
@@ -103,14 +113,15 @@ struct Wave {
   uint64_t exec() const { return pair(Exec); }
 
   void noteStore(const std::byte *place, uint64_t old, uint64_t stored) {
-    if (uint64_t offset = addressOf(place) - addressOf(scratch); offset < scratchStride * waveSize)
+    if (uint64_t offset = addressOf(place) - addressOf(scratch);
+        offset < scratchStride * maxWaveSize)
       scratchDigest += (stored - old) * ((offset * 0x9e3779b97f4a7c15 >> 20) | 1);
     else if (stored != old)
       shared->progressed = true;
   }
 
   /// Ends the run. The first cause is the one reported.
-  void stop(const llvm::Twine &cause);
+  void stop(const llvm::Twine &cause, std::optional<unsigned> lane = std::nullopt);
 
   // Each of these checks an access and gives its place in host memory, or stops and gives null.
   std::byte *globalAt(uint64_t address, unsigned size, Access access) {

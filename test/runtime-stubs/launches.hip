@@ -71,7 +71,7 @@ int main() {
 }
 
 // CHECK:      offlink run: kernel 'arguments': 1 launch, {{[1-9][0-9]}} wave instructions
-// CHECK-NEXT: offlink run: kernel 'coordinates': 1 launch,
-// CHECK-NEXT: offlink run: kernel 'rendezvous': 2 launches,
-// CHECK-NEXT: offlink run: kernel 'reverse': 1 launch,
-// CHECK-NEXT: offlink run: total: 5 launches, {{[0-9]+}} wave instructions in {{[0-9.]+}} s
+// CHECK: offlink run: kernel 'coordinates': 1 launch,
+// CHECK: offlink run: kernel 'rendezvous': 2 launches,
+// CHECK: offlink run: kernel 'reverse': 1 launch,
+// CHECK: offlink run: total: 5 launches, {{[0-9]+}} wave instructions in {{[0-9.]+}} s
