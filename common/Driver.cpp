@@ -41,13 +41,24 @@ std::vector<Job> parseJobs(StringRef text) {
   return jobs;
 }
 
+bool savesTemps(StringRef word) { return word.ltrim('-').starts_with("save-temps"); }
+
+/// Even with -### the driver removes or writes some files that its flags name, and the first driver
+/// still needs them. Returns false if that cannot be prevented.
+bool preventWrites(std::vector<std::string> &words) {
+  if (any_of(ownCommandLine(), savesTemps) && std::erase_if(words, savesTemps) == 0)
+    return false;
+  words.insert(find(words, "--"), {"-MJ", "", "--serialize-diagnostics", ""});
+  return true;
+}
+
 } // namespace
 
 bool isParent() { return sys::path::filename(parentProgram()).starts_with("clang"); }
 
 std::vector<Job> askForJobs() {
   std::vector<std::string> words = commandLineOf(getppid());
-  if (!isParent() || words.empty())
+  if (!isParent() || words.empty() || !preventWrites(words))
     return {};
   words.insert(words.begin() + 1, "-###");
   MemoryFile answer;

@@ -19,7 +19,7 @@ auto versionOf(const fs::file_status &status) {
 /// Clang reads these, so the wrapper has not heard of them.
 bool isSourceFile(StringRef path) {
   constexpr StringLiteral extensions = ".c .cc .cp .cpp .cxx .c++ .cppm .cu .hip .h .hh .hpp .hxx "
-                                       ".cuh .inc .inl .ipp .tcc .f .f90 .f95 .f03 .f08";
+                                       ".cuh .inc .inl .ipp .tcc .f .f90 .f95 .f03 .f08 .rsp .cfg";
   return is_contained(split(extensions, ' '), sys::path::extension(path).lower()) &&
          fs::exists(path);
 }

@@ -223,6 +223,9 @@ Expected<Summary> summarizeNative(MemoryBufferRef input) {
   if (!file)
     return file.takeError();
   summary.nativeWaveSize = waveSizeOfKernels(aligned);
+  if ((*file)->getArch() == Triple::amdgcn)
+    summary.codeObjectVersion =
+        400 + 100 * (aligned[ELF::EI_ABIVERSION] - ELF::ELFABIVERSION_AMDGPU_HSA_V4);
   for (object::ELFSymbolRef symbol : cast<object::ELFObjectFileBase>(**file).symbols()) {
     Expected<StringRef> name = symbol.getName();
     if (!name)

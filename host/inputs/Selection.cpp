@@ -13,6 +13,7 @@
 #include "common/format/Symbols.h"
 #include "host/inputs/LinkerTrace.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/TimeProfiler.h"
 

@@ -103,7 +103,9 @@ Expected<LinkLine> withRunPath(const LinkLine &line, StringRef linker, Workspace
   for (const LinkArgument &argument : line.arguments()) {
     if (isPaddedByCMake(argument))
       append_range(words, std::exchange(added, {}));
-    append_range(words, argument.words);
+    // Alone, an empty path is ignored. Beside another it would mean the working folder.
+    if (argument.kind != Kind::RunPath || !argument.value.empty())
+      append_range(words, argument.words);
   }
   append_range(words, added);
   return LinkLine(words);
