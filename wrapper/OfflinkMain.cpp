@@ -31,7 +31,7 @@ Error versionCommand(ArrayRef<const char *>) {
 }
 
 constexpr Command commands[] = {
-    {"run", "Run a gfx90a program on an interpreter, without a GPU", runCommand},
+    {"run", "Run a program on an interpreter, without a GPU", runCommand},
     {"inspect", "List the targets, kernels and resources in a file", inspectCommand},
     {"extract", "Write the device images in a file out", extractCommand},
     {"pack", "Make a bundle or offload binary from code objects", packCommand},

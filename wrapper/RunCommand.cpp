@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
@@ -17,18 +18,74 @@ namespace {
 
 constexpr StringLiteral usage = R"(usage: offlink run [OPTIONS] [--] PROGRAM [ARGUMENTS...]
 
-Runs an OpenMP or HIP program built for gfx90a on an interpreter, without a GPU.
+Runs an OpenMP or HIP program on an interpreter, without a GPU.
 
-  --stats       print the kernels launched and their instruction counts on stderr
-  --system-hip  keep the system's HIP runtime, and stand in for HSA alone
+  --gpu PROCESSOR    gfx90a, gfx942 or gfx1100 (default: the first that the program is built for)
+  --compute-units N  the size of the device, by which runtimes choose their grids (default: 4)
+  --sanitize         also report races, missing waits and uses of unwritten memory
+  --seed N           vary the order in which waves and work-groups take turns
+  --stats            print the kernels launched and their instruction counts on stderr
+  --lines N          list the N costliest source lines on stderr; needs a build with -g
+  --system-hip       keep the system's HIP runtime, and stand in for HSA alone
 )";
+
+/// Those of the stand-ins, with which the linker shares no code. A test runs each.
+constexpr StringLiteral processors = "gfx90a, gfx942, gfx1100";
+
+/// An option whose value the stand-ins read from the environment.
+struct NumberOption {
+  StringLiteral name;
+  const char *variable;
+  uint64_t least, most;
+};
+
+constexpr NumberOption numberOptions[] = {
+    {"--compute-units", "OFFLINK_RUN_COMPUTE_UNITS", 1, 1024},
+    {"--seed", "OFFLINK_RUN_SEED", 0, UINT64_MAX},
+    {"--lines", "OFFLINK_RUN_LINES", 1, UINT32_MAX},
+};
 
 struct RunOptions {
   bool help = false;
   bool stats = false;
+  bool sanitize = false;
   bool systemHip = false;
+  std::vector<std::pair<const char *, std::string>> variables;
   ArrayRef<const char *> command;
 };
+
+Error setNumber(const NumberOption &option, StringRef value, RunOptions &options) {
+  uint64_t number = 0;
+  if (value.getAsInteger(10, number) || number < option.least || number > option.most)
+    return failure("'" + option.name + "' needs a number from " + Twine(option.least) + " to " +
+                   Twine(option.most) + ", not '" + value + "'");
+  options.variables.emplace_back(option.variable, std::to_string(number));
+  return Error::success();
+}
+
+Error setProcessor(StringRef name, RunOptions &options) {
+  if (!is_contained(split(processors, ", "), name))
+    return failure("the interpreter cannot imitate '" + name + "'; '--gpu' takes one of " +
+                   processors);
+  options.variables.emplace_back("OFFLINK_RUN_GPU", name);
+  return Error::success();
+}
+
+/// Takes the option's value from `rest`, unless an `=` joins it on.
+Error parseValueOption(StringRef option, ArrayRef<const char *> &rest, RunOptions &options) {
+  StringRef name = option.split('=').first, value = option.split('=').second;
+  const NumberOption *number =
+      find_if(numberOptions, [&](const NumberOption &known) { return known.name == name; });
+  if (number == std::end(numberOptions) && name != "--gpu")
+    return failure("unknown option '" + option + "'; see 'offlink run --help'");
+  if (name == option) {
+    if (rest.empty())
+      return failure("'" + name + "' needs a value; see 'offlink run --help'");
+    value = rest.front();
+    rest = rest.drop_front();
+  }
+  return name == "--gpu" ? setProcessor(value, options) : setNumber(*number, value, options);
+}
 
 Expected<RunOptions> parseOptions(ArrayRef<const char *> arguments) {
   RunOptions options;
@@ -39,12 +96,14 @@ Expected<RunOptions> parseOptions(ArrayRef<const char *> arguments) {
       break;
     if (option == "--stats")
       options.stats = true;
+    else if (option == "--sanitize")
+      options.sanitize = true;
     else if (option == "--system-hip")
       options.systemHip = true;
     else if (option == "--help" || option == "-h")
       options.help = true;
-    else
-      return failure("unknown option '" + option + "'; see 'offlink run --help'");
+    else if (Error error = parseValueOption(option, arguments, options))
+      return error;
   }
   if (arguments.empty() && !options.help)
     return failure("no program to run; see 'offlink run --help'");
@@ -82,6 +141,13 @@ void prepareEnvironment(const RunOptions &options, const std::string &standIns) 
   setenv("OMP_TARGET_OFFLOAD", "mandatory", /*replace=*/1);
   if (options.stats)
     setenv("OFFLINK_RUN_STATS", "1", /*replace=*/1);
+  if (options.sanitize) {
+    setenv("OFFLINK_RUN_SANITIZE", "1", /*replace=*/1);
+    // Otherwise libomptarget hands freed memory out again, which then counts as written.
+    setenv("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0", /*replace=*/0);
+  }
+  for (const auto &[variable, value] : options.variables)
+    setenv(variable, value.c_str(), /*replace=*/1);
 }
 
 /// Without a process in between, streams, signals and the exit status need no forwarding.
