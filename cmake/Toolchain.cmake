@@ -38,6 +38,8 @@ if(TARGET LLVM AND NOT OFFLINK_STATIC_LLVM)
 else()
   llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD}
     FrontendOffloading InterfaceStub LTO ObjCopy Option Passes DebugInfoDWARF Symbolize)
+  # lld needs it in the releases that have it.
+  list(APPEND llvm_libraries $<TARGET_NAME_IF_EXISTS:LLVMDTLTO>)
   set(OFFLINK_LINKS_LLVM_STATICALLY ON)
 endif()
 add_library(offlink-llvm INTERFACE)
