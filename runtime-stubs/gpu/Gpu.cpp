@@ -1,5 +1,7 @@
 #include "runtime-stubs/gpu/Gpu.h"
 
+#include "runtime-stubs/sanitizer/Sanitizer.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -32,7 +34,9 @@ double threadSeconds() {
 
 } // namespace
 
-Gpu::Gpu() : target(Target::choose()), sanitizer(nullptr), memory(target.xnack, nullptr) {}
+Gpu::Gpu()
+    : target(Target::choose()), sanitizer(option("OFFLINK_RUN_SANITIZE") ? new Sanitizer : nullptr),
+      memory(target.xnack, sanitizer ? &sanitizer->memoryObserver() : nullptr) {}
 
 Gpu &Gpu::get() {
   static Gpu *const gpu = new Gpu;
@@ -54,6 +58,8 @@ void Gpu::unload(Image *image) {
   std::scoped_lock lock(mutex);
   std::erase_if(kernelsByDescriptor,
                 [&](const auto &entry) { return entry.second->image == image; });
+  if (sanitizer)
+    sanitizer->forgetCode();
   std::erase_if(images, [&](const auto &owned) { return owned.get() == image; });
 }
 
@@ -83,7 +89,11 @@ Error Gpu::run(const hsa_kernel_dispatch_packet_t &packet, uint64_t queue,
                              .profile = option("OFFLINK_RUN_LINES") ? &profile : nullptr};
   auto name = [&] { return "kernel " + quote(kernel.kernelName()) + ": "; };
   double start = threadSeconds();
-  Expected<InstructionCounts> counts = dispatch(scene, options);
+  Expected<InstructionCounts> counts =
+      sanitizer ? sanitizer->dispatch(
+                      scene, options,
+                      [&](const std::string &finding) { say("error: " + name() + finding); })
+                : dispatch(scene, options);
   if (!counts)
     return createStringError(name() + toString(counts.takeError()));
   statistics.addLaunch(kernel.kernelName(), *counts, threadSeconds() - start);
@@ -96,6 +106,8 @@ void Gpu::finish() const {
     statistics.print();
   if (uint64_t count = option("OFFLINK_RUN_LINES"))
     statistics.printCostliestLines(count);
+  if (size_t count = sanitizer ? sanitizer->findings() : 0)
+    stopProgram("--sanitize made " + Twine(count) + (count == 1 ? " finding" : " findings"));
 }
 
 std::string quote(StringRef symbol) {

@@ -71,4 +71,8 @@ std::string Scene::describeAddress(uint64_t address) const {
                  name, region->size);
 }
 
+std::string Scene::describeLds(uint64_t offset) const {
+  return formatv("\n  offset {0} in the workgroup's {1} bytes of LDS", offset, launch.ldsSize);
+}
+
 } // namespace offlink::stubs

@@ -30,6 +30,7 @@ struct Scene {
   std::string describe(const Site &site) const;
   /// The allocation or variable that holds a global address, or is nearest to it.
   std::string describeAddress(uint64_t address) const;
+  std::string describeLds(uint64_t offset) const;
 };
 
 } // namespace offlink::stubs
