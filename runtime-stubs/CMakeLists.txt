@@ -62,7 +62,19 @@ add_stand_in(offlink-gpu
   interpreter/VectorInstruction.cpp
   interpreter/VectorInteger.cpp
   interpreter/VectorTable.cpp
-  interpreter/Wave.cpp)
+  interpreter/Wave.cpp
+  sanitizer/Clock.cpp
+  sanitizer/DeviceShadow.cpp
+  sanitizer/Effects.cpp
+  sanitizer/Idioms.cpp
+  sanitizer/Ordering.cpp
+  sanitizer/Outstanding.cpp
+  sanitizer/Races.cpp
+  sanitizer/Reports.cpp
+  sanitizer/Sanitizer.cpp
+  sanitizer/Twin.cpp
+  sanitizer/WatchedAccess.cpp
+  sanitizer/WatchedWave.cpp)
 # A fused multiply-add rounds differently, so only an instruction that asks for one may get one.
 target_compile_options(offlink-gpu PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_options(offlink-gpu PRIVATE LINKER:-Bsymbolic-functions)
