@@ -218,16 +218,20 @@ template <class F> void Scheduler::runSlice(ResidentWave &resident, F execute) {
   // Short slices matter most, so each power of two is as likely.
   unsigned length =
       options.seed ? 1 + random() % (instructionsPerSlice >> random() % 10) : instructionsPerSlice;
+  // As locals, these need not be read again after each instruction.
+  Code &code = this->code;
+  uint64_t id = options.id;
   for (; length > 0 && wave.state == State::Running; --length) {
-    Instruction *instruction = code.at(wave.pc);
+    uint64_t pc = wave.pc;
+    Instruction *instruction = code.at(pc);
     if (!instruction)
       return wave.stop("jump to 0x" + Twine::utohexstr(wave.pc) +
                        ", which is outside the image's code");
-    resident.lastInstruction = wave.pc;
-    if (instruction->checkedIn != options.id && !checkRegisters(*instruction, wave))
+    resident.lastInstruction = pc;
+    if (instruction->checkedIn != id && !checkRegisters(*instruction, wave))
       return;
     ++executed[size_t(instruction->kind)];
-    wave.pc += instruction->size;
+    wave.pc = pc + instruction->size;
     execute(*instruction);
   }
 }
