@@ -38,10 +38,14 @@ function(add_symlink link destination)
 endfunction()
 
 add_stand_in(offlink-gpu
+  gpu/Bundle.cpp
   gpu/Gpu.cpp
   gpu/Image.cpp
+  gpu/LoadedImages.cpp
   gpu/Metadata.cpp
   gpu/Statistics.cpp
+  gpu/Target.cpp
+  gpu/TargetId.cpp
   interpreter/Addressing.cpp
   interpreter/Atomics.cpp
   interpreter/Code.cpp
@@ -49,12 +53,15 @@ add_stand_in(offlink-gpu
   interpreter/CrossLane.cpp
   interpreter/Describe.cpp
   interpreter/Dispatch.cpp
+  interpreter/Dpp.cpp
+  interpreter/Indexing.cpp
   interpreter/Launch.cpp
   interpreter/Matrix.cpp
   interpreter/Memory.cpp
   interpreter/MemoryInstructions.cpp
   interpreter/MemorySyntax.cpp
   interpreter/Scalar.cpp
+  interpreter/SmallFloats.cpp
   interpreter/SourceMap.cpp
   interpreter/Syntax.cpp
   interpreter/Vector.cpp
@@ -63,6 +70,7 @@ add_stand_in(offlink-gpu
   interpreter/VectorInteger.cpp
   interpreter/VectorTable.cpp
   interpreter/Wave.cpp
+  interpreter/WaveMatrix.cpp
   sanitizer/Clock.cpp
   sanitizer/DeviceShadow.cpp
   sanitizer/Effects.cpp
@@ -85,7 +93,7 @@ add_stand_in(hsa-runtime64 hsa/Agents.cpp hsa/Executables.cpp hsa/Pools.cpp hsa/
 set_target_properties(hsa-runtime64 PROPERTIES SOVERSION 1)
 export_by_script(hsa-runtime64 hsa/exports.map)
 
-add_stand_in(amdhip64 hip/Bundle.cpp hip/DeviceApi.cpp hip/HostServices.cpp hip/KernelApi.cpp
+add_stand_in(amdhip64 hip/DeviceApi.cpp hip/HostServices.cpp hip/KernelApi.cpp
   hip/Launcher.cpp hip/MemoryApi.cpp hip/Printf.cpp hip/Runtime.cpp hip/StreamApi.cpp)
 target_include_directories(amdhip64 SYSTEM PRIVATE "${OFFLINK_HIP_INCLUDE_DIR}")
 target_compile_definitions(amdhip64 PRIVATE __HIP_PLATFORM_AMD__)
@@ -94,6 +102,15 @@ file(STRINGS "${OFFLINK_HIP_INCLUDE_DIR}/hip/hip_version.h" hip_major REGEX "def
 string(REGEX MATCH "[0-9]+" hip_major "${hip_major}")
 set_target_properties(amdhip64 PROPERTIES SOVERSION ${hip_major})
 export_by_script(amdhip64 hip/exports.map)
+
+if(hip_major LESS 6)
+  add_stand_in(amdhip64-6 hip/Hip6.cpp)
+  target_link_libraries(amdhip64-6 PRIVATE amdhip64 ${CMAKE_DL_LIBS})
+  target_include_directories(amdhip64-6 SYSTEM PRIVATE "${OFFLINK_HIP_INCLUDE_DIR}")
+  target_compile_definitions(amdhip64-6 PRIVATE __HIP_PLATFORM_AMD__)
+  set_target_properties(amdhip64-6 PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.6)
+  export_by_script(amdhip64-6 hip/exports.map)
+endif()
 
 # For `offlink run --system-hip`: a folder in which only HSA is found.
 add_symlink(hsa-only/libhsa-runtime64.so ../libhsa-runtime64.so.1)

@@ -3,8 +3,11 @@
 #include "common/Errors.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cstdlib>
@@ -132,6 +135,46 @@ void prepend(const char *variable, std::string list) {
   setenv(variable, list.c_str(), /*replace=*/1);
 }
 
+/// The HIP runtime that a program needs, if it has a DT_RPATH. Unlike a DT_RUNPATH, that is
+/// searched before LD_LIBRARY_PATH.
+std::optional<std::string> findHipBehindRpath(StringRef program) {
+  ErrorOr<std::string> path = sys::findProgramByName(program);
+  auto buffer =
+      MemoryBuffer::getFile(path ? *path : "", /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!buffer)
+    return std::nullopt;
+  auto file = expectedToOptional(object::ELF64LEFile::create((*buffer)->getBuffer()));
+  auto entries = file ? expectedToOptional(file->dynamicEntries()) : std::nullopt;
+  if (!file || !entries ||
+      none_of(*entries, [](const auto &entry) { return entry.d_tag == ELF::DT_RPATH; }))
+    return std::nullopt;
+  for (const auto &section :
+       expectedToOptional(file->sections()).value_or(object::ELF64LE::ShdrRange())) {
+    if (section.sh_type != ELF::SHT_DYNAMIC)
+      continue;
+    StringRef names = expectedToOptional(file->getLinkAsStrtab(section)).value_or("");
+    for (const auto &entry : *entries)
+      if (StringRef name = names.substr(entry.getVal()).split('\0').first;
+          entry.d_tag == ELF::DT_NEEDED && name.starts_with("libamdhip64.so."))
+        return name.str();
+  }
+  return std::nullopt;
+}
+
+/// Makes sure that the program gets the stand-in for HIP, and not AMD's, which would find no
+/// device.
+Error overrideRpath(StringRef program, const std::string &standIns) {
+  std::optional<std::string> library = findHipBehindRpath(program);
+  if (!library || !sys::fs::exists(standIns + "/" + *library))
+    return Error::success();
+  if (StringRef(standIns).contains(' '))
+    return failure("the rpath of '" + program +
+                   "' comes before the stand-in runtimes, and LD_PRELOAD cannot name '" + standIns +
+                   "', which has a blank; link with -Wl,--enable-new-dtags");
+  prepend("LD_PRELOAD", standIns + "/" + *library);
+  return Error::success();
+}
+
 void prepareEnvironment(const RunOptions &options, const std::string &standIns) {
   prepend("LD_LIBRARY_PATH", standIns);
   // A HIP runtime's rpath may lead to the real HSA.
@@ -172,6 +215,8 @@ Error runCommand(ArrayRef<const char *> arguments) {
   Expected<std::string> standIns = findStandIns(*options);
   if (!standIns)
     return standIns.takeError();
+  if (Error error = overrideRpath(options->command.front(), *standIns))
+    return error;
   prepareEnvironment(*options, *standIns);
   return becomeProgram(options->command);
 }

@@ -16,6 +16,7 @@ _offlink() {
   else
     case $previous in
     --format) words="bundle offload-binary" ;;
+    --gpu) words="gfx90a gfx942 gfx1100" ;;
     --kind) words="hip openmp cuda" ;;
     --fail-on) words="occupancy scratch spills vgprs agprs sgprs lds code mode added removed" ;;
     --arch | --keep) words="gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1200" ;;

@@ -63,12 +63,10 @@ Error Image::Loader::checkTarget() {
   unsigned version = header.e_ident[EI_ABIVERSION] + 2;
   if (version < 4 || version > 6)
     return createStringError("it has code object version " + Twine(version) + ", not 4, 5 or 6");
-  unsigned unwantedXnack =
-      target.xnack ? EF_AMDGPU_FEATURE_XNACK_OFF_V4 : EF_AMDGPU_FEATURE_XNACK_ON_V4;
-  if ((header.e_flags & EF_AMDGPU_MACH) != EF_AMDGPU_MACH_AMDGCN_GFX90A ||
-      (header.e_flags & EF_AMDGPU_FEATURE_XNACK_V4) == unwantedXnack ||
-      (header.e_flags & EF_AMDGPU_FEATURE_SRAMECC_V4) == EF_AMDGPU_FEATURE_SRAMECC_OFF_V4)
-    return createStringError("it was not built for " + target.id());
+  TargetId id = TargetId::ofElfFlags(header.e_flags);
+  target.settle(id);
+  if (!target.runs(id))
+    return createStringError("it was not built for " + target.explainMismatch(id));
   return Error::success();
 }
 
@@ -217,6 +215,14 @@ uint64_t Image::measure(const char *file) {
   std::memcpy(&header, file, sizeof header);
   // Linkers put the section headers last.
   return header.e_shoff + uint64_t(header.e_shnum) * header.e_shentsize;
+}
+
+std::optional<TargetId> Image::targetOf(StringRef file) {
+  Elf64_Ehdr header = {};
+  std::memcpy(&header, file.begin(), std::min(file.size(), sizeof header));
+  if (header.e_machine != EM_AMDGPU)
+    return std::nullopt;
+  return TargetId::ofElfFlags(header.e_flags);
 }
 
 Image::Image(Memory &memory) : memory(memory) {}

@@ -40,6 +40,8 @@ public:
                                                      Memory &memory);
   /// The length of the ELF file that starts at `file`, for interfaces that pass none.
   static uint64_t measure(const char *file);
+  /// From the header that `file` starts with. Nothing if that is not one of AMDGPU.
+  static std::optional<TargetId> targetOf(llvm::StringRef file);
   ~Image();
 
   const Symbol *find(const llvm::Twine &name) const;

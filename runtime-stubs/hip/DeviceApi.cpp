@@ -2,6 +2,8 @@
 
 #include "runtime-stubs/hip/Runtime.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace offlink::stubs;
 
 namespace {
@@ -20,36 +22,39 @@ template <class T> hipError_t giveFor(int device, T *out, const std::type_identi
 hipDeviceProp_t describeDevice() {
   constexpr int threads = maxWorkgroupSize, kilohertz = Target::megahertz * 1000;
   const Target &target = Gpu::get().target;
+  const Processor &processor = target.settle();
   // HIP 5 and 6 order the fields differently, so no initialiser list suits both.
   hipDeviceProp_t device = {};
   device.totalGlobalMem = Memory::capacity;
   device.sharedMemPerBlock = maxLdsSize;
   device.regsPerBlock = 64 << 10;
-  device.warpSize = maxWaveSize;
+  device.warpSize = int(processor.defaultWaveSize());
   device.maxThreadsPerBlock = threads;
   std::fill_n(device.maxThreadsDim, 3, threads);
   std::fill_n(device.maxGridSize, 3, INT32_MAX);
   device.clockRate = kilohertz;
   device.memoryClockRate = kilohertz;
-  device.memoryBusWidth = 4096;
+  device.memoryBusWidth = processor.memoryBusWidth;
   device.totalConstMem = INT32_MAX;
-  device.major = 9;
-  device.multiProcessorCount = Target::computeUnits;
-  device.l2CacheSize = 8 << 20;
-  device.maxThreadsPerMultiProcessor = Target::wavesPerComputeUnit * maxWaveSize;
+  device.major = processor.major;
+  device.minor = processor.minor;
+  device.multiProcessorCount = int(target.computeUnits);
+  device.l2CacheSize = int(processor.l2Size);
+  device.maxThreadsPerMultiProcessor = threadsPerMultiprocessor;
   device.clockInstructionRate = kilohertz;
   device.maxSharedMemoryPerMultiProcessor = maxLdsSize;
   device.canMapHostMemory = true;
 #if HIP_VERSION_MAJOR < 6
-  device.gcnArch = 910;
+  device.gcnArch = 100 * processor.major + 10 * processor.minor +
+                   int(llvm::hexDigitValue(llvm::StringRef(processor.name).back()));
 #endif
   device.memPitch = INT32_MAX;
-  device.ECCEnabled = true;
+  device.ECCEnabled = processor.hasSramEcc;
   device.managedMemory = true;
   device.concurrentManagedAccess = true;
   device.pageableMemoryAccess = target.xnack;
-  std::string(Target::productName).copy(device.name, sizeof device.name - 1);
-  target.id().copy(device.gcnArchName, sizeof device.gcnArchName - 1);
+  target.productName().copy(device.name, sizeof device.name - 1);
+  target.id().text().copy(device.gcnArchName, sizeof device.gcnArchName - 1);
   return device;
 }
 
@@ -61,6 +66,7 @@ int attributeOf(const hipDeviceProp_t &device, hipDeviceAttribute_t attribute) {
       {hipDeviceAttributeClockRate, device.clockRate},
       {hipDeviceAttributeClockInstructionRate, device.clockInstructionRate},
       {hipDeviceAttributeComputeCapabilityMajor, device.major},
+      {hipDeviceAttributeComputeCapabilityMinor, device.minor},
       {hipDeviceAttributeConcurrentManagedAccess, device.concurrentManagedAccess},
 #if HIP_VERSION_MAJOR < 6
       {hipDeviceAttributeGcnArch, device.gcnArch},
@@ -123,7 +129,7 @@ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device) {
   if (!name || size <= 0)
     return fail(hipErrorInvalidValue);
-  std::snprintf(name, size, "%s", Target::productName);
+  std::snprintf(name, size, "%s", Gpu::get().target.productName().c_str());
   return checkDevice(device);
 }
 

@@ -17,6 +17,7 @@ struct Control {
   uint64_t headers, payloads, doorbell, freeStack, readyStack, indexMask;
 };
 
+/// A packet has 64 slots, whatever the size of the wave.
 struct Header {
   uint64_t next, activeLanes;
   uint32_t service, isWaiting;
@@ -25,7 +26,7 @@ struct Header {
 enum Service : uint8_t { PrintfService = 2, MemoryService = 3 };
 
 /// More than there can be waves, since a wave does not check for an empty stack.
-constexpr uint64_t packetCount = 8192;
+constexpr uint64_t packetCount = 16384;
 /// Device malloc finds a slab's header by rounding an address down to this.
 constexpr uint64_t slabSize = 2 << 20;
 

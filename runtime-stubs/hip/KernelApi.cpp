@@ -1,6 +1,6 @@
 // HIP's entry points for registration, modules and launches.
 
-#include "runtime-stubs/hip/Bundle.h"
+#include "runtime-stubs/gpu/Bundle.h"
 #include "runtime-stubs/hip/Runtime.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -63,9 +63,10 @@ hipError_t loadModule(hipModule_t *handle, llvm::StringRef file) {
 
 /// As far as waves and LDS allow.
 int blocksPerComputeUnit(const Symbol &kernel, unsigned threads, uint64_t dynamicLds) {
-  return std::min(Target::wavesPerComputeUnit /
-                      std::max<uint64_t>(llvm::divideCeil(threads, maxWaveSize), 1),
-                  maxLdsSize / std::max<uint64_t>(kernel.ldsSize() + dynamicLds, 1));
+  return std::min<uint64_t>(
+      threadsPerMultiprocessor /
+          llvm::alignTo(std::max(threads, 1u), kernel.descriptor().waveSize()),
+      maxLdsSize / std::max<uint64_t>(kernel.ldsSize() + dynamicLds, 1));
 }
 
 hipError_t checkKernel(const void *host) {
@@ -193,8 +194,9 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *host)
   const Symbol *kernel = Runtime::get().findKernel(host);
   if (!kernel)
     return fail(hipErrorInvalidDeviceFunction);
-  RegisterCounts registers = kernel->descriptor().registers(*Gpu::get().target.model);
-  return give(attributes, {.binaryVersion = 90,
+  const Processor &processor = *Gpu::get().target.model;
+  RegisterCounts registers = kernel->descriptor().registers(processor);
+  return give(attributes, {.binaryVersion = 10 * processor.major + processor.minor,
                            .localSizeBytes = kernel->scratchSize(),
                            .maxDynamicSharedSizeBytes = int(maxLdsSize - kernel->ldsSize()),
                            .maxThreadsPerBlock = int(kernel->kernel->maxWorkgroupSize),
@@ -224,5 +226,6 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const vo
   int most = std::min<int>(kernel->kernel->maxWorkgroupSize, limit > 0 ? limit : maxWorkgroupSize);
   if (hipError_t error = give(threads, most))
     return error;
-  return give(blocks, Target::computeUnits * blocksPerComputeUnit(*kernel, most, dynamicLds));
+  return give(blocks,
+              Gpu::get().target.computeUnits * blocksPerComputeUnit(*kernel, most, dynamicLds));
 }

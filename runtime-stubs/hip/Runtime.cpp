@@ -1,6 +1,6 @@
 #include "runtime-stubs/hip/Runtime.h"
 
-#include "runtime-stubs/hip/Bundle.h"
+#include "runtime-stubs/gpu/Bundle.h"
 
 using namespace llvm;
 

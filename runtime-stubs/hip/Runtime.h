@@ -9,6 +9,9 @@
 
 namespace offlink::stubs {
 
+/// What HIP calls a multiprocessor is on RDNA a pair of compute units, so this holds for all.
+constexpr unsigned threadsPerMultiprocessor = Target::wavesPerComputeUnit * maxWaveSize;
+
 /// A fat binary or code object that the program has handed over.
 struct Module {
   /// Null if there is nothing for this GPU, which is an error only once the module is used.

@@ -2,6 +2,8 @@
 
 #include "runtime-stubs/hsa/Handles.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <hsa/hsa_ven_amd_loader.h>
 
 using namespace offlink::stubs;
@@ -13,15 +15,16 @@ constexpr unsigned agentMemoryAvailable = 0xA015, agentTimestampFrequency = 0xA0
                    agentCopyEngines = 0xA10A, agentMemoryProperties = 0xA114,
                    systemHasVirtualMemory = 0x205;
 
-constexpr hsa_isa_t theIsa = {1};
+/// The handle of an ISA is its place in Target::allIds(), counted from 1.
+constexpr hsa_isa_t ownIsa = {1};
 constexpr unsigned nameSize = 64;
 
-std::string isaName() { return "amdgcn-amd-amdhsa--" + Gpu::get().target.id(); }
-
 hsa_status_t describeCapacity(unsigned attribute, void *value) {
+  const Target &target = Gpu::get().target;
+  const Processor &processor = target.settle();
   switch (attribute) {
   case HSA_AGENT_INFO_WAVEFRONT_SIZE:
-    return answer<uint32_t>(value, maxWaveSize);
+    return answer<uint32_t>(value, processor.defaultWaveSize());
   case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
     return answer<std::array<uint16_t, 3>>(value,
                                            {maxWorkgroupSize, maxWorkgroupSize, maxWorkgroupSize});
@@ -38,13 +41,14 @@ hsa_status_t describeCapacity(unsigned attribute, void *value) {
   case HSA_AGENT_INFO_QUEUE_MAX_SIZE:
     return answer<uint32_t>(value, 4096);
   case HSA_AGENT_INFO_CACHE_SIZE:
-    return answer<std::array<uint32_t, 4>>(value, {16 << 10, 8 << 20, 0, 0});
+    return answer<std::array<uint32_t, 4>>(value, {processor.l1Size, processor.l2Size, 0, 0});
   case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
   case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
-    return answer<uint32_t>(value, Target::computeUnits);
+    return answer<uint32_t>(value, target.computeUnits);
   case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
     return answer<uint32_t>(value, Target::wavesPerComputeUnit);
   case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU:
+    return answer<uint32_t>(value, processor.simdsPerComputeUnit());
   case HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS:
     return answer<uint32_t>(value, 4);
   case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:
@@ -54,7 +58,7 @@ hsa_status_t describeCapacity(unsigned attribute, void *value) {
   case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
     return answer<uint32_t>(value, Target::megahertz);
   case HSA_AMD_AGENT_INFO_MEMORY_WIDTH:
-    return answer<uint32_t>(value, 4096);
+    return answer<uint32_t>(value, processor.memoryBusWidth);
   case agentMemoryAvailable:
     return answer<uint64_t>(value, Memory::capacity - Gpu::get().memory.bytesAllocated());
   case agentCopyEngines:
@@ -76,7 +80,12 @@ hsa_status_t queryHostAddress(const void *deviceAddress, const void **hostAddres
 
 } // namespace
 
-hsa_status_t hsa_init() { return HSA_STATUS_SUCCESS; }
+/// libomptarget would only say that it found no device.
+hsa_status_t hsa_init() {
+  Gpu::get().target.requireAnImage();
+  return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsa_shut_down() { return HSA_STATUS_SUCCESS; }
 
 /// Faults end the process before a handler could hear of them.
@@ -154,12 +163,13 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *), v
 }
 
 hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void *value) {
+  const Target &target = Gpu::get().target;
   bool isGpu = agent.handle == gpuAgent.handle;
   switch (unsigned(attribute)) {
   case HSA_AGENT_INFO_NAME:
-    return answerText(value, isGpu ? Target::processor : "host", nameSize);
+    return answerText(value, isGpu ? target.settle().name : "host", nameSize);
   case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
-    return answerText(value, isGpu ? Target::productName : "host", nameSize);
+    return answerText(value, isGpu ? target.productName() : "host", nameSize);
   case HSA_AGENT_INFO_VENDOR_NAME:
     return answerText(value, isGpu ? "AMD" : "CPU", nameSize);
   case HSA_AMD_AGENT_INFO_UUID:
@@ -174,14 +184,14 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID:
     return answer<uint32_t>(value, isGpu);
   case HSA_AGENT_INFO_ISA:
-    return answer<hsa_isa_t>(value, theIsa);
+    return answer<hsa_isa_t>(value, ownIsa);
   case HSA_AGENT_INFO_VERSION_MAJOR:
   case HSA_AGENT_INFO_VERSION_MINOR:
     return answer<uint16_t>(value, 1);
   case HSA_AGENT_INFO_EXTENSIONS:
     return answerText(value, "", 128);
   case HSA_AMD_AGENT_INFO_CHIP_ID:
-    return answer<uint32_t>(value, 0x740f);
+    return answer<uint32_t>(value, target.settle().chipId);
   case HSA_AMD_AGENT_INFO_BDFID:
   case HSA_AMD_AGENT_INFO_DOMAIN:
   case HSA_AMD_AGENT_INFO_ASIC_REVISION:
@@ -200,11 +210,16 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
 
 hsa_status_t hsa_agent_iterate_isas(hsa_agent_t agent, hsa_status_t (*callback)(hsa_isa_t, void *),
                                     void *data) {
-  return agent.handle == gpuAgent.handle ? callback(theIsa, data) : HSA_STATUS_SUCCESS;
+  size_t count = agent.handle == gpuAgent.handle ? Gpu::get().target.allIds().size() : 0;
+  return iterate(llvm::seq<uint64_t>(count),
+                 [&](uint64_t place) { return callback({ownIsa.handle + place}, data); });
 }
 
-hsa_status_t hsa_isa_get_info_alt(hsa_isa_t, hsa_isa_info_t attribute, void *value) {
-  std::string name = isaName();
+hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value) {
+  std::vector<TargetId> ids = Gpu::get().target.allIds();
+  if (isa.handle - ownIsa.handle >= ids.size())
+    return HSA_STATUS_ERROR_INVALID_ISA;
+  std::string name = "amdgcn-amd-amdhsa--" + ids[isa.handle - ownIsa.handle].text();
   if (attribute == HSA_ISA_INFO_NAME_LENGTH)
     return answer<uint32_t>(value, name.size() + 1);
   if (attribute == HSA_ISA_INFO_NAME)

@@ -1,6 +1,6 @@
 #include "runtime-stubs/interpreter/Atomics.h"
 
-#include "runtime-stubs/interpreter/Types.h"
+#include "runtime-stubs/interpreter/SmallFloats.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -46,10 +46,8 @@ template <class T> std::optional<Atomic> findUnsigned(StringRef name) {
       .Default(findArithmetic<T>(name));
 }
 
-/// Of the low halves, which are the upper halves of floats. It rounds to even.
-uint32_t addBrainFloats(uint32_t a, uint32_t b) {
-  float sum = fromBits<float>(a << 16) + fromBits<float>(b << 16);
-  return (toBits(sum) + (std::isnan(sum) ? 0 : 0x7fff + (toBits(sum) >> 16 & 1))) >> 16;
+uint32_t addBrainFloats(uint16_t a, uint16_t b) {
+  return toBrainFloat(fromBrainFloat(a) + fromBrainFloat(b));
 }
 
 template <class T>

@@ -25,12 +25,26 @@ LLVMDisasmContextRef makeDisassembler(Isa isa) {
                                      nullptr, 0, nullptr, nullptr);
 }
 
+/// A wave of 32 has no use for the upper half of EXEC, and the interpreter needs it to be zero.
+Action keepExecNarrow(Action action, const Syntax &syntax) {
+  bool mayWiden = syntax.mnemonic.ends_with("exec_b64");
+  if (!syntax.operands.empty())
+    mayWiden |= syntax.operands[0].kind == Operand::Kind::Scalar &&
+                syntax.operands[0].index + syntax.operands[0].count > Exec + 1;
+  if (syntax.isa.waveSize == maxWaveSize || !mayWiden)
+    return action;
+  return [action = std::move(action)](Wave &wave) {
+    action(wave);
+    wave.scalars[Exec + 1] = 0;
+  };
+}
+
 Action bindAnyFamily(const Syntax &syntax) {
-  for (auto *bindFamily :
-       {bindControl, bindScalar, bindMemory, bindCrossLane, bindMatrix, bindVector}) {
+  for (auto *bindFamily : {bindControl, bindIndexing, bindScalar, bindMemory, bindCrossLane,
+                           bindMatrix, bindWaveMatrix, bindVector}) {
     Syntax remaining = syntax;
     if (Action action = bindFamily(remaining); action && !remaining.hasModifiersLeft())
-      return action;
+      return keepExecNarrow(std::move(action), syntax);
   }
   return [](Wave &wave) { wave.stop("unknown instruction"); };
 }

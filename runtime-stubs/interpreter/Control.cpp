@@ -15,9 +15,14 @@ namespace {
 
 bool hasNoEffect(StringRef mnemonic) {
   static constexpr StringLiteral prefixes[] = {
-      "s_nop",          "s_waitcnt",      "s_setprio",    "s_wakeup",       "s_icache_inv",
-      "s_dcache_",      "s_incperflevel", "s_ttracedata", "s_decperflevel", "s_cbranch_cdbg",
-      "buffer_wbinvl1", "buffer_wbl2",    "buffer_invl2", "v_nop",          "ds_nop"};
+      "s_nop",          "s_wait",         "s_setprio",
+      "s_wakeup",       "s_icache_inv",   "s_dcache_",
+      "s_gl1_inv",      "s_incperflevel", "s_ttracedata",
+      "s_decperflevel", "s_cbranch_cdbg", "s_delay_alu",
+      "s_clause",       "s_version",      "s_set_inst_prefetch_distance",
+      "buffer_wbinvl1", "buffer_wbl2",    "buffer_inv",
+      "buffer_gl0_inv", "buffer_gl1_inv", "v_nop",
+      "v_pipeflush",    "ds_nop"};
   return std::any_of(std::begin(prefixes), std::end(prefixes),
                      [&](StringRef prefix) { return mnemonic.starts_with(prefix); });
 }
@@ -37,8 +42,10 @@ Action bindBranch(Syntax &syntax) {
       wave.pc += wave.scc == wanted ? distance : 0;
     };
   if (name.starts_with("s_cbranch_vcc") || name.starts_with("s_cbranch_exec"))
-    return [=, mask = name.contains("vcc") ? Vcc : Exec, wanted = name.ends_with("nz")](
-               Wave &wave) { wave.pc += (wave.pair(mask) != 0) == wanted ? distance : 0; };
+    return [=, mask = name.contains("vcc") ? Vcc : Exec, lanes = syntax.isa.allLanes(),
+            wanted = name.ends_with("nz")](Wave &wave) {
+      wave.pc += ((wave.pair(mask) & lanes) != 0) == wanted ? distance : 0;
+    };
   return nullptr;
 }
 
@@ -74,74 +81,61 @@ Action bindStateChange(Syntax &syntax) {
   return [=](Wave &wave) { wave.state = state; };
 }
 
+/// The real-time counter ticks at 100 MHz, and the shader clock is given 1 GHz.
+uint64_t readClock(Wave &wave, bool isRealTime) {
+  std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  wave.shared->progressed = true;
+  return now.count() / (isRealTime ? 10 : 1);
+}
+
 Action bindClock(Syntax &syntax) {
-  if (syntax.mnemonic != "s_memtime" && syntax.mnemonic != "s_memrealtime")
+  constexpr uint8_t realTimeMessage = 131;
+  bool isRealTime =
+      syntax.mnemonic == "s_memrealtime" || (syntax.mnemonic.starts_with("s_sendmsg_rtn_") &&
+                                             uint8_t(syntax.immediate16()) == realTimeMessage);
+  if (syntax.mnemonic != "s_memtime" && !isRealTime)
     return nullptr;
-  // The real-time counter ticks at 100 MHz, and the shader clock is given 1 GHz.
-  unsigned nanosecondsPerTick = syntax.mnemonic == "s_memtime" ? 1 : 10;
+  syntax.ignoreModifiers();
   return [=, result = syntax.operands[0]](Wave &wave) {
-    std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    result.writeScalar(wave, now.count() / nanosecondsPerTick);
-    wave.shared->progressed = true;
+    result.writeScalar(wave, readClock(wave, isRealTime));
   };
 }
 
-/// Only MODE is modelled. The other registers read as zero: no exception has been raised, and the
-/// wave is on the first compute unit.
+enum HardwareRegister : uint8_t { Mode = 1, MemoryBases = 15, ShaderCycles = 29 };
+
+/// The others read as zero: no exception has been raised, and the wave is on the first compute
+/// unit.
+uint32_t readHardwareRegister(Wave &wave, unsigned number) {
+  if (number == MemoryBases)
+    return sharedAperture >> 32 | privateAperture >> 48;
+  if (number == ShaderCycles && wave.shared->isa.processor->isRdna)
+    return extractField(readClock(wave, /*isRealTime=*/false), 0, 20);
+  return number == Mode ? wave.mode : 0;
+}
+
+Action setModeField(uint32_t mask, const Operand &value) {
+  return [=, offset = std::countr_zero(mask)](Wave &wave) {
+    wave.mode = (wave.mode & ~mask) | (value.read(wave) << offset & mask);
+  };
+}
+
+/// Only MODE can be written.
 Action bindHardwareRegister(Syntax &syntax) {
+  unsigned field = syntax.immediate16();
+  if (bool rounds = syntax.mnemonic == "s_round_mode"; rounds || syntax.mnemonic == "s_denorm_mode")
+    return setModeField(rounds ? RoundingBits : DenormalBits, Operand::constant(field));
   bool reads = syntax.mnemonic == "s_getreg_b32";
   if (!reads && !syntax.mnemonic.starts_with("s_setreg_"))
     return nullptr;
   syntax.ignoreModifiers();
-  constexpr unsigned modeRegister = 1;
-  unsigned field = syntax.immediate16(), offset = field >> 6 & 31;
-  bool isMode = (field & 63) == modeRegister;
-  uint32_t mask = isMode ? bitFieldMask<uint64_t>((field >> 11) + 1, offset) : 0;
+  unsigned number = field & 63, offset = field >> 6 & 31;
+  uint32_t mask = bitFieldMask<uint64_t>((field >> 11) + 1, offset);
   Operand operand = (reads ? syntax.operands.front() : syntax.operands.back()).as(Type::Int32);
   if (reads)
-    return [=](Wave &wave) { operand.writeScalar(wave, (wave.mode & mask) >> offset); };
-  if (!isMode)
-    return nullptr;
-  return
-      [=](Wave &wave) { wave.mode = (wave.mode & ~mask) | (operand.read(wave) << offset & mask); };
-}
-
-/// M0 holds the index in bits 0-7, and in bits 12-15 the operands that it applies to.
-Action bindRegisterIndexing(Syntax &syntax) {
-  StringRef name = syntax.mnemonic;
-  if (!name.consume_front("s_set_gpr_idx_"))
-    return nullptr;
-  syntax.ignoreModifiers();
-  if (name == "off")
-    return [](Wave &wave) { wave.mode &= ~IndexVectorRegisters; };
-  bool turnsOn = name == "on";
-  Operand index = name == "mode" ? Operand() : syntax.operands[0].as(Type::Int32);
-  uint32_t applies = (turnsOn ? syntax.immediate16() >> 8 : syntax.immediate16()) << 12;
-  uint32_t changed = (name == "mode" ? 0 : 0xff) | (name == "idx" ? 0 : 0xf000);
-  return [=](Wave &wave) {
-    uint32_t fields = (index.read(wave) & 0xff) | applies;
-    wave.scalars[M0] = (wave.scalars[M0] & ~changed) | (fields & changed);
-    if (turnsOn)
-      wave.mode |= IndexVectorRegisters;
-  };
-}
-
-/// Moves to or from the scalar register that lies M0 places after the one named.
-Action bindRelativeMove(Syntax &syntax) {
-  if (!syntax.mnemonic.starts_with("s_movrel"))
-    return nullptr;
-  bool movesSource = syntax.mnemonic.starts_with("s_movrels");
-  Operand result = syntax.operands[0];
-  Operand source = syntax.operands[1].as(result.count == 2 ? Type::Unsigned64 : Type::Int32);
-  return [=](Wave &wave) {
-    Operand to = result, from = source;
-    Operand &moved = movesSource ? from : to;
-    uint64_t index = uint64_t(moved.index) + wave.scalars[M0];
-    if (index + moved.count > wave.shared->allotted.scalars)
-      return wave.stop("indexed register s" + Twine(index) + " is beyond the descriptor's count");
-    moved.index = index;
-    to.writeScalar(wave, from.read(wave));
-  };
+    return [=](Wave &wave) {
+      operand.writeScalar(wave, (readHardwareRegister(wave, number) & mask) >> offset);
+    };
+  return number == Mode ? setModeField(mask, operand) : nullptr;
 }
 
 } // namespace
@@ -151,8 +145,7 @@ Action bindControl(Syntax &syntax) {
     syntax.ignoreModifiers();
     return [](Wave &) {};
   }
-  for (auto *bindGroup : {bindBranch, bindJump, bindStateChange, bindClock, bindHardwareRegister,
-                          bindRegisterIndexing, bindRelativeMove})
+  for (auto *bindGroup : {bindBranch, bindJump, bindStateChange, bindClock, bindHardwareRegister})
     if (Action action = bindGroup(syntax))
       return action;
   return nullptr;

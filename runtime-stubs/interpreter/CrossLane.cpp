@@ -2,6 +2,8 @@
 
 #include "runtime-stubs/interpreter/Syntax.h"
 
+#include <algorithm>
+
 using namespace llvm;
 
 namespace offlink::stubs {
@@ -18,17 +20,18 @@ uint32_t offeredBy(const Wave &wave, const Operand &data, unsigned lane) {
 }
 
 /// These three ignore EXEC.
-Action bindSingleLane(StringRef name, const Operand &result, const Operand &a, const Operand &b) {
+Action bindSingleLane(const Syntax &syntax, const Operand &result, const Operand &a,
+                      const Operand &b) {
+  StringRef name = syntax.mnemonic;
+  unsigned last = syntax.isa.waveSize - 1;
   if (name == "v_readfirstlane_b32")
     return [=](Wave &wave) {
-      result.writeScalar(wave, a.readLane(wave, std::countr_zero(wave.exec()) % maxWaveSize));
+      result.writeScalar(wave, a.readLane(wave, std::countr_zero(wave.exec()) & last));
     };
   if (name == "v_readlane_b32")
-    return
-        [=](Wave &wave) { result.writeScalar(wave, a.readLane(wave, b.read(wave) % maxWaveSize)); };
+    return [=](Wave &wave) { result.writeScalar(wave, a.readLane(wave, b.read(wave) & last)); };
   if (name == "v_writelane_b32")
-    return
-        [=](Wave &wave) { wave.vectors[result.index][b.read(wave) % maxWaveSize] = a.read(wave); };
+    return [=](Wave &wave) { wave.vectors[result.index][b.read(wave) & last] = a.read(wave); };
   return nullptr;
 }
 
@@ -46,10 +49,12 @@ Action bindShuffle(Syntax &syntax, const Operand &result, const Operand &a, cons
   if (!swizzles && !pushes && syntax.mnemonic != "ds_bpermute_b32")
     return nullptr;
   syntax.takeText("offset");
+  // RDNA treats a wave of 64 as two of 32.
+  unsigned reach = syntax.isa.processor->isRdna ? 31 : 63;
   return [=](Wave &wave) {
     Row values = {};
     for (unsigned lane : LanesOf(wave.exec())) {
-      unsigned addressed = (a.readLane(wave, lane) + offset) / 4 % maxWaveSize;
+      unsigned addressed = (lane & ~reach) | ((a.readLane(wave, lane) + offset) / 4 & reach);
       if (swizzles)
         values[lane] = offeredBy(wave, a, swizzledLane(offset, lane));
       else if (pushes)
@@ -58,6 +63,49 @@ Action bindShuffle(Syntax &syntax, const Operand &result, const Operand &a, cons
         values[lane] = offeredBy(wave, b, addressed);
     }
     writeActiveLanes(wave, result, values);
+  };
+}
+
+/// Each lane reads the one that four bits of two scalars choose, in its own row of 16 or the next.
+Action bindRowPermutation(Syntax &syntax, const Operand &result, const Operand &data) {
+  if (syntax.operands.size() != 4)
+    return nullptr;
+  unsigned flags = syntax.takeList("op_sel").value_or(0);
+  bool readsInactive = flags & 1, missingIsZero = flags & 2;
+  return [=, low = syntax.operands[2].as(Type::Int32), high = syntax.operands[3].as(Type::Int32),
+          crossing = syntax.mnemonic.contains('x') ? 16 : 0](Wave &wave) {
+    uint64_t choices = uint32_t(low.read(wave)) | high.read(wave) << 32;
+    Row values = wave.vectors[result.index];
+    for (unsigned lane : LanesOf(wave.exec())) {
+      unsigned other = ((lane & ~15u) ^ crossing) | (choices >> 4 * (lane & 15) & 15);
+      if (readsInactive || (wave.exec() >> other & 1))
+        values[lane] = data.readLane(wave, other);
+      else if (missingIsZero)
+        values[lane] = 0;
+    }
+    wave.vectors[result.index] = values;
+  };
+}
+
+/// Does nothing in a wave of 32.
+Action bindHalfWaveExchange(const Syntax &syntax, const Operand &result, const Operand &data) {
+  if (syntax.isa.waveSize == 32)
+    return [](Wave &) {};
+  return [=](Wave &wave) {
+    Row values = wave.vectors[data.index];
+    std::rotate(values.begin(), values.begin() + 32, values.end());
+    writeActiveLanes(wave, result, values);
+  };
+}
+
+Action bindHalfSwap(const Operand &a, const Operand &b) {
+  return [=, atA = 16 * a.isHighHalf, atB = 16 * b.isHighHalf](Wave &wave) {
+    for (unsigned lane : LanesOf(wave.exec())) {
+      uint32_t &first = wave.vectors[a.index][lane], &second = wave.vectors[b.index][lane];
+      uint32_t difference = (first >> atA ^ second >> atB) & 0xffff;
+      first ^= difference << atA;
+      second ^= difference << atB;
+    }
   };
 }
 
@@ -82,9 +130,15 @@ Action bindCrossLane(Syntax &syntax) {
       for (unsigned lane : LanesOf(wave.exec()))
         std::swap(wave.vectors[result.index][lane], wave.vectors[a.index][lane]);
     };
+  if (name == "v_swap_b16")
+    return bindHalfSwap(result, a);
+  if (name == "v_permlane16_b32" || name == "v_permlanex16_b32")
+    return bindRowPermutation(syntax, result, a);
+  if (name == "v_permlane64_b32")
+    return bindHalfWaveExchange(syntax, result, a);
   if (name.starts_with("ds_"))
     return bindShuffle(syntax, result, a, b);
-  return bindSingleLane(name, result, a, b);
+  return bindSingleLane(syntax, result, a, b);
 }
 
 } // namespace offlink::stubs

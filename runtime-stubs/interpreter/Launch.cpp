@@ -15,6 +15,9 @@ namespace {
 constexpr uint64_t scratchAddress = 0x5c0000000000;
 constexpr uint64_t swizzleEnabled = uint64_t(1) << 63;
 
+/// The properties that ask for a buffer resource and for flat_scratch_init.
+constexpr unsigned scratchSetUpInputs = 1 << 0 | 1 << 5;
+
 /// Hands out scalar registers in order.
 struct ScalarInputs {
   Wave &wave;
@@ -49,14 +52,20 @@ void setScalars(Wave &wave, const Launch &launch, const WavePosition &position, 
     inputs.add(descriptor.resources2 >> (7 + axis) & 1, 1, position.workgroup[axis]);
   inputs.add(descriptor.resources2 >> 10 & 1, 1, waveCount | uint32_t(position.index == 0) << 31);
   uint32_t scratchOffset = (position.index + 1) << 24;
-  inputs.add(descriptor.resources2 & 1, 1, scratchOffset);
-  wave.scratchBase = scratchAddress + scratchOffset;
+  bool enablesScratch = descriptor.resources2 & 1;
+  bool isSetUp = wave.shared->isa.processor->setsUpScratch;
+  inputs.add(enablesScratch && !isSetUp, 1, scratchOffset);
+  wave.scratchBase = isSetUp && !enablesScratch ? 0 : scratchAddress + scratchOffset;
 }
 
 } // namespace
 
-/// Both kinds of vector register share one allocation, which is cut at the accumulator offset.
-RegisterCounts KernelDescriptor::registers(const Processor &) const {
+RegisterCounts KernelDescriptor::registers(const Processor &processor) const {
+  if (processor.isRdna)
+    return {.scalars = Vcc,
+            .vectors = std::min((extractField(resources1, 0, 6) + 1) * (256 / waveSize()),
+                                firstAccumulator)};
+  // Both kinds of vector register share one allocation, which is cut at the accumulator offset.
   unsigned both = (extractField(resources1, 0, 6) + 1) * 8;
   unsigned vectors = std::min(both, (extractField(resources3, 0, 6) + 1) * 4);
   return {.scalars = (extractField(resources1, 6, 4) + 1) * 8,
@@ -66,7 +75,7 @@ RegisterCounts KernelDescriptor::registers(const Processor &) const {
 
 /// The bits are WGP_MODE and TG_SPLIT.
 bool KernelDescriptor::spreadsWorkgroup(const Processor &processor) const {
-  return processor.countsStoresApart ? resources1 >> 29 & 1 : resources3 >> 16 & 1;
+  return processor.isRdna ? resources1 >> 29 & 1 : resources3 >> 16 & 1;
 }
 
 Extent Launch::workgroupAt(uint64_t number) const {
@@ -83,18 +92,30 @@ Extent Launch::sizeOf(const Extent &workgroup) const {
 }
 
 Error Launch::check(const Processor &processor) const {
-  constexpr unsigned simdsPerUnit = 4, registersPerSimd = 512;
+  unsigned waveSize = descriptor->waveSize();
+  if (waveSize < processor.defaultWaveSize())
+    return createStringError(Twine("its descriptor asks for waves of 32, which ") + processor.name +
+                             " does not have");
+  if (processor.setsUpScratch && (descriptor->properties & scratchSetUpInputs))
+    return createStringError(
+        Twine("its descriptor asks for registers to set scratch up with, which ") + processor.name +
+        " does not provide");
   auto [width, height, depth] = workgroupSize;
   if (uint64_t items = uint64_t(width) * height * depth; items == 0 || items > maxWorkgroupSize)
     return createStringError("a workgroup cannot have " + Twine(items) + " work-items");
   RegisterCounts registers = descriptor->registers(processor);
-  if (unsigned wavesPerSimd = divideCeil(width * height * depth, simdsPerUnit * maxWaveSize);
-      wavesPerSimd * (registers.vectors + registers.accumulators) > registersPerSimd)
+  // An RDNA workgroup may take both compute units of a pair.
+  unsigned simds = processor.simdsPerComputeUnit() *
+                   (processor.isRdna && descriptor->spreadsWorkgroup(processor) ? 2 : 1);
+  uint64_t perWave = alignTo((registers.vectors + registers.accumulators) * uint64_t(waveSize),
+                             processor.registerGranule());
+  if (divideCeil(width * height * depth, simds * waveSize) * perWave > processor.registersPerSimd())
     return createStringError("the registers of a workgroup of " + Twine(width * height * depth) +
                              " do not fit a compute unit");
   if (ldsSize > maxLdsSize)
     return createStringError("a workgroup cannot have " + Twine(ldsSize) + " bytes of LDS");
-  if (scratchSize > maxScratchSize)
+  // The hardware limits the sum over a wave.
+  if (scratchSize > maxScratchSize * (maxWaveSize / waveSize))
     return createStringError("a work-item cannot have " + Twine(scratchSize) + " bytes of scratch");
   return Error::success();
 }
@@ -103,13 +124,13 @@ void setInitialRegisters(Wave &wave, const Launch &launch, const WavePosition &p
                          uint64_t dispatchId) {
   const KernelDescriptor &descriptor = *launch.descriptor;
   auto [width, height, depth] = position.workgroupSize;
-  unsigned items = width * height * depth;
-  setScalars(wave, launch, position, (items + maxWaveSize - 1) / maxWaveSize, dispatchId);
+  unsigned items = width * height * depth, waveSize = wave.shared->isa.waveSize;
+  setScalars(wave, launch, position, divideCeil(items, waveSize), dispatchId);
 
   RegisterCounts counts = wave.shared->allotted;
   std::fill_n(wave.vectors[0].data(), counts.vectors * maxWaveSize, poison);
   std::fill_n(wave.vectors[firstAccumulator].data(), counts.accumulators * maxWaveSize, poison);
-  unsigned first = position.index * maxWaveSize, lanes = std::min(items - first, maxWaveSize);
+  unsigned first = position.index * waveSize, lanes = std::min(items - first, waveSize);
   uint32_t wantedIds =
       bitFieldMask<uint64_t>(10 * (extractField(descriptor.resources2, 11, 2) + 1), 0);
   for (unsigned lane = 0, item = first; lane < lanes; ++lane, ++item)

@@ -1,22 +1,19 @@
-// The matrix instructions, v_mfma_TYPE_NxNxK...: D = A * B + C for several blocks at once.
+// CDNA's matrix instructions, v_mfma_TYPE_NxNxK...: D = A * B + C for several blocks at once.
 //
 // A has N rows and K columns, B has K rows and N columns. Each lane holds a few neighbouring values
 // of one row of A, and the same of one column of B. Lanes count through the rows first, then the
 // blocks, then the groups of K. C and D have one column a lane; placeOf() gives the rest.
+//
+// v_smfmac has one block and adds to D. Its A has only two of every four neighbouring values, and
+// in the place of C comes a register with two bits for each, which say where it belongs.
 
+#include "runtime-stubs/interpreter/MatrixElement.h"
 #include "runtime-stubs/interpreter/Syntax.h"
-#include "runtime-stubs/interpreter/VectorTable.h"
-
-#include "llvm/ADT/StringSwitch.h"
-
-#include <cmath>
 
 using namespace llvm;
 
 namespace offlink::stubs {
 namespace {
-
-enum class Element : uint8_t { I8, F16, Bf16, F32, F64 };
 
 struct MatrixInstruction {
   struct Place {
@@ -24,12 +21,18 @@ struct MatrixInstruction {
   };
 
   Operand d, a, b, c;
-  Element element;
+  /// Those of A and B differ only as the two floats of eight bits do.
+  Element element, elementOfB;
   unsigned size, depth;
   /// cbsz and abid: each group of 2^cbsz blocks uses the A of its block number abid.
   unsigned broadcastBits, broadcastBlock;
   /// blgp: which lanes of B are read.
   unsigned pattern;
+  /// A bit each for A, B and C.
+  unsigned negations;
+  /// For a sparse A: the register that places its values, and the first bit of it that counts.
+  Operand positions;
+  unsigned firstPositionBit;
 
   unsigned registersPerResult() const { return element == Element::F64 ? 2 : 1; }
   unsigned resultsPerLane() const { return d.count / registersPerResult(); }
@@ -53,22 +56,12 @@ struct MatrixInstruction {
     return pattern == 0 ? lane : lane % 32 + 32 * (pattern - 1);
   }
 
-  double input(const Wave &wave, const Operand &matrix, unsigned lane, unsigned index) const {
-    const Row *rows = &wave.vectors[matrix.index];
-    uint64_t bits = matrix.count == 2 ? loadLane<uint64_t>(rows, lane) : rows[0][lane];
-    switch (element) {
-    case Element::I8:
-      return extractField(int32_t(bits), 8 * index, 8);
-    case Element::F16:
-      return fromBits<Half>(bits >> 16 * index);
-    case Element::Bf16:
-      return fromBits<float>(bits >> 16 * index << 16);
-    case Element::F32:
-      return fromBits<float>(bits);
-    case Element::F64:
-      break;
-    }
-    return fromBits<double>(bits);
+  /// Which of a lane's values of B goes with a value of A.
+  unsigned partnerOf(const Wave &wave, unsigned laneOfA, unsigned index) const {
+    if (!positions.isVector())
+      return index;
+    return index / 2 * 4 +
+           extractField(positions.readLane(wave, laneOfA), firstPositionBit + 2 * index, 2);
   }
 
   template <class T> void compute(const Wave &wave, Row *results) const {
@@ -80,10 +73,17 @@ struct MatrixInstruction {
         unsigned blockOfA = (block >> broadcastBits << broadcastBits | broadcastBlock) % blocks();
         T sum = c.isVector() ? loadLane<T>(&wave.vectors[c.index + offset], lane)
                              : fromBits<T>(c.read(wave));
+        if (negations & 4)
+          sum = -sum;
         for (unsigned k = 0; k < depth; ++k) {
           unsigned group = k / perLane * lanesPerGroup;
-          double x = input(wave, a, group + blockOfA * size + row, k % perLane);
-          double y = input(wave, b, laneOfB(group + block * size + column), k % perLane);
+          unsigned laneOfA = group + blockOfA * size + row;
+          double x = readElement(element, &wave.vectors[a.index], laneOfA, k % perLane);
+          double y = readElement(elementOfB, &wave.vectors[b.index],
+                                 laneOfB(group + block * size + column),
+                                 partnerOf(wave, laneOfA, k % perLane));
+          if ((negations ^ negations >> 1) & 1)
+            x = -x;
           if constexpr (std::is_integral_v<T>)
             sum += int32_t(x * y);
           else
@@ -106,37 +106,55 @@ struct MatrixInstruction {
   }
 };
 
+/// From `16x16x4f32`, `16x16x4_4b_f16` or `16x16x32_fp8_bf8`.
+bool parseShape(StringRef name, MatrixInstruction &instruction) {
+  name.consume_back("_1k");
+  if (name.consumeInteger(10, instruction.size) || !name.consume_front("x"))
+    return false;
+  name = name.split('x').second;
+  if (name.consumeInteger(10, instruction.depth))
+    return false;
+  name.consume_front("_");
+  // The registers tell how many blocks there are.
+  if (name.contains("b_"))
+    name = name.split('_').second;
+  auto [first, second] = name.split('_');
+  std::optional<Element> ofA = parseElement(first),
+                         ofB = second.empty() ? ofA : parseElement(second);
+  if (!ofA || !ofB)
+    return false;
+  instruction.element = *ofA;
+  instruction.elementOfB = *ofB;
+  return true;
+}
+
 } // namespace
 
 Action bindMatrix(Syntax &syntax) {
   StringRef name = syntax.mnemonic;
-  if (!name.consume_front("v_mfma_") || syntax.operands.size() != 4)
-    return nullptr;
-  name = name.split('_').second;
-  name.consume_back("_1k");
-  unsigned size = 0, depth = 0;
-  if (name.consumeInteger(10, size))
-    return nullptr;
-  name = name.rsplit('x').second;
-  if (name.consumeInteger(10, depth))
-    return nullptr;
-  Element element = StringSwitch<Element>(name)
-                        .Case("i8", Element::I8)
-                        .Case("f16", Element::F16)
-                        .Case("bf16", Element::Bf16)
-                        .Case("f64", Element::F64)
-                        .Default(Element::F32);
   const auto &operands = syntax.operands;
-  return MatrixInstruction{operands[0],
-                           operands[1],
-                           operands[2],
-                           operands[3].as(element == Element::F64 ? Type::F64 : Type::F32),
-                           element,
-                           size,
-                           depth,
-                           unsigned(syntax.takeNumber("cbsz").value_or(0)),
-                           unsigned(syntax.takeNumber("abid").value_or(0)),
-                           unsigned(syntax.takeNumber("blgp").value_or(0))};
+  bool isSparse = name.consume_front("v_smfmac_");
+  if ((!isSparse && !name.consume_front("v_mfma_")) || operands.size() != 4)
+    return nullptr;
+  MatrixInstruction instruction = {operands[0], operands[1], operands[2]};
+  if (!parseShape(name.split('_').second, instruction))
+    return nullptr;
+  unsigned cbsz = syntax.takeNumber("cbsz").value_or(0),
+           abid = syntax.takeNumber("abid").value_or(0);
+  if (isSparse) {
+    instruction.c = instruction.d;
+    instruction.positions = operands[3];
+    instruction.depth /= 2;
+    unsigned bitsPerLane = 2 * instruction.depth * instruction.size / maxWaveSize;
+    instruction.firstPositionBit = cbsz == 0 ? abid * bitsPerLane % 32 : 0;
+    return instruction;
+  }
+  instruction.c = operands[3].as(instruction.element == Element::F64 ? Type::F64 : Type::F32);
+  instruction.broadcastBits = cbsz;
+  instruction.broadcastBlock = abid;
+  instruction.pattern = syntax.takeNumber("blgp").value_or(0);
+  instruction.negations = syntax.takeList("neg").value_or(0);
+  return instruction;
 }
 
 } // namespace offlink::stubs

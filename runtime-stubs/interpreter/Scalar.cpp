@@ -59,6 +59,7 @@ private:
     insert(name, describe(&F::operator(), true));
   }
 
+  void addRdnaNames();
   void addArithmetic();
   template <unsigned Shift> void addShiftedSum();
   template <class T> void addOrdering(const char *suffix);
@@ -166,6 +167,22 @@ template <class T> void ScalarTable::addBitOperations(const char *width) {
   addTesting(Twine("quadmask_b") + width, [](T a) { return anyInQuads<T>(a, 1, 1); });
 }
 
+void ScalarTable::addRdnaNames() {
+  auto alias = [&](const Twine &name, const Twine &existing) {
+    insert(name, Operation(*find(existing)));
+  };
+  for (StringRef width : {"32", "64"}) {
+    alias("and_not0_b" + width, "andn1_b" + width);
+    alias("and_not1_b" + width, "andn2_b" + width);
+    alias("or_not0_b" + width, "orn1_b" + width);
+    alias("or_not1_b" + width, "orn2_b" + width);
+    alias("ctz_i32_b" + width, "ff1_i32_b" + width);
+    alias("clz_i32_u" + width, "flbit_i32_b" + width);
+  }
+  alias("cls_i32", "flbit_i32");
+  alias("cls_i32_i64", "flbit_i32_i64");
+}
+
 ScalarTable::ScalarTable() {
   addArithmetic();
   addOrdering<int32_t>("i32");
@@ -178,6 +195,7 @@ ScalarTable::ScalarTable() {
   add("sext_i32_i16", [](int32_t a) { return extractField(a, 0, 16); });
   add("pack_ll_b32_b16", [](uint32_t a, uint32_t b) { return (a & 0xffff) | b << 16; });
   add("pack_lh_b32_b16", [](uint32_t a, uint32_t b) { return (a & 0xffff) | (b & 0xffff0000); });
+  add("pack_hl_b32_b16", [](uint32_t a, uint32_t b) { return a >> 16 | b << 16; });
   add("pack_hh_b32_b16", [](uint32_t a, uint32_t b) { return a >> 16 | (b & 0xffff0000); });
   add("bitreplicate_b64_b32", [](uint32_t a) {
     uint64_t doubled = 0;
@@ -188,6 +206,7 @@ ScalarTable::ScalarTable() {
   add("relation_i32", [](int32_t a, int32_t b) { return relationOf(a, b); });
   add("relation_u32", [](uint32_t a, uint32_t b) { return relationOf(a, b); });
   add("relation_u64", [](uint64_t a, uint64_t b) { return relationOf(a, b); });
+  addRdnaNames();
 }
 
 const Operation *findOperation(const Twine &name) {
@@ -210,15 +229,18 @@ Action bindComparison(StringRef name, const Operand &left, const Operand &right)
 }
 
 /// `s_and_saveexec_b64` and the like: logic on EXEC, whose old or new value is kept.
-Action bindExecUpdate(StringRef logic, bool keepsOld, const Syntax &syntax) {
-  const Operation *operation = findOperation(logic + "_b64");
+Action bindExecUpdate(const Twine &logic, bool keepsOld, const Syntax &syntax) {
+  const Operation *operation = findOperation(logic);
   if (!operation)
     return nullptr;
+  Type type = operation->sources[0];
+  Operand exec = {
+      .kind = Operand::Kind::Scalar, .index = Exec, .count = uint16_t(1 + isWide(type))};
   return [=, function = operation->function, result = syntax.operands[0],
-          source = syntax.operands[1].as(Type::Unsigned64)](Wave &wave) {
-    uint64_t old = wave.exec(), updated = function(wave.scc, source.read(wave), old);
+          source = syntax.operands[1].as(type)](Wave &wave) {
+    uint64_t old = exec.read(wave), updated = function(wave.scc, source.read(wave), old);
     result.writeScalar(wave, keepsOld ? old : updated);
-    wave.setPair(Exec, updated);
+    exec.writeScalar(wave, updated);
     wave.scc = updated != 0;
   };
 }
@@ -259,8 +281,9 @@ Action bindScalar(Syntax &syntax) {
 
   if (name.consume_front("cmp_"))
     return bindComparison(name, syntax.operands[0], syntax.operands[1]);
-  if (bool saves = name.consume_back("_saveexec_b64"); saves || name.consume_back("_wrexec_b64"))
-    return bindExecUpdate(name, saves, syntax);
+  for (StringRef update : {"_saveexec", "_wrexec"})
+    if (auto [logic, width] = name.split(update); !width.empty())
+      return bindExecUpdate(logic + width, update == "_saveexec", syntax);
   return bindOperation(name, syntax);
 }
 

@@ -44,6 +44,7 @@ std::optional<Operand> parseNamed(StringRef token) {
         .kind = Kind::Scalar, .index = uint16_t(pair + high), .count = uint16_t(half ? 1 : 2)};
   return StringSwitch<std::optional<Operand>>(token)
       .Case("off", Operand{})
+      .Case("null", Operand{})
       .Case("m0", Operand{.kind = Kind::Scalar, .index = M0, .count = 1})
       .Case("src_scc", Operand{.kind = Kind::Scc})
       .Case("src_vccz", Operand{.kind = Kind::VccZero})
@@ -55,17 +56,20 @@ std::optional<Operand> parseNamed(StringRef token) {
       .Default(std::nullopt);
 }
 
-/// `s4`, `v[2:3]`, `a7`.
+/// `s4`, `v[2:3]`, `a7`, `v1.h`.
 std::optional<Operand> parseNumbered(StringRef token) {
   bool scalar = token.consume_front("s");
   bool accumulator = !scalar && token.consume_front("a");
   if (!scalar && !accumulator && !token.consume_front("v"))
     return std::nullopt;
+  bool isHighHalf = token.consume_back(".h");
+  token.consume_back(".l");
   auto [from, to] = unwrap(token, "[", "]") ? token.split(':') : std::pair(token, token);
   unsigned first = 0, last = 0;
   if (from.getAsInteger(10, first) || to.getAsInteger(10, last))
     return std::nullopt;
   return Operand{.kind = scalar ? Kind::Scalar : Kind::Vector,
+                 .isHighHalf = isHighHalf,
                  .index = uint16_t(first + (accumulator ? firstAccumulator : 0)),
                  .count = uint16_t(last - first + 1)};
 }
@@ -127,12 +131,25 @@ Operand Operand::as(Type type) const {
 }
 
 bool Operand::readCondition(const Wave &wave) const {
-  return kind == Kind::Scc ? wave.scc : wave.pair(kind == Kind::VccZero ? Vcc : Exec) == 0;
+  if (kind == Kind::Scc)
+    return wave.scc;
+  return (wave.pair(kind == Kind::VccZero ? Vcc : Exec) & wave.shared->isa.allLanes()) == 0;
 }
 
-Syntax::Syntax(StringRef text, uint32_t firstWord, Isa isa)
-    : isa(isa), mnemonic(takeToken(text)), firstWord(firstWord) {
-  for (StringRef encoding : {"_e32", "_e64", "_sdwa", "_dpp"})
+Syntax::Syntax(StringRef text, uint32_t firstWord, Isa isa) : isa(isa), firstWord(firstWord) {
+  if (auto [first, second] = text.split(" :: "); !second.empty()) {
+    dualHalves = {first, second};
+    Syntax x(first, firstWord, isa), y(second, firstWord, isa);
+    mnemonic = x.mnemonic;
+    operands = x.operands;
+    if (!x.operands.empty() && !y.operands.empty()) {
+      operands.insert(operands.begin() + 1, y.operands.front());
+      operands.append(y.operands.begin() + 1, y.operands.end());
+    }
+    return;
+  }
+  mnemonic = takeToken(text);
+  for (StringRef encoding : {"_dpp", "_e32", "_e64", "_sdwa"})
     mnemonic.consume_back(encoding);
   for (StringRef token = takeToken(text); !token.empty(); token = takeToken(text)) {
     if (std::optional<Operand> operand = parseOperand(token))
@@ -140,6 +157,14 @@ Syntax::Syntax(StringRef text, uint32_t firstWord, Isa isa)
     else
       modifiers.push_back(token);
   }
+}
+
+std::optional<unsigned> Syntax::encodedHalves() const {
+  // CDNA's packed encoding lies within that range.
+  bool isVop3 = isa.processor->isRdna
+                    ? firstWord >> 26 == 0b110101
+                    : firstWord >> 26 == 0b110100 && firstWord >> 23 != 0b110100111;
+  return isVop3 ? std::optional(firstWord >> 11 & 15) : std::nullopt;
 }
 
 RegisterCounts Syntax::registersUsed() const {
@@ -151,9 +176,9 @@ RegisterCounts Syntax::registersUsed() const {
       raise(used.accumulators, end - firstAccumulator);
     else if (operand.isVector())
       raise(used.vectors, end);
-    else if (operand.index < FlatScratch)
+    else if (operand.index < (isa.processor->isRdna ? Vcc : FlatScratch))
       raise(used.scalars, end);
-    else if (operand.index < Vcc + 2)
+    else if (operand.index < Vcc + 2 && !isa.processor->isRdna)
       raise(used.specialScalars, Vcc + 2 - (operand.index & ~1u));
   }
   return used;

@@ -27,9 +27,11 @@ struct Operand {
   };
 
   Kind kind = Kind::Off;
-  bool negate = false;
-  bool absolute = false;
-  bool signExtend = false;
+  bool negate : 1 = false;
+  bool absolute : 1 = false;
+  bool signExtend : 1 = false;
+  /// `v0.h`.
+  bool isHighHalf : 1 = false;
   uint16_t index = 0;
   uint16_t count = 0;
   uint64_t value = 0;
@@ -47,10 +49,11 @@ struct Operand {
   uint32_t readLane(const Wave &wave, unsigned lane) const {
     return isVector() ? wave.vectors[index][lane] : read(wave);
   }
+  /// A write to `null` is dropped.
   void writeScalar(Wave &wave, uint64_t result) const {
     if (count == 1)
       wave.scalars[index] = result;
-    else
+    else if (count == 2)
       wave.setPair(index, result);
   }
 
@@ -70,10 +73,15 @@ public:
   Isa isa;
   /// Without the suffix that names the encoding.
   llvm::StringRef mnemonic;
+  /// Results come first. A VOPD pair has both its results, and then the sources of each half.
   llvm::SmallVector<Operand, 5> operands;
+  /// The text of each half of a VOPD pair. Empty for any other instruction.
+  std::array<llvm::StringRef, 2> dualHalves;
 
   /// The low half of the first word: a branch distance, a register field, a swizzle pattern.
   uint16_t immediate16() const { return firstWord; }
+  /// The op_sel field of a VOP3 encoding: a bit for each of three sources, then the result's.
+  std::optional<unsigned> encodedHalves() const;
   RegisterCounts registersUsed() const;
 
   bool takeFlag(llvm::StringRef name) { return takeText(name).has_value(); }
@@ -97,10 +105,12 @@ using Action = std::function<void(Wave &)>;
 
 // One function a family. Each gives an empty action for an instruction that is not its own.
 Action bindControl(Syntax &syntax);
+Action bindIndexing(Syntax &syntax);
 Action bindScalar(Syntax &syntax);
 Action bindMemory(Syntax &syntax);
 Action bindCrossLane(Syntax &syntax);
 Action bindMatrix(Syntax &syntax);
+Action bindWaveMatrix(Syntax &syntax);
 Action bindVector(Syntax &syntax);
 
 } // namespace offlink::stubs

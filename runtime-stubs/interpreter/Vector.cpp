@@ -2,6 +2,7 @@
 
 #include "runtime-stubs/interpreter/VectorInstruction.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
@@ -18,7 +19,12 @@ constexpr uint32_t singleSign = 0x80000000, halfSign = 0x8000;
 std::string operationName(StringRef name, Syntax &syntax) {
   if (VectorTable::find(name))
     return name.str();
+  // In these, neg_lo says which sources are signed.
+  if (name.contains("_iu"))
+    return name.str() + " " + std::to_string(syntax.takeList("neg_lo").value_or(0));
   if (name.consume_front("cmp_") || name.consume_front("cmpx_")) {
+    if (std::string plain = "cmp_" + name.str(); VectorTable::find(plain))
+      return plain;
     auto [predicateName, type] = name.split('_');
     if (std::optional<uint32_t> predicate = parsePredicate(predicateName)) {
       syntax.operands.push_back(Operand::constant(*predicate));
@@ -44,7 +50,7 @@ bool selectOperation(StringRef name, Syntax &syntax, VectorInstruction &instruct
       operation = VectorTable::find(key + " clamp");
   }
   instruction.operation = operation;
-  instruction.flagGoesToExec = name.starts_with("cmpx_");
+  instruction.flagGoesToExec = name.starts_with("cmpx_") && !syntax.isa.processor->isRdna;
   instruction.obeysDenormalMode = !name.contains("class") && !name.starts_with("div_scale");
   return operation;
 }
@@ -73,9 +79,13 @@ bool assignOperands(const Syntax &syntax, VectorInstruction &instruction) {
   return true;
 }
 
-void resolveConstants(VectorInstruction &instruction) {
-  for (Source &source : instruction.sources)
+void resolveConstants(StringRef name, VectorInstruction &instruction) {
+  for (Source &source : instruction.sources) {
+    if (source.operand.kind == Operand::Kind::Real && name.ends_with("bf16") &&
+        !isFloat(source.type))
+      source.operand = Operand::constant(source.operand.as(Type::F32).value >> 16);
     source.operand = source.operand.as(source.widensHalf ? Type::F16 : source.type);
+  }
 }
 
 /// Makes a source of a packed instruction stand for one of its two elements.
@@ -103,7 +113,11 @@ struct PackedModifiers {
 
 void applyPacking(StringRef name, Syntax &syntax, VectorInstruction &instruction) {
   PackedModifiers modifiers(syntax);
-  resolveConstants(instruction);
+  // RDNA gives both halves of this one its built-in float.
+  if (name == "pk_fmac_f16" && syntax.isa.processor->isRdna &&
+      instruction.sources[0].operand.kind == Operand::Kind::Real)
+    modifiers.highSelects &= ~1u;
+  resolveConstants(name, instruction);
   Sources &lower = instruction.sources, &upper = instruction.upperSources.emplace(lower);
   if (name == "pk_mov_b32") {
     upper[0].operand = syntax.operands.back().as(Type::Int32);
@@ -141,24 +155,51 @@ void applyMixedPrecision(StringRef name, Syntax &syntax, VectorInstruction &inst
   }
 }
 
-/// The 16-bit instructions that are new in gfx9, or were revised for it, leave the other half of
-/// their register alone. The older ones clear it.
-bool keepsOtherHalf(StringRef name) {
-  return name == "add_i16" || name == "sub_i16" ||
+/// On CDNA, the 16-bit instructions that are new in gfx9, or were revised for it, leave the other
+/// half of their register alone. The older ones clear it.
+bool keepsOtherHalf(StringRef name, const Processor &processor) {
+  return processor.isRdna || name == "add_i16" || name == "sub_i16" || name.ends_with("8_f32") ||
          (!name.contains("legacy") && (name.starts_with("mad_") || name.starts_with("fma_") ||
                                        name.starts_with("div_fixup") || name.contains("3_")));
 }
 
-void applyHalfSelection(StringRef name, Syntax &syntax, VectorInstruction &instruction) {
+constexpr unsigned resultIsHigh = 1 << maxSources;
+
+/// A bit for each source that is the upper half of its register, and `resultIsHigh`. The encoding
+/// is asked where it can be, since LLVM 19 prints op_sel for only some of RDNA's instructions.
+unsigned takeHighHalves(Syntax &syntax, const VectorInstruction &instruction) {
   const VectorOperation &operation = *instruction.operation;
-  unsigned selects = syntax.takeList("op_sel").value_or(0);
-  for (unsigned i = 0; i < operation.sourceCount; ++i)
-    if (isNarrow(operation.sources[i]) && (selects >> i & 1))
-      instruction.sources[i].field = Field::half(true);
-  if (isNarrow(operation.result) && keepsOtherHalf(name)) {
-    instruction.resultField = Field::half(selects >> operation.sourceCount & 1);
-    instruction.rest = Rest::Preserve;
+  // These have their carry's register in that field.
+  if (operation.hasFlag && operation.result != Type::Mask)
+    return 0;
+  if (std::optional<unsigned> encoded = syntax.encodedHalves()) {
+    syntax.takeText("op_sel");
+    bool accumulates = syntax.mnemonic == "v_fmac_f16";
+    return accumulates ? (*encoded & ~4u) | (*encoded & resultIsHigh) >> 1 : *encoded;
   }
+  unsigned halves = instruction.result.isHighHalf ? resultIsHigh : 0;
+  for (unsigned i = 0; i < operation.sourceCount; ++i)
+    halves |= instruction.sources[i].operand.isHighHalf << i;
+  return halves;
+}
+
+/// False if it selects half of an operand that has 32 bits.
+bool applyHalfSelection(StringRef name, Syntax &syntax, VectorInstruction &instruction) {
+  const VectorOperation &operation = *instruction.operation;
+  unsigned halves = takeHighHalves(syntax, instruction);
+  for (unsigned i = 0; i < operation.sourceCount; ++i) {
+    if (!(halves >> i & 1))
+      continue;
+    if (!isNarrow(operation.sources[i]))
+      return false;
+    instruction.sources[i].field = Field::half(true);
+  }
+  if (!isNarrow(operation.result) || !keepsOtherHalf(name, *syntax.isa.processor))
+    return !(halves & resultIsHigh);
+  instruction.resultField = name.starts_with("cvt_sr_") ? Field{uint8_t(8 * (halves >> 2)), 8}
+                                                        : Field::half(halves & resultIsHigh);
+  instruction.rest = Rest::Preserve;
+  return true;
 }
 
 void applySdwa(Syntax &syntax, VectorInstruction &instruction) {
@@ -178,64 +219,23 @@ void applySdwa(Syntax &syntax, VectorInstruction &instruction) {
                            .Default(Rest::Zero);
 }
 
-/// A DPP control: the lane that `lane` reads, given the control's number. Rows have 16 lanes.
-struct DppControl {
-  StringLiteral name;
-  int (*sourceLane)(int lane, int n);
-};
-
-constexpr int none = LanePermutation::noLane;
-constexpr DppControl dppControls[] = {
-    {"row_shl", [](int lane, int n) { return lane % 16 + n < 16 ? lane + n : none; }},
-    {"row_shr", [](int lane, int n) { return lane % 16 >= n ? lane - n : none; }},
-    {"row_ror", [](int lane, int n) { return (lane & ~15) | ((lane - n) & 15); }},
-    {"wave_shl", [](int lane, int) { return lane < 63 ? lane + 1 : none; }},
-    {"wave_shr", [](int lane, int) { return lane > 0 ? lane - 1 : none; }},
-    {"wave_rol", [](int lane, int) { return (lane + 1) & 63; }},
-    {"wave_ror", [](int lane, int) { return (lane - 1) & 63; }},
-    {"row_mirror", [](int lane, int) { return lane ^ 15; }},
-    {"row_half_mirror", [](int lane, int) { return lane ^ 7; }},
-    {"row_newbcast", [](int lane, int n) { return (lane & ~15) | n; }},
-    {"row_bcast", [](int lane, int n) { return lane > n ? (lane & ~n) - 1 : none; }},
-    {"quad_perm", [](int lane, int n) { return (lane & ~3) | (n >> 2 * (lane & 3) & 3); }},
-};
-
-std::optional<int> takeDppNumber(Syntax &syntax, StringRef name) {
-  if (name == "quad_perm")
-    return syntax.takeList(name, 2);
-  if (name.ends_with("mirror"))
-    return syntax.takeFlag(name) ? std::optional(0) : std::nullopt;
-  return syntax.takeNumber(name);
-}
-
-void applyDpp(Syntax &syntax, VectorInstruction &instruction) {
-  for (const DppControl &control : dppControls) {
-    std::optional<int> number = takeDppNumber(syntax, control.name);
-    if (!number)
-      continue;
-    int64_t rows = syntax.takeNumber("row_mask").value_or(15);
-    int64_t banks = syntax.takeNumber("bank_mask").value_or(15);
-    LanePermutation permutation = {.missingIsZero = syntax.takeFlag("bound_ctrl")};
-    for (int lane = 0; lane < int(maxWaveSize); ++lane) {
-      permutation.from[lane] = control.sourceLane(lane, *number);
-      permutation.writable |= uint64_t(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
-    }
-    instruction.permutation = permutation;
-  }
-}
-
 void applyOutputScale(Syntax &syntax, VectorInstruction &instruction) {
   if (Type result = instruction.operation->result; isFloat(result) && result != Type::F16Pair)
     instruction.scale =
         float(syntax.takeNumber("mul").value_or(1)) / float(syntax.takeNumber("div").value_or(1));
 }
 
-} // namespace
-
-Action bindVector(Syntax &syntax) {
-  StringRef name = syntax.mnemonic;
-  if (!name.consume_front("v_"))
-    return nullptr;
+/// `name` is the mnemonic without its prefix.
+Action bindOperation(StringRef name, Syntax &syntax) {
+  // RDNA leaves these operands unnamed.
+  Operand mask = {.kind = Operand::Kind::Scalar, .count = uint16_t(syntax.isa.waveSize / 32)};
+  if (name.starts_with("cmpx_") && syntax.isa.processor->isRdna) {
+    mask.index = Exec;
+    syntax.operands.insert(syntax.operands.begin(), mask);
+  } else if (syntax.mnemonic == "v_dual_cndmask_b32") {
+    mask.index = Vcc;
+    syntax.operands.push_back(mask);
+  }
   VectorInstruction instruction;
   if (!selectOperation(name, syntax, instruction))
     return nullptr;
@@ -250,15 +250,52 @@ Action bindVector(Syntax &syntax) {
     applyPacking(name, syntax, instruction);
   else if (name.starts_with("fma_mix"))
     applyMixedPrecision(name, syntax, instruction);
-  else if (name.starts_with("dot2_"))
+  else if (name.starts_with("dot2_") && !isNarrow(instruction.operation->result))
     applyPairSelection(syntax, instruction);
-  else
-    applyHalfSelection(name, syntax, instruction);
+  else if (!applyHalfSelection(name, syntax, instruction))
+    return nullptr;
   applySdwa(syntax, instruction);
-  applyDpp(syntax, instruction);
+  instruction.permutation = LanePermutation::parse(syntax);
   applyOutputScale(syntax, instruction);
-  resolveConstants(instruction);
+  resolveConstants(name, instruction);
   return instruction.toAction();
+}
+
+/// VOPD: two operations, both of which read their sources before either writes.
+Action bindDual(const Syntax &syntax) {
+  std::array<Action, 2> halves;
+  bool secondReadsFirst = false;
+  unsigned firstResult = syntax.operands[0].index;
+  for (unsigned i = 0; i < 2; ++i) {
+    Syntax half(syntax.dualHalves[i], 0, syntax.isa);
+    secondReadsFirst = any_of(half.operands, [&](const Operand &operand) {
+      return operand.isVector() && operand.index == firstResult;
+    });
+    halves[i] = bindOperation(half.mnemonic.substr(StringRef("v_dual_").size()), half);
+    if (!halves[i] || half.hasModifiersLeft())
+      return nullptr;
+  }
+  if (!secondReadsFirst)
+    return [halves](Wave &wave) {
+      halves[0](wave);
+      halves[1](wave);
+    };
+  return [halves, firstResult](Wave &wave) {
+    Row other = wave.vectors[firstResult];
+    halves[0](wave);
+    std::swap(other, wave.vectors[firstResult]);
+    halves[1](wave);
+    wave.vectors[firstResult] = other;
+  };
+}
+
+} // namespace
+
+Action bindVector(Syntax &syntax) {
+  if (!syntax.dualHalves[0].empty())
+    return syntax.isa.waveSize == 32 ? bindDual(syntax) : nullptr;
+  StringRef name = syntax.mnemonic;
+  return name.consume_front("v_") ? bindOperation(name, syntax) : nullptr;
 }
 
 } // namespace offlink::stubs

@@ -106,7 +106,8 @@ template <class T> void addAllFormats(VectorTable &table, StringRef format) {
             [](T a) { return Exponent(split(a).second); });
   table.add("compare_", format,
             [](T a, T b, uint32_t set) { return bool(relationOf<R>(a, b) & set); });
-  table.add("class_", format, [](T a, uint32_t set) { return bool(set >> classOf(a) & 1); });
+  table.add("class_", format,
+            [](T a, std::make_unsigned_t<Exponent> set) { return bool(set >> classOf(a) & 1); });
   // A division ends with this instruction, which is given the original operands again. Dividing
   // them here gives the right quotient whatever the steps before did.
   table.add("div_fixup_", format,
@@ -119,6 +120,8 @@ template <class T> void addHalfAndSingle(VectorTable &table, StringRef format) {
   table.add("mad_", format, [](T a, T b, T c) -> T { return T(a * b) + c; });
   table.add("min3_", format, [](T a, T b, T c) { return least(least(a, b), c); });
   table.add("max3_", format, [](T a, T b, T c) { return greatest(greatest(a, b), c); });
+  table.add("minmax_", format, [](T a, T b, T c) { return greatest(least(a, b), c); });
+  table.add("maxmin_", format, [](T a, T b, T c) { return least(greatest(a, b), c); });
   table.add("med3_", format, [](T a, T b, T c) {
     if (std::isnan(Real<T>(a)) || std::isnan(Real<T>(b)) || std::isnan(Real<T>(c)))
       return least(least(a, b), c);
@@ -158,6 +161,11 @@ template <class T> void addNormalising(VectorTable &table, const std::string &ty
             [](Half a, Half b) { return normalised<T>(a) | normalised<T>(b) << 16; });
   table.add("cvt_pknorm_" + type, "_f32",
             [](float a, float b) { return normalised<T>(a) | normalised<T>(b) << 16; });
+  for (const char *from : {"_f16", "_f32"})
+    table.alias("cvt_pknorm_" + type + from, {("cvt_pk_norm_" + type + from).c_str()});
+  table.add("cvt_pk_" + type, "_f32", [](float a, float b) {
+    return toBits(saturate<T>(a)) | uint32_t(toBits(saturate<T>(b))) << 16;
+  });
   table.add("cvt_" + type, "_f16", [](Half a) { return saturate<T, double>(a); });
   table.add("cvt_f16_", type, [](T a) { return Half(a); });
 }
@@ -206,15 +214,25 @@ void addFloatOperations(VectorTable &table) {
   table.add("dot2_f32_f16", [](HalfPair a, HalfPair b, float c) {
     return float(a.low * b.low + a.high * b.high + c);
   });
+  table.add("dot2_f16_f16", [](HalfPair a, HalfPair b, Half c) {
+    return Half(a.low * b.low + a.high * b.high + c);
+  });
+  table.add("fma_dx9_zero_f32",
+            [](float a, float b, float c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); });
 
-  table.alias("fma_f16", {"fma_legacy_f16", "fmac_f16"});
-  table.alias("fma_f32", {"fmac_f32", "div_fmas_f32", "fma_mix_f32"});
+  table.alias("fma_dx9_zero_f32", {"fmac_dx9_zero_f32"});
+  table.alias("mul_legacy_f32", {"mul_dx9_zero_f32"});
+  table.alias("cvt_rpi_i32_f32", {"cvt_nearest_i32_f32"});
+  table.alias("cvt_flr_i32_f32", {"cvt_floor_i32_f32"});
+  table.alias("cvt_pkrtz_f16_f32", {"cvt_pk_rtz_f16_f32"});
+  table.alias("fma_f16", {"fma_legacy_f16", "fmac_f16", "fmaak_f16", "fmamk_f16"});
+  table.alias("fma_f32", {"fmac_f32", "fmaak_f32", "fmamk_f32", "div_fmas_f32", "fma_mix_f32"});
   table.alias("fma_f64", {"fmac_f64", "div_fmas_f64"});
   table.alias("fma_mixlo_f16", {"fma_mixhi_f16"});
   table.alias("mad_f16", {"mac_f16", "madak_f16", "madmk_f16", "mad_legacy_f16"});
   table.alias("mad_f32", {"mac_f32", "madak_f32", "madmk_f32"});
   table.alias("div_fixup_f16", {"div_fixup_legacy_f16"});
-  table.alias("dot2_f32_f16", {"dot2c_f32_f16"});
+  table.alias("dot2_f32_f16", {"dot2c_f32_f16", "dot2acc_f32_f16"});
   table.alias("rcp_f32", {"rcp_iflag_f32"});
   table.alias("exp_f32", {"exp_legacy_f32"});
   table.alias("log_f32", {"log_legacy_f32"});

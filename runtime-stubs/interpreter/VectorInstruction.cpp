@@ -160,7 +160,7 @@ private:
 
   void permute(const Row *from, RowPair &to, unsigned rowCount) {
     const LanePermutation &permutation = *instruction.permutation;
-    uint64_t exec = wave.exec();
+    uint64_t exec = permutation.readsInactive ? ~uint64_t(0) : wave.exec();
     written &= permutation.writable;
     for (unsigned lane = 0; lane < maxWaveSize; ++lane) {
       unsigned other = permutation.from[lane];
@@ -287,6 +287,8 @@ struct PlainInstruction {
   const VectorOperation *operation;
   std::array<Operand, maxSources> sources;
   uint16_t result, flag;
+  /// None for `null`, and one in a wave of 32.
+  uint8_t flagRegisters;
   bool obeysDenormalMode;
 
   [[gnu::noinline]] void executeInUnusualMode(Wave &wave) const {
@@ -294,8 +296,12 @@ struct PlainInstruction {
     for (unsigned i = 0; i < maxSources; ++i)
       full.sources[i] = {sources[i], operation->sources[i]};
     full.result = {.kind = Operand::Kind::Vector, .index = result, .count = resultRows()};
-    full.flag = {.kind = Operand::Kind::Scalar, .index = flag, .count = 2};
+    full.flag = flagOperand();
     executeInFull(full, wave);
+  }
+
+  Operand flagOperand() const {
+    return {.kind = Operand::Kind::Scalar, .index = flag, .count = flagRegisters};
   }
 
   uint16_t resultRows() const {
@@ -311,15 +317,15 @@ struct PlainInstruction {
     auto fetch = [&](unsigned i) -> const Row * {
       if (sources[i].isVector())
         return &wave.vectors[sources[i].index];
-      if (sources[i].kind != Operand::Kind::Off)
+      if (i < operation->sourceCount)
         broadcast(sources[i].read(wave), operation->sources[i], copies[i], lanes);
       return copies[i].data();
     };
     alignas(64) LaneResults results;
     operation->compute(fetch(0), fetch(1), fetch(2), &results, lanes);
     writeLanes(results.value.data(), &wave.vectors[result], resultRows(), exec, lanes);
-    if (operation->hasFlag)
-      wave.setPair(flag, collectMask(results.flag, lanes) & exec);
+    if (flagRegisters)
+      flagOperand().writeScalar(wave, collectMask(results.flag, lanes) & exec);
   }
 };
 
@@ -330,11 +336,10 @@ Action VectorInstruction::toAction() const {
       flagGoesToExec ||
       std::any_of(sources.begin(), sources.end(), std::mem_fn(&Source::isAltered)))
     return [*this](Wave &wave) { executeInFull(*this, wave); };
-  return PlainInstruction{operation,
-                          {sources[0].operand, sources[1].operand, sources[2].operand},
-                          result.index,
-                          flag.index,
-                          obeysDenormalMode};
+  return PlainInstruction{
+      operation,           {sources[0].operand, sources[1].operand, sources[2].operand},
+      result.index,        flag.index,
+      uint8_t(flag.count), obeysDenormalMode};
 }
 
 } // namespace offlink::stubs

@@ -40,6 +40,11 @@ struct LanePermutation {
   uint64_t writable;
   /// Whether a lane with no source reads zero. Otherwise it is not written.
   bool missingIsZero;
+  /// Otherwise an inactive lane is no source.
+  bool readsInactive;
+
+  /// Nothing if the instruction has no DPP control.
+  static std::optional<LanePermutation> parse(Syntax &syntax);
 };
 
 /// A vector ALU instruction of any encoding.

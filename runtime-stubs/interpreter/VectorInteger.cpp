@@ -30,6 +30,8 @@ template <class T> void addArithmetic(VectorTable &table, StringRef suffix) {
   table.add("max_", suffix, [](T a, T b) { return std::max(a, b); });
   table.add("min3_", suffix, [](T a, T b, T c) { return std::min(std::min(a, b), c); });
   table.add("max3_", suffix, [](T a, T b, T c) { return std::max(std::max(a, b), c); });
+  table.add("minmax_", suffix, [](T a, T b, T c) { return std::max(std::min(a, b), c); });
+  table.add("maxmin_", suffix, [](T a, T b, T c) { return std::min(std::max(a, b), c); });
   table.add("med3_", suffix,
             [](T a, T b, T c) { return std::clamp(c, std::min(a, b), std::max(a, b)); });
 }
@@ -119,15 +121,22 @@ uint32_t permutedByte(uint64_t pair, uint32_t selector) {
   return selector == 12 ? 0 : 0xff;
 }
 
+template <class T> void addLogic(VectorTable &table, StringRef width) {
+  table.add("mov_b", width, [](T a) { return a; });
+  table.add("cndmask_b", width, [](T a, T b, bool second) { return second ? b : a; });
+  table.add("not_b", width, [](T a) { return T(~a); });
+  table.add("and_b", width, [](T a, T b) { return T(a & b); });
+  table.add("or_b", width, [](T a, T b) { return T(a | b); });
+  table.add("xor_b", width, [](T a, T b) { return T(a ^ b); });
+}
+
 void addBitOperations(VectorTable &table) {
   using U = uint32_t;
-  table.add("mov_b32", [](U a) { return a; });
+  addLogic<uint16_t>(table, "16");
+  addLogic<U>(table, "32");
+  table.add("mov_b64", [](uint64_t a) { return a; });
   table.alias("mov_b32", {"accvgpr_read_b32", "accvgpr_write_b32", "accvgpr_mov_b32"});
-  table.add("cndmask_b32", [](U a, U b, bool second) { return second ? b : a; });
-  table.add("not_b32", [](U a) { return ~a; });
-  table.add("and_b32", [](U a, U b) { return a & b; });
-  table.add("or_b32", [](U a, U b) { return a | b; });
-  table.add("xor_b32", [](U a, U b) { return a ^ b; });
+  table.add("xor3_b32", [](U a, U b, U c) { return a ^ b ^ c; });
   table.add("xnor_b32", [](U a, U b) { return ~(a ^ b); });
   table.add("or3_b32", [](U a, U b, U c) { return a | b | c; });
   table.add("and_or_b32", [](U a, U b, U c) { return (a & b) | c; });
@@ -141,8 +150,10 @@ void addBitOperations(VectorTable &table) {
   table.add("ffbl_b32", [](U a) { return lowestSetBit(a); });
   table.add("ffbh_u32", [](U a) { return leadingZeros(a); });
   table.add("ffbh_i32", [](int32_t a) { return leadingSignBits(a); });
-  table.add("alignbit_b32", [](U a, U b, U n) { return U(llvm::Make_64(a, b) >> (n & 31)); });
-  table.add("alignbyte_b32", [](U a, U b, U n) { return U(llvm::Make_64(a, b) >> 8 * (n & 3)); });
+  table.add("alignbit_b32",
+            [](U a, U b, uint16_t n) { return U(llvm::Make_64(a, b) >> (n & 31)); });
+  table.add("alignbyte_b32",
+            [](U a, U b, uint16_t n) { return U(llvm::Make_64(a, b) >> 8 * (n & 3)); });
   table.add("perm_b32", [](U a, U b, U selectors) {
     U result = 0;
     for (unsigned at = 0; at < 32; at += 8)
@@ -165,6 +176,24 @@ template <class T, unsigned Width> void addDotProduct(VectorTable &table, String
   });
 }
 
+/// The signed sum over elements that are extended as A and as B are.
+template <class A, class B, unsigned Width>
+void addMixedDotProduct(VectorTable &table, StringRef name) {
+  addExact<int32_t, A, B, int32_t>(table, name, "", [](int64_t a, int64_t b, int64_t sum) {
+    for (unsigned at = 0; at < 32; at += Width)
+      sum += int64_t(extractField(A(a), at, Width)) * extractField(B(b), at, Width);
+    return sum;
+  });
+}
+
+/// The digit after the name has a bit for each source that is signed.
+template <unsigned Width> void addMixedDotProducts(VectorTable &table, const std::string &name) {
+  addMixedDotProduct<uint32_t, uint32_t, Width>(table, name + " 0");
+  addMixedDotProduct<int32_t, uint32_t, Width>(table, name + " 1");
+  addMixedDotProduct<uint32_t, int32_t, Width>(table, name + " 2");
+  addMixedDotProduct<int32_t, int32_t, Width>(table, name + " 3");
+}
+
 template <unsigned Width, unsigned Shift = 0, bool SkipsZero = false>
 void addDifferenceSum(VectorTable &table, StringRef name) {
   using U = uint32_t;
@@ -182,6 +211,8 @@ void addElementOperations(VectorTable &table) {
   addDotProduct<U, 16>(table, "dot2_u32_u16");
   addDotProduct<U, 8>(table, "dot4_u32_u8");
   addDotProduct<U, 4>(table, "dot8_u32_u4");
+  addMixedDotProducts<8>(table, "dot4_i32_iu8");
+  addMixedDotProducts<4>(table, "dot8_i32_iu4");
   table.alias("dot2_i32_i16", {"dot2c_i32_i16"});
   table.alias("dot4_i32_i8", {"dot4c_i32_i8"});
   table.alias("dot8_i32_i4", {"dot8c_i32_i4"});
@@ -202,8 +233,24 @@ void addElementOperations(VectorTable &table) {
     return toBits(saturate<int16_t>(a)) | U(toBits(saturate<int16_t>(b))) << 16;
   });
   table.add("sat_pk_u8_i16", [](int32_t a) {
-    return saturate<uint8_t>(extractField(a, 0, 16)) | saturate<uint8_t>(a >> 16) << 8;
+    return uint16_t(saturate<uint8_t>(extractField(a, 0, 16)) | saturate<uint8_t>(a >> 16) << 8);
   });
+  table.add("cvt_i32_i16", [](int16_t a) { return int32_t(a); });
+  table.add("cvt_u32_u16", [](uint16_t a) { return U(a); });
+}
+
+void addRdnaNames(VectorTable &table) {
+  for (std::string type : {"u16", "i16", "u32", "i32"}) {
+    table.alias("add_" + type, {("add_nc_" + type).c_str()});
+    table.alias("sub_" + type, {("sub_nc_" + type).c_str()});
+  }
+  table.alias("subrev_u32", {"subrev_nc_u32"});
+  table.alias("addc_co_u32", {"add_co_ci_u32"});
+  table.alias("subb_co_u32", {"sub_co_ci_u32"});
+  table.alias("subbrev_co_u32", {"subrev_co_ci_u32"});
+  table.alias("ffbl_b32", {"ctz_i32_b32"});
+  table.alias("ffbh_u32", {"clz_i32_u32"});
+  table.alias("ffbh_i32", {"cls_i32"});
 }
 
 } // namespace
@@ -221,6 +268,7 @@ void addIntegerOperations(VectorTable &table) {
   table.add("add3_u32", [](U a, U b, U c) { return a + b + c; });
   table.add("xad_u32", [](U a, U b, U c) { return (a ^ b) + c; });
   table.add("lshl_add_u32", [](U a, U n, U c) { return (a << shiftCount<U>(n)) + c; });
+  table.add("lshl_add_u64", [](uint64_t a, U n, uint64_t c) { return (a << (n & 7)) + c; });
   table.add("add_lshl_u32", [](U a, U b, U n) { return (a + b) << shiftCount<U>(n); });
   addCarryChains(table);
   addWidth<uint16_t>(table, "16");
@@ -230,6 +278,7 @@ void addIntegerOperations(VectorTable &table) {
   addComparisons<int32_t>(table, "i32");
   addBitOperations(table);
   addElementOperations(table);
+  addRdnaNames(table);
 }
 
 } // namespace offlink::stubs

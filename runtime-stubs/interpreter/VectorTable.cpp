@@ -10,6 +10,7 @@ const VectorOperation *VectorTable::find(StringRef name) {
     auto *filled = new VectorTable;
     addIntegerOperations(*filled);
     addFloatOperations(*filled);
+    addSmallFloatOperations(*filled);
     return filled;
   }();
   auto found = table->operations.find(name.str());
@@ -21,8 +22,12 @@ void VectorTable::insert(StringRef stem, StringRef suffix, const VectorOperation
 }
 
 void VectorTable::alias(StringRef existing, std::initializer_list<const char *> names) {
-  for (const char *name : names)
+  for (const char *name : names) {
     insert(name, "", *operations.at(existing.str()));
+    if (auto saturating = operations.find(existing.str() + " clamp");
+        saturating != operations.end())
+      insert(name, " clamp", *saturating->second);
+  }
 }
 
 } // namespace offlink::stubs

@@ -151,6 +151,7 @@ private:
 
 void addIntegerOperations(VectorTable &table);
 void addFloatOperations(VectorTable &table);
+void addSmallFloatOperations(VectorTable &table);
 
 } // namespace offlink::stubs
 

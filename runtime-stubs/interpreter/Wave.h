@@ -20,7 +20,7 @@ constexpr unsigned maxWaveSize = 64;
 /// One vector register. A 64-bit value lies in two consecutive rows.
 using Row = std::array<uint32_t, maxWaveSize>;
 
-/// Named scalar registers, numbered as instructions encode them.
+/// Named scalar registers, numbered as CDNA encodes them. On RDNA, those below VCC are ordinary.
 enum ScalarRegister : uint8_t {
   FlatScratch = 102,
   XnackMask = 104,

@@ -1,4 +1,4 @@
-#include "runtime-stubs/hip/Bundle.h"
+#include "runtime-stubs/gpu/Bundle.h"
 
 #include "LlvmFeatures.h"
 #include "runtime-stubs/gpu/Image.h"
@@ -33,45 +33,52 @@ Error damaged(const Twine &cause) {
   return createStringError("the fat binary is damaged: " + cause);
 }
 
-/// How many features an entry such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-` asks for, if the
-/// target can run it. A feature that it does not name may be on or off.
-std::optional<size_t> matchEntry(StringRef id, const Target &target) {
-  auto [kind, rest] = id.split('-');
-  if ((kind != "hip" && kind != "hipv4") || !rest.consume_front("amdgcn-amd-amdhsa-"))
-    return std::nullopt;
-  SmallVector<StringRef> wanted, offered;
-  rest.substr(rest.find("gfx")).split(wanted, ':');
-  std::string targetId = target.id();
-  StringRef(targetId).split(offered, ':');
-  if (!all_of(wanted, [&](StringRef part) { return is_contained(offered, part); }))
-    return std::nullopt;
-  return wanted.size() - 1;
+struct Entry {
+  StringRef id, contents;
+
+  /// From an id such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`. Nothing if it is not HIP's for
+  /// AMD.
+  std::optional<TargetId> target() const {
+    auto [kind, rest] = id.split('-');
+    if ((kind != "hip" && kind != "hipv4") || !rest.consume_front("amdgcn-amd-amdhsa-"))
+      return std::nullopt;
+    return TargetId::parse(rest.substr(rest.find("gfx")));
+  }
+};
+
+/// The processor's own code is better than its family's, and each feature named is better than
+/// none.
+unsigned preferenceFor(const TargetId &id) {
+  return (id.isGeneric() ? 1 : 4) + id.sramEcc.has_value() + id.xnack.has_value();
 }
 
-Expected<std::string> extractFromPlain(StringRef bundle, const Target &target) {
+std::vector<TargetId> targetsOf(ArrayRef<Entry> entries) {
+  std::vector<TargetId> ids;
+  for (const Entry &entry : entries)
+    if (std::optional<TargetId> id = entry.target())
+      ids.push_back(*id);
+  return ids;
+}
+
+Expected<std::vector<Entry>> readPlain(StringRef bundle) {
   if (!bundle.starts_with(plainMagic))
     return damaged("it is not an offload bundle");
   Reader reader(bundle, plainMagic);
-  std::vector<StringRef> ids;
-  std::optional<size_t> bestMatch;
-  StringRef best;
+  std::vector<Entry> entries;
   for (uint64_t left = reader.getU64(reader.at); left > 0 && reader.at; --left) {
     uint64_t offset = reader.getU64(reader.at), size = reader.getU64(reader.at);
-    ids.push_back(reader.getBytes(reader.at, reader.getU64(reader.at)));
-    if (std::optional<size_t> match = matchEntry(ids.back(), target); match > bestMatch) {
-      bestMatch = match;
-      best = bundle.substr(offset, size);
-    }
+    entries.push_back(
+        {reader.getBytes(reader.at, reader.getU64(reader.at)), bundle.substr(offset, size)});
   }
   if (Error error = reader.at.takeError())
     return damaged(toString(std::move(error)));
-  if (!bestMatch)
-    return createStringError("the fat binary has no code object for " + target.id() +
-                             " (HSA_XNACK=1 selects xnack+); it holds " + join(ids, ", "));
-  return best.str();
+  return entries;
 }
 
-Expected<std::string> extractFromCompressed(StringRef file, const Target &target) {
+/// If the bundle is compressed, the entries point into `plain`.
+Expected<std::vector<Entry>> readBundle(StringRef file, SmallVectorImpl<uint8_t> &plain) {
+  if (!file.starts_with(compressedMagic))
+    return readPlain(file);
   Reader reader(file, compressedMagic);
   unsigned version = reader.getU16(reader.at), method = reader.getU16(reader.at);
   if (reader.at && version != 2)
@@ -89,13 +96,12 @@ Expected<std::string> extractFromCompressed(StringRef file, const Target &target
   auto format = method == 0 ? compression::Format::Zlib : compression::Format::Zstd;
   if (const char *reason = compression::getReasonIfUnsupported(format))
     return createStringError(reason);
-  SmallVector<uint8_t, 0> plain;
   if (Error error =
           compression::decompress(format, arrayRefFromStringRef(packed), plain, plainSize))
     return damaged(toString(std::move(error)));
   if (MD5::hash(plain).low() != hash)
     return damaged("its contents do not match its hash");
-  return extractFromPlain(toStringRef(plain), target);
+  return readPlain(toStringRef(plain));
 }
 
 } // namespace
@@ -103,9 +109,30 @@ Expected<std::string> extractFromCompressed(StringRef file, const Target &target
 Expected<std::string> extractCodeObject(StringRef file, const Target &target) {
   if (file.starts_with("\177ELF") && file.size() >= 64)
     return file.take_front(Image::measure(file.begin())).str();
-  if (file.starts_with(compressedMagic))
-    return extractFromCompressed(file, target);
-  return extractFromPlain(file, target);
+  SmallVector<uint8_t, 0> plain;
+  Expected<std::vector<Entry>> entries = readBundle(file, plain);
+  if (!entries)
+    return entries.takeError();
+  std::vector<TargetId> offered = targetsOf(*entries);
+  target.settle(offered);
+  unsigned bestPreference = 0;
+  StringRef best;
+  for (const Entry &entry : *entries)
+    if (std::optional<TargetId> id = entry.target();
+        id && target.runs(*id) && preferenceFor(*id) > bestPreference) {
+      bestPreference = preferenceFor(*id);
+      best = entry.contents;
+    }
+  if (bestPreference > 0)
+    return best.str();
+  return createStringError(
+      "the fat binary has no code object for " + target.explainMismatch(offered) + "; it holds " +
+      join(map_range(*entries, [](const Entry &entry) { return entry.id; }), ", "));
+}
+
+std::vector<TargetId> listTargets(StringRef file) {
+  SmallVector<uint8_t, 0> plain;
+  return targetsOf(expectedToOptional(readBundle(file, plain)).value_or(std::vector<Entry>()));
 }
 
 } // namespace offlink::stubs
