@@ -28,6 +28,8 @@ if lit_config.params.get("require-cuda") or shutil.which("ptxas"):
     config.available_features.add("cuda")
 if "system-compiler" in lit_config.params:
     config.available_features.add("system-compiler")
+if "device-libs" in lit_config.params:
+    config.available_features.add("device-libs")
 if "hip6" in lit_config.params:
     config.available_features.add("hip6")
     config.substitutions.append(("%{hip6}", lit_config.params["hip6"]))
@@ -45,31 +47,60 @@ rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/b
 device_libs = f"--rocm-device-lib-path={rocm_libraries}"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
-installed_runtime = first_match("/usr/lib/llvm-*/lib/libomptarget-amdgpu-gfx90a.bc",
-                                "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
 # Debian has no device runtime for 23, whose reductions call functions that no earlier one has.
 if config.llvm_major < 23:
     config.available_features.add("openmp-runtime")
-if installed_runtime.startswith(llvm_lib):
-    config.available_features.add("own-openmp-runtime")
-    config.substitutions.append(("%{openmp-runtime}", installed_runtime))
-else:
-    # Debian has OpenMP's device runtime and libomp for one release at a time.
-    runtime = os.path.join(config.test_exec_root, "openmp")
+
+
+def find_runtime(gpu):
+    return first_match(f"/usr/lib/llvm-*/lib/libomptarget-amdgpu-{gpu}.bc",
+                       "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
+
+
+def runtime_flags(gpu):
+    """Debian has OpenMP's device runtime and libomp for one release at a time."""
+    if find_runtime(gpu).startswith(llvm_lib):
+        return ""
+    runtime = os.path.join(config.test_exec_root, "openmp" if gpu == "gfx90a" else f"openmp-{gpu}")
     if not os.path.exists(f"{runtime}/libomp.so"):
         os.makedirs(runtime, exist_ok=True)
         if "openmp-runtime" in config.available_features:
-            derive = [sys.executable, f"{inputs}/openmp-runtime.py", installed_runtime, runtime]
+            derive = [sys.executable, f"{inputs}/openmp-runtime.py", find_runtime(gpu), runtime]
             subprocess.run(derive, env=config.environment, check=True)
         host = first_match(f"{llvm_lib}/libomptarget.so", "/usr/lib/llvm-22/lib/libomptarget.so")
         os.symlink(host, f"{runtime}/libomptarget.so")
         shutil.copy(first_match("/usr/lib/llvm-*/lib/clang/*/include/omp.h"), runtime)
         os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
-    openmp += f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
+    return f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
+
+
+def libraries_for(gpu):
+    """The system's, else those given. Debian 12's serve most tests once they can name the GPU."""
+    name = f"oclc_isa_version_{gpu.removeprefix('gfx')}.bc"
+    if os.path.exists(f"{rocm_libraries}/{name}"):
+        return rocm_libraries
+    if "device-libs" in lit_config.params:
+        return os.path.abspath(lit_config.params["device-libs"])
+    folder = os.path.join(config.test_exec_root, f"device-libs-{gpu}")
+    if not os.path.exists(f"{folder}/{name}"):
+        shutil.copytree(rocm_libraries, folder, dirs_exist_ok=True)
+        version = int(gpu[3:-2]) * 1000 + int(gpu[-2]) * 100 + int(gpu[-1], 16)
+        original = f"{folder}/oclc_isa_version_90a.bc"
+        source = subprocess.check_output(["llvm-dis", original, "-o", "-"], env=config.environment)
+        assert b"i32 9010" in source, f"{original} does not name gfx90a"
+        subprocess.run(["llvm-as", "-o", f"{folder}/{name}"], env=config.environment, check=True,
+                       input=source.replace(b"i32 9010", b"i32 %d" % version))
+    return folder
+
+
+if find_runtime("gfx90a").startswith(llvm_lib):
+    config.available_features.add("own-openmp-runtime")
+    config.substitutions.append(("%{openmp-runtime}", find_runtime("gfx90a")))
 # Debian 12's device libraries predate code object 6.
 has_version_6 = os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc")
 openmp_abi = "" if has_version_6 or config.llvm_major == 19 else "-mcode-object-version=5"
-openmp += f" {openmp_abi}"
+any_openmp = f"{openmp} {openmp_abi}"
+openmp = any_openmp + runtime_flags("gfx90a")
 # The system's releases, for tests that need two, or a tool that 19 lacks.
 releases = sorted(path.split("/")[3].removeprefix("llvm-")
                   for path in glob.glob("/usr/lib/llvm-*/bin/clang-linker-wrapper"))
@@ -82,6 +113,34 @@ if config.llvm_major >= 23:
         os.makedirs(hip_path)
         os.symlink("/usr/lib/x86_64-linux-gnu", f"{hip_path}/lib")
     hip = hip.replace("-nogpulib", f"--hip-path={hip_path} -Xarch_device -nogpulib")
+
+# The tests that run programs take these parameters: gpu=PROCESSOR, wave=64 for HIP on RDNA,
+# run-flags=FLAGS for `offlink run`, and device-libs=FOLDER for processors that the system's
+# libraries lack. The other tests always use gfx90a.
+chosen_gpu = lit_config.params.get("gpu", "gfx90a")
+chosen_wave = lit_config.params.get("wave", "32" if chosen_gpu == "gfx1100" else "64")
+known = [("gfx90a", "64"), ("gfx942", "64"), ("gfx1100", "32"), ("gfx1100", "64")]
+if (chosen_gpu, chosen_wave) not in known:
+    lit_config.fatal(f"offlink run has no {chosen_gpu} with waves of {chosen_wave}")
+wave_flag = ""
+if (chosen_gpu, chosen_wave) == ("gfx1100", "64"):
+    wave_flag = "-mwavefrontsize64"
+    config.available_features.add("rdna-wave64")
+config.available_features.add(f"gpu-{chosen_gpu}")
+config.environment["RUN_FLAGS"] = lit_config.params.get("run-flags", "")
+if "gpu" in lit_config.params:
+    config.environment["ONLY_SLICED"] = "1"
+for suffix, gpu in [("gfx942", "gfx942"), ("gfx1100", "gfx1100"), ("chosen", chosen_gpu)]:
+    libraries = f"--rocm-device-lib-path={libraries_for(gpu)}"
+    config.substitutions += [
+        (f"%{{device-libs-{suffix}}}", libraries),
+        (f"%{{omp-{suffix}}}",
+         f"clang++ {any_openmp}{runtime_flags(gpu)} --offload-arch={gpu} {libraries}"),
+    ]
+config.substitutions += [
+    ("%{hip-chosen}", f"clang++ {hip} --offload-arch={chosen_gpu} {wave_flag}"),
+    ("%{offlink-run}", f"offlink run {config.environment['RUN_FLAGS']}"),
+]
 
 # %{omp} and %{hip} serve for compiling and linking alike, and link with the stock wrapper
 # unless %{offlink} is given too. Each test has its own folder and its own cache.

@@ -1,6 +1,8 @@
 // AMD's own HIP runtime, on the stand-in HSA, judges the bundle, the metadata and the registration.
 // Debian's release reads code object version 4 only.
 
+// Debian's HIP 5.2 is older than the other processors.
+// REQUIRES: gpu-gfx90a
 // RUN: %{setup} && split-file %s sources && cd sources
 // DEFINE: %{v4} = %{hip} -O2 -mcode-object-version=4 -I%S/Inputs
 // DEFINE: %{judge} = offlink run --system-hip --stats ./test 2>&1 | FileCheck %s

@@ -3,10 +3,10 @@
 // lane, for the vector unit, and once with one value for the wave, for the scalar unit.
 
 // RUN: %{setup}
-// DEFINE: %{compile} = %{hip} -std=c++20 -ffp-contract=off -fwrapv %s -lamdhip64
-// RUN: %{compile} -O2 -o optimised && offlink run ./optimised | FileCheck %s
-// RUN: %{compile} -O0 -c -o plain.o && %{hip} plain.o -lamdhip64 -o plain
-// RUN: offlink run ./plain | FileCheck %s
+// DEFINE: %{compile} = %{hip-chosen} -std=c++20 -ffp-contract=off -fwrapv %s -lamdhip64
+// RUN: %{compile} -O2 -o optimised && %{offlink-run} ./optimised | FileCheck %s
+// RUN: %{compile} -O0 -c -o plain.o && %{hip-chosen} plain.o -lamdhip64 -o plain
+// RUN: %{offlink-run} ./plain | FileCheck %s
 
 // CHECK-NOT: differs
 // CHECK: compared 16 types

@@ -7,6 +7,11 @@
 // RUN: %{hip-headers} %{device-libs} -O2 %s -o buffered -DBUFFERED -mprintf-kind=buffered
 // RUN: offlink run ./buffered | FileCheck %s --match-full-lines
 
+// The same in waves of 32. ROCm 5.2's malloc needs a clock instruction that gfx1100 lacks.
+// RUN: %if device-libs %{ %{hip-headers} --no-offload-arch=gfx90a --offload-arch=gfx1100 \
+// RUN:   %{device-libs-gfx1100} -O2 %s -o narrow && timeout 60 offlink run ./narrow \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,HEAP --match-full-lines %}
+
 #include <assert.h>
 #include <hip/hip_runtime.h>
 #include <stdio.h>

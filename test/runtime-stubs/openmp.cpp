@@ -14,7 +14,7 @@
 // RUN: %{omp-noarch} --offload-arch=gfx906 -O2 %s -o other
 // RUN: not sh -c 'offlink run ./other || false' 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER-NOT: on the device
-// OTHER: mandatory
+// OTHER: error: the program has no image for {{.*}} (the interpreter has gfx90a, gfx942, gfx1100)
 
 #include "../execution/Inputs/mini-omp.h"
 

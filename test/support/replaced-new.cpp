@@ -1,7 +1,7 @@
 // The other forms of `new` lead to the program's own. OpenMP's headers allow none.
 
 // RUN: %{split} && %{hip} %{offlink} -O2 -I%S/../execution/Inputs -x hip replaced.cpp -lamdhip64 -o program
-// RUN: timeout 60 offlink run ./program | grep -x "fromPool 128"
+// RUN: timeout 60 %{offlink-run} ./program | grep -x "fromPool 128"
 
 //--- replaced.cpp
 #include "offload.h"

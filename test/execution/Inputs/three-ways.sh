@@ -1,5 +1,6 @@
 #!/bin/sh
-# usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] three-ways.sh -BWRAPPER DRIVER FLAGS...
+# usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] [ONLY_SLICED=1] [RUN_FLAGS=...]
+#        three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
 # that is a number slices by that seed's thresholds. Each program must link without a replan, launch
@@ -33,6 +34,7 @@ for flag; do
   esac
 done
 
+[ -z "${ONLY_SLICED:-}" ] || ways=sliced
 for way in $ways; do
   runtime=
   case $way in
@@ -56,7 +58,8 @@ for way in $ways; do
   esac 2>"$way.log" || fail "the $way link failed: $(cat "$way.log")"
   [ -n "${MAY_REPLAN:-}" ] || ! grep ' replanned: ' "$way.log" >&2 || fail "the $way link needed a replan"
   ! grep 'clang optimises' "$way.log" >&2 || fail "the plugin left the file to clang"
-  timeout 120 offlink run --stats $runtime "./$way" >"$way.out" 2>"$way.err" ||
+  # shellcheck disable=SC2086 # There may be several flags.
+  timeout 120 offlink run --stats ${RUN_FLAGS:-} $runtime "./$way" >"$way.out" 2>"$way.err" ||
     fail "the $way program failed: $(cat "$way.err")"
   grep -q 'total: [1-9]' "$way.err" || fail "the $way program launched no kernel"
   diff -u expected "$way.out" >&2 || fail "the $way program gave a wrong answer"
