@@ -16,9 +16,15 @@ using namespace llvm;
 namespace offlink::host {
 namespace {
 
-Error makeBuiltin(Module &module, std::string &bitcode) {
+/// ROCm 5.2's malloc waits with an instruction that gfx11 lacks. The back end would drop this
+/// function in silence, and malloc would hang. Without its body, such a program does not link.
+constexpr StringLiteral clockWait = "__ockl_rtcwait_u32";
+
+Error makeBuiltin(Module &module, bool predatesProcessor, std::string &bitcode) {
   if (Error error = module.materializeAll())
     return error;
+  if (Function *wait = module.getFunction(clockWait); wait && predatesProcessor)
+    wait->deleteBody();
   for (GlobalValue &value : module.global_values()) {
     if (value.isDeclarationForLinker() || value.hasLocalLinkage() || value.hasAppendingLinkage())
       continue;
@@ -81,21 +87,23 @@ Error DeviceLibraries::addFile(TargetGroup &group, StringRef path, bool whole) {
   return problems;
 }
 
-Error DeviceLibraries::addBuiltin(TargetGroup &group, StringRef path) {
+Error DeviceLibraries::addBuiltin(TargetGroup &group, StringRef path, bool predatesProcessor) {
   Expected<StringRef> bytes = open(path);
   if (!bytes)
     return bytes.takeError();
-  std::string &bitcode = builtins[path.str()];
+  std::string &bitcode = builtins[{path.str(), predatesProcessor}];
   if (bitcode.empty())
-    if (Error error = visitModule(*bytes, [&](Module &one) { return makeBuiltin(one, bitcode); }))
+    if (Error error = visitModule(
+            *bytes, [&](Module &one) { return makeBuiltin(one, predatesProcessor, bitcode); }))
       return createFileError(path, std::move(error));
   group.members.push_back({path.str(), bitcode, "", true});
   return Error::success();
 }
 
 Error DeviceLibraries::addRocm(TargetGroup &group, const RocmLocation &location) {
-  for (const std::string &path : findRocmLibraries(group, location))
-    if (Error error = addBuiltin(group, path))
+  RocmLibraries libraries = findRocmLibraries(group, location);
+  for (const std::string &path : libraries.paths)
+    if (Error error = addBuiltin(group, path, libraries.predateProcessor))
       return error;
   return Error::success();
 }

@@ -15,7 +15,7 @@ public:
   /// Adds bitcode or an object whole, and the members of an archive lazily unless `whole`.
   llvm::Error addFile(TargetGroup &group, llvm::StringRef path, bool whole = false);
   /// Adds a bitcode library of which only the needed definitions count, and none is exported.
-  llvm::Error addBuiltin(TargetGroup &group, llvm::StringRef path);
+  llvm::Error addBuiltin(TargetGroup &group, llvm::StringRef path, bool predatesProcessor = false);
   /// Adds the ROCm device libraries, if the group leaves any of their symbols undefined.
   llvm::Error addRocm(TargetGroup &group, const RocmLocation &location);
 
@@ -29,7 +29,7 @@ private:
 
   FileLedger *ledger;
   std::map<std::string, std::unique_ptr<llvm::MemoryBuffer>> files;
-  std::map<std::string, std::string> builtins;
+  std::map<std::pair<std::string, bool>, std::string> builtins;
   llvm::BumpPtrAllocator storage;
 };
 

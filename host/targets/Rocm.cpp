@@ -79,7 +79,8 @@ std::vector<std::string> rocmFolders(const RocmLocation &location) {
   return folders;
 }
 
-/// The libraries that set the __oclc_ constants, as clang chooses them by default.
+/// The libraries that set the __oclc_ constants, as clang chooses them by default. The processor's
+/// comes first.
 std::vector<std::string> controlLibraries(const TargetGroup &group) {
   unsigned attributes = AMDGPU::getArchAttrAMDGCN(AMDGPU::parseArchAMDGCN(group.target.processor));
   bool isWave64 = (attributes & AMDGPU::FEATURE_WAVE32) == 0;
@@ -110,21 +111,22 @@ std::vector<std::string> controlLibraries(const TargetGroup &group) {
 
 } // namespace
 
-std::vector<std::string> findRocmLibraries(const TargetGroup &group, const RocmLocation &location) {
+RocmLibraries findRocmLibraries(const TargetGroup &group, const RocmLocation &location) {
   if (!group.target.triple.isAMDGCN() || !needsRocm(group))
     return {};
   std::vector<std::string> folders = rocmFolders(location);
-  auto folder = find_if(
-      folders, [](StringRef one) { return sys::fs::exists(one + "/" + rocm::mathLibrary); });
+  erase_if(folders, [](StringRef one) { return !sys::fs::exists(one + "/" + rocm::mathLibrary); });
   // The device link reports the symbols that stay undefined, with the likely cause.
-  if (folder == folders.end())
+  if (folders.empty())
     return {};
-  std::vector<std::string> names = controlLibraries(group), paths;
+  std::vector<std::string> names = controlLibraries(group);
+  auto pathOf = [&](const std::string &name) { return folders.front() + "/" + name + ".bc"; };
+  RocmLibraries libraries = {.predateProcessor = !sys::fs::exists(pathOf(names.front()))};
   append_values(names, sys::path::stem(rocm::mathLibrary).str(), "ockl");
   for (const std::string &name : names)
-    if (std::string path = *folder + "/" + name + ".bc"; sys::fs::exists(path))
-      paths.push_back(std::move(path));
-  return paths;
+    if (std::string path = pathOf(name); sys::fs::exists(path))
+      libraries.paths.push_back(std::move(path));
+  return libraries;
 }
 
 } // namespace offlink::host

@@ -11,7 +11,13 @@ struct RocmLocation {
   std::string root, deviceLibraries;
 };
 
-/// The paths of the libraries for `group`; none unless it leaves one of their symbols undefined.
-std::vector<std::string> findRocmLibraries(const TargetGroup &group, const RocmLocation &location);
+struct RocmLibraries {
+  std::vector<std::string> paths;
+  /// They have no `oclc_isa_version` for it. What does not ask for that may still work.
+  bool predateProcessor = false;
+};
+
+/// The libraries for `group`; none unless it leaves one of their symbols undefined.
+RocmLibraries findRocmLibraries(const TargetGroup &group, const RocmLocation &location);
 
 } // namespace offlink::host
