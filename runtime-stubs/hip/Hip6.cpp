@@ -43,13 +43,13 @@ Properties convert(const hipDeviceProp_t &old) {
   result.set(388, old.multiProcessorCount);
   result.set(400, old.canMapHostMemory);
   result.set(580, old.ECCEnabled);
-  result.set(604, /*unifiedAddressing=*/1);
+  result.set(604, 1); // unifiedAddressing
   result.set(608, old.memoryClockRate);
   result.set(612, old.memoryBusWidth);
   result.set(616, old.l2CacheSize);
   result.set(624, old.maxThreadsPerMultiProcessor);
-  result.set(640, /*sharedMemPerMultiprocessor=*/old.maxSharedMemoryPerMultiProcessor);
-  result.set(648, /*regsPerMultiprocessor=*/old.regsPerBlock);
+  result.set(640, old.maxSharedMemoryPerMultiProcessor); // sharedMemPerMultiprocessor
+  result.set(648, old.regsPerBlock);                     // regsPerMultiprocessor
   result.set(652, old.managedMemory);
   result.set(672, old.pageableMemoryAccess);
   result.set(676, old.concurrentManagedAccess);

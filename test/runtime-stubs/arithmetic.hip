@@ -44,6 +44,15 @@ struct Results {
   template <class... T> BOTH void addAll(T... values) { (add(values), ...); }
 };
 
+BOTH Word swapBytes(Word word) {
+#if defined(__GFX11__) && __clang_major__ > 20 && !defined(__OPTIMIZE__)
+  // LLVM 22's back end copies only 16 bits of each half for the 64-bit builtin.
+  return Word(__builtin_bswap32(word)) << 32 | __builtin_bswap32(word >> 32);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
 template <class T> struct Integer {
   static BOTH void compute(Results &out, Word x, Word y, Word z) {
     using U = __make_unsigned(T);
@@ -56,7 +65,7 @@ template <class T> struct Integer {
                a<b, a <= b, a == c, a> b ? a : b, a < b ? (a < c ? a : c) : (b < c ? b : c),
                T(a < 0 ? -a : a), float(a), double(a), _Float16(T(a % 2000)), (long long)a * b,
                (long long)(signed char)a, __builtin_popcountll(U(a)), __builtin_clzll(U(a) | 1),
-               __builtin_ffsll(U(a)), __builtin_bitreverse64(U(a)), __builtin_bswap64(U(a)),
+               __builtin_ffsll(U(a)), __builtin_bitreverse64(U(a)), swapBytes(U(a)),
                __builtin_add_overflow(a, b, &wrapped), __builtin_sub_overflow(a, b, &wrapped),
                (x & 0xffffff) * (y & 0xffffff));
     // LLVM 23's back end takes the wrong half of a 16-bit product for this.
