@@ -9,8 +9,7 @@ using namespace llvm;
 namespace offlink::stubs {
 namespace {
 
-/// Enough for a spin loop at -O0.
-constexpr size_t mostInstructions = 160;
+constexpr size_t mostInstructions = 160, mostUnoptimisedInstructions = 400;
 
 using Registers = std::bitset<registerSlots>;
 
@@ -29,8 +28,42 @@ struct Step {
   bool loads = false, swaps = false;
 };
 
+/// Whether the next two memory instructions store the result of the load at `pc` and load again,
+/// in a way that may reach the stack.
+bool passesThroughStack(Code &code, uint64_t pc) {
+  constexpr unsigned mostSteps = 12;
+  std::optional<unsigned> result;
+  bool isStored = false;
+  for (unsigned i = 0; i < mostSteps && code.at(pc); ++i, pc += code.at(pc)->size) {
+    std::string text = code.textAt(pc);
+    Syntax syntax(text, code.wordAt(pc), code.isa);
+    std::optional<MemoryInstruction> memory = MemoryInstruction::parse(syntax);
+    if (!memory)
+      continue;
+    unsigned data = memory->transfers.front().firstRegister;
+    if (!result) {
+      result = data;
+      continue;
+    }
+    if (!is_contained({InstructionKind::Flat, InstructionKind::Scratch}, code.at(pc)->kind))
+      return false;
+    if (isStored)
+      return memory->operation == MemoryInstruction::Operation::Load;
+    if (memory->operation != MemoryInstruction::Operation::Store || data != *result)
+      return false;
+    isStored = true;
+  }
+  return false;
+}
+
+bool hasGroupScope(const Code &code, uint64_t pc) {
+  std::string text = code.textAt(pc);
+  Syntax syntax(text, code.wordAt(pc), code.isa);
+  return !syntax.mnemonic.contains("_atomic") && syntax.takeFlag("sc0");
+}
+
 /// It has no successors if memory may have changed after it, whatever other waves do.
-Step readStep(Code &code, uint64_t pc) {
+Step readStep(Code &code, uint64_t pc, bool isUnoptimised) {
   std::string text = code.textAt(pc);
   Syntax syntax(text, code.wordAt(pc), code.isa);
   StringRef name = syntax.mnemonic;
@@ -38,7 +71,9 @@ Step readStep(Code &code, uint64_t pc) {
   bool hasResult = !syntax.operands.empty() && !name.starts_with("s_cmp");
   if (std::optional<MemoryInstruction> memory = MemoryInstruction::parse(syntax)) {
     const Addressing &addressing = memory->transfers.front().addressing;
-    bool usesStack = code.at(pc)->kind == InstructionKind::Scratch;
+    InstructionKind kind = code.at(pc)->kind;
+    bool usesStack =
+        kind == InstructionKind::Scratch || (isUnoptimised && kind == InstructionKind::Flat);
     if (memory->operation == MemoryInstruction::Operation::Store && !usesStack)
       return step;
     step.address = setOf({addressing.vectorPart, addressing.scalarPart});
@@ -61,12 +96,13 @@ Step readStep(Code &code, uint64_t pc) {
 
 using Steps = std::map<uint64_t, Step>;
 
-Steps explore(Code &code, uint64_t start) {
+Steps explore(Code &code, uint64_t start, bool isUnoptimised) {
+  size_t most = isUnoptimised ? mostUnoptimisedInstructions : mostInstructions;
   Steps steps;
   std::vector<uint64_t> queue = {start};
-  for (size_t i = 0; i < queue.size() && steps.size() < mostInstructions; ++i)
+  for (size_t i = 0; i < queue.size() && steps.size() < most; ++i)
     if (uint64_t pc = queue[i]; !steps.contains(pc) && code.at(pc))
-      append_range(queue, (steps[pc] = readStep(code, pc)).successors);
+      append_range(queue, (steps[pc] = readStep(code, pc, isUnoptimised)).successors);
   return steps;
 }
 
@@ -97,12 +133,7 @@ Registers findVarying(ArrayRef<const Step *> loop) {
   return varying;
 }
 
-} // namespace
-
-Idiom Idiom::at(Code &code, uint64_t pc) {
-  Steps steps = explore(code, pc);
-  std::vector<const Step *> loop = loopThrough(steps, pc);
-  const Step &own = steps.at(pc);
+bool keepsAddress(const Step &own, ArrayRef<const Step *> loop) {
   Registers varying = findVarying(loop);
   // The load itself may overwrite its address, which the loop then sets again.
   bool moves = any_of(loop, [&](const Step *step) {
@@ -111,7 +142,18 @@ Idiom Idiom::at(Code &code, uint64_t pc) {
   });
   bool isSetAgain = any_of(
       loop, [&](const Step *step) { return step != &own && (step->results & own.address).any(); });
-  return {.polls = !loop.empty() && !moves && (isSetAgain || (own.results & own.address).none()),
+  return !moves && (isSetAgain || (own.results & own.address).none());
+}
+
+} // namespace
+
+Idiom Idiom::at(Code &code, uint64_t pc) {
+  bool isUnoptimised = passesThroughStack(code, pc);
+  Steps steps = explore(code, pc, isUnoptimised);
+  std::vector<const Step *> loop = loopThrough(steps, pc);
+  return {.polls = !loop.empty() && !isUnoptimised && keepsAddress(steps.at(pc), loop),
+          .mayPoll = !loop.empty() && isUnoptimised,
+          .hasGroupScope = stubs::hasGroupScope(code, pc),
           .leadsToCompareAndSwap = any_of(make_second_range(steps), std::mem_fn(&Step::swaps))};
 }
 

@@ -11,6 +11,11 @@ namespace offlink::stubs {
 struct Idiom {
   /// A loop repeats it on the same address and stores nothing, so a plain load would be hoisted.
   bool polls = false;
+  /// Without optimisation, an atomic load's value goes through the stack, and so does its address.
+  /// Such a load in a loop polls if it turns out to read a single place.
+  bool mayPoll = false;
+  /// On gfx942, a load or store of global memory says that it is atomic for its workgroup.
+  bool hasGroupScope = false;
   bool leadsToCompareAndSwap = false;
 
   /// Of the load or atomic at `pc`.

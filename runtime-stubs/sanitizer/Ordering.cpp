@@ -6,13 +6,16 @@ namespace offlink::stubs {
 
 using enum Release;
 
-/// A wave's release covers what its group has released to it, as they have the same L2.
+/// A wave's release covers what its group has released to it, as they have the same L2. Its own
+/// accesses it must have waited for, whatever barriers lie between.
 void Message::addTo(Clock::Leaf &leaf, Clock::Key workgroup, unsigned wave) const {
   leaf.resize(std::max<size_t>(leaf.size(), wave + 1));
+  Marks before = leaf[wave];
   for (auto [marks, known] : zip(leaf, learnt.leaf(workgroup)))
     marks[LoadsToDevice] = std::max(marks[LoadsToDevice], known[LoadsToGroup]);
   for (auto [marks, known] : zip(leaf, writtenBack.leaf(workgroup)))
     marks[StoresToDevice] = std::max(marks[StoresToDevice], known[StoresToGroup]);
+  leaf[wave] = before;
   leaf[wave].raiseTo(own);
 }
 

@@ -36,7 +36,9 @@ public:
 
   void visit(Cell &cell, const Touch &touch) {
     if (event.kind == Kind::Store)
-      return touch.changes ? write(cell, touch) : writeAgain(cell);
+      return touch.changes ? write(cell, touch) : writeAgain(cell, touch);
+    if (event.kind == Kind::Atomic || event.isCoherent)
+      checkSetUp(cell, touch);
     if (event.kind == Kind::Atomic && touch.changes)
       write(cell, touch);
     else
@@ -70,12 +72,22 @@ private:
     return write.kind == Kind::Atomic || write.isCoherent || (write.bytes <= 8 && !wouldBeMarked);
   }
 
-  bool mayBeAtomicRead(const Event &read, const Event &other) const {
+  bool mayBeAtomicRead(const Event &read, const Event &write, const Cell &cell) const {
     if (read.kind == Kind::Atomic || read.isCoherent)
       return true;
     const Idiom &idiom = races.idiomOf(read);
-    return read.bytes <= 8 &&
-           (idiom.leadsToCompareAndSwap || (idiom.polls && read.isBySameGroup(other)));
+    if (read.bytes > 8)
+      return false;
+    if (idiom.leadsToCompareAndSwap &&
+        (write.kind == Kind::Atomic || write.isCoherent || cell.isFlag))
+      return true;
+    return read.isBySameGroup(write) && (idiom.polls || idiom.hasGroupScope ||
+                                         (idiom.mayPoll && !races.places.lookup(read.pc).hasMoved));
+  }
+
+  bool mayBeSignal(const Event &store, const Event &other) const {
+    return store.isCoherent || (store.isBySameGroup(other) && races.idiomOf(store).hasGroupScope) ||
+           (other.returnsValue && races.idiomOf(other).polls);
   }
 
   /// A store that sets a counter up, with no barrier before the atomics, must not pass for a
@@ -88,8 +100,7 @@ private:
     bool storeIsEarlier = earlier.kind == Kind::Store;
     const Event &store = storeIsEarlier ? earlier : event,
                 &atomic = storeIsEarlier ? event : earlier;
-    return store.isCoherent || (storeIsEarlier && cell.wasFlagAtWrite) ||
-           (atomic.returnsValue && races.idiomOf(atomic).polls);
+    return (storeIsEarlier && cell.wasFlagAtWrite) || mayBeSignal(store, atomic);
   }
 
   /// All that came with a word's value, and that this wave has not had in another way.
@@ -108,6 +119,22 @@ private:
       ordering.receive(clockOf(write), event.isInLds);
   }
 
+  bool conflicts(Visit visit, const Touch &touch) {
+    return visit.number && overlap(eventOf(visit), visit.bytes, event, touch.bytes) &&
+           !isOrdered(visit);
+  }
+
+  /// It must come before the word's value is received, which may tell of that very store.
+  void checkSetUp(const Cell &cell, const Touch &touch) {
+    if (conflicts(cell.setUp, touch) && (event.isInLds || !mayBeSignal(eventOf(cell.setUp), event)))
+      report(cell.setUp, touch);
+  }
+
+  void keepAsSetUp(Cell &cell) {
+    ++races.records[cell.write.number].uses;
+    races.release(std::exchange(cell.setUp, cell.write).number);
+  }
+
   void checkRead(Cell &cell, const Touch &touch) {
     const Event &write = eventOf(cell.write);
     if (!overlap(write, cell.write.bytes, event, touch.bytes))
@@ -118,8 +145,9 @@ private:
     if (isOrdered(cell.write) &&
         (isMarked || write.isBySameWave(event) || ordering.isVisible(write, event)))
       return;
-    if (mayBeAtomicRead(event, write) && mayBeAtomicWrite(write, event)) {
+    if (mayBeAtomicRead(event, write, cell) && mayBeAtomicWrite(write, event)) {
       cell.isFlag = true;
+      checkSetUp(cell, touch);
       receive(cell.write);
     } else if (!cell.hasSeveralWriters) {
       report(cell.write, touch);
@@ -139,20 +167,19 @@ private:
   }
 
   void write(Cell &cell, const Touch &touch) {
-    auto conflicts = [&](Visit visit) {
-      return visit.number && overlap(eventOf(visit), visit.bytes, event, touch.bytes) &&
-             !isOrdered(visit);
-    };
-    if (conflicts(cell.write) && !mayBothBeAtomic(eventOf(cell.write), cell))
+    if (conflicts(cell.write, touch) && !mayBothBeAtomic(eventOf(cell.write), cell))
       report(cell.write, touch);
     for (Visit &read : cell.reads) {
-      if (conflicts(read)) {
-        if (mayBeAtomicRead(eventOf(read), event) && mayBeAtomicWrite(event, eventOf(read)))
+      if (conflicts(read, touch)) {
+        if (mayBeAtomicRead(eventOf(read), event, cell) && mayBeAtomicWrite(event, eventOf(read)))
           cell.isFlag = true;
         else
           report(read, touch);
       }
-      if (read.bytes &= ~touch.bytes; !read.bytes)
+      // What follows a store follows these reads too, but an atomic need not follow an atomic.
+      if (event.kind == Kind::Store)
+        read.bytes &= ~touch.bytes;
+      if (!read.bytes)
         races.release(std::exchange(read, {}).number);
     }
 
@@ -160,14 +187,26 @@ private:
     if (event.kind == Kind::Atomic && cell.write.number) {
       receive(cell.write);
       inherited = clockOf(cell.write);
+      if (eventOf(cell.write).kind == Kind::Store && !cell.wasFlagAtWrite &&
+          !cell.hasSeveralWriters)
+        keepAsSetUp(cell);
     }
+    bool isFirstInLds = event.isInLds && event.kind == Kind::Store && !cell.write.number;
     remember(cell.write, touch, inherited);
+    if (isFirstInLds)
+      keepAsSetUp(cell);
     cell.wasFlagAtWrite = cell.isFlag;
     cell.hasSeveralWriters = false;
   }
 
-  void writeAgain(Cell &cell) {
-    cell.hasSeveralWriters |= cell.write.number && !isOrdered(cell.write);
+  void writeAgain(Cell &cell, const Touch &touch) {
+    if (!cell.write.number || isOrdered(cell.write))
+      return;
+    cell.hasSeveralWriters = true;
+    if (cell.setUp.number == cell.write.number)
+      races.release(std::exchange(cell.setUp, {}).number);
+    else if (!cell.isFlag)
+      checkSetUp(cell, touch);
   }
 
   void remember(Visit &visit, const Touch &touch, const Clock &inherited) {
@@ -227,6 +266,9 @@ private:
 
 void Races::check(const Event &event, Ordering &ordering, ArrayRef<Touch> touches,
                   std::span<Cell> lds) {
+  if (event.kind == Kind::Load)
+    notePlace(event, touches.front().address,
+              touches.back().address - touches.front().address < event.bytes);
   Check check(*this, event, ordering);
   for (const Touch &touch : touches)
     check.visit(event.isInLds ? lds[touch.address / 4] : globalCell(touch.address), touch);
@@ -234,7 +276,7 @@ void Races::check(const Event &event, Ordering &ordering, ArrayRef<Touch> touche
 
 void Races::forget(std::span<Cell> cells) {
   for (const Cell &cell : cells)
-    for (Visit visit : {cell.write, cell.reads[0], cell.reads[1]})
+    for (Visit visit : {cell.write, cell.reads[0], cell.reads[1], cell.setUp})
       release(visit.number);
 }
 
@@ -270,6 +312,12 @@ const Idiom &Races::idiomOf(const Event &event) {
   if (isNew)
     entry->second = Idiom::at(scene.code, event.pc);
   return entry->second;
+}
+
+void Races::notePlace(const Event &load, uint64_t address, bool isUniform) {
+  Place &place = places.try_emplace(load.pc, Place{load, address}).first->second;
+  bool moves = !isUniform || (place.event.isBySameWave(load) && place.address != address);
+  place = {load, address, place.hasMoved || moves};
 }
 
 } // namespace offlink::stubs

@@ -1,9 +1,10 @@
 // Finds accesses of two waves to one byte, one of them a write, that nothing orders.
 //
-// Each word remembers its last write and two reads since, so memory grows with the words touched.
-// A race is a pair of which at least one cannot be atomic. Machine code shows that only in part:
-// most processors have no atomic store of its own, so a store counts as atomic where it meets a
-// load that is. A store of the value that is there already races with nothing.
+// Each word remembers its last write, two reads since and the store that set it up, so memory grows
+// with the words touched. A race is a pair of which at least one cannot be atomic. Machine code
+// shows that only in part: most processors have no atomic store of its own, so a store counts as
+// atomic where it meets a load that is. A store of the value that is there already races with
+// nothing.
 
 #ifndef OFFLINK_RUNTIME_STUBS_SANITIZER_RACES_H
 #define OFFLINK_RUNTIME_STUBS_SANITIZER_RACES_H
@@ -41,6 +42,9 @@ public:
   struct Cell {
     Visit write;
     std::array<Visit, 2> reads;
+    /// A store that cannot be a signal, so that atomics must follow it too: the first to a word of
+    /// LDS, or a plain one that an atomic has replaced.
+    Visit setUp;
     /// It has been used atomically, and it had been so when it was last written.
     bool isFlag : 1 = false, wasFlagAtWrite : 1 = false;
     /// Several waves have given it its value, and any of them may be the one that a reader follows.
@@ -66,6 +70,13 @@ private:
     Clock inherited;
   };
 
+  /// Where a load last read, and whether any wave has used it for two places.
+  struct Place {
+    Event event;
+    uint64_t address;
+    bool hasMoved = false;
+  };
+
   static constexpr size_t wordsPerPage = 256;
   using Page = std::array<Cell, wordsPerPage>;
 
@@ -73,6 +84,7 @@ private:
   uint32_t addRecord(Record record);
   void release(uint32_t number);
   const Idiom &idiomOf(const Event &event);
+  void notePlace(const Event &load, uint64_t address, bool isUniform);
 
   const Scene &scene;
   Reports &reports;
@@ -81,6 +93,7 @@ private:
   llvm::DenseMap<uint64_t, std::unique_ptr<Page>> pages;
   std::pair<uint64_t, Page *> lastPage = {};
   llvm::DenseMap<uint64_t, Idiom> idioms;
+  llvm::DenseMap<uint64_t, Place> places;
 };
 
 } // namespace offlink::stubs
