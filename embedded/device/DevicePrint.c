@@ -1,5 +1,6 @@
-// The device half of OpenMP's printf and assert. LLVM 19's device runtime hands both to
-// rpc_fprintf, with the arguments laid out like a structure. 21's calls vprintf.
+// The device half of OpenMP's printf and assert. Clang 19 turns printf into __llvm_omp_vprintf,
+// with the arguments laid out like a structure, and later releases leave it variadic. LLVM's own
+// device runtimes define those two themselves, and call rpc_fprintf (19) or vprintf (21).
 #include "embedded/PrintBuffer.h"
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the runtime passes no context.
@@ -126,6 +127,18 @@ int rpc_fprintf(void *stream, const char *format, const char *arguments, uint64_
 
 __attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
   return append(false, format, arguments, UINT64_MAX, true) ? 0 : -1;
+}
+
+__attribute__((weak)) int __llvm_omp_vprintf(const char *format, void *arguments, uint32_t size) {
+  return append(false, format, arguments, size, false) ? 0 : -1;
+}
+
+__attribute__((weak)) int printf(const char *format, ...) {
+  __builtin_va_list arguments;
+  __builtin_va_start(arguments, format);
+  uint64_t end = append(false, format, arguments, UINT64_MAX, true);
+  __builtin_va_end(arguments);
+  return end ? 0 : -1;
 }
 
 void __offlink_report(const char *format, uint64_t a, uint64_t b, uint64_t c, uint64_t d,
