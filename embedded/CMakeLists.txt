@@ -31,7 +31,7 @@ foreach(name DeviceFarewell DeviceHeap DevicePrint DeviceSilence)
 endforeach()
 
 # The support library.
-foreach(name Abi AlignedNew Allocation Arithmetic Atomics ComplexMaths Failures HipHeap HipReport
+foreach(name Abi AlignedNew Allocation Arithmetic Atomics ComplexMaths Failures Formatting HipHeap HipReport
              LibcReport Libstdcxx Maths OpenMPAllocators PlainNew Remainder Sanitizer Strings)
   embed_bitcode(device/${name}.cpp -x c++ ${for_device} -std=c++20 -fno-exceptions -fno-rtti
     -fconvergent-functions -ffp-contract=off -fsized-deallocation

@@ -14,6 +14,7 @@
 int omp_get_default_device(void);
 int omp_get_initial_device(void);
 int omp_get_num_devices(void);
+void *omp_target_alloc(size_t size, int device);
 int omp_target_is_present(const void *address, int device);
 int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
                       int toDevice, int fromDevice);
@@ -54,8 +55,8 @@ __attribute__((weak)) struct {
   pthread_mutex_t mutex;
   struct Image *images;
   struct Device devices[mostDevices];
-} __offlink_print_state_1 = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-#define shared __offlink_print_state_1
+} __offlink_print_state_2 = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+#define shared __offlink_print_state_2
 
 static struct Image image;
 static struct {
@@ -87,8 +88,8 @@ static void unlock(void) {
 }
 
 static void watchDevice(struct Device *device) {
-  bool hasEnded = device->awaitsDestructors &&
-                  __atomic_load_n(&device->buffer->livingImages, __ATOMIC_ACQUIRE) == 0;
+  bool hasEnded =
+      device->awaitsDestructors && __atomic_load_n(&device->buffer->haveEnded, __ATOMIC_ACQUIRE);
   if (device->runningRegions > 0 || device->awaitsDestructors)
     drain(device->buffer, printBufferSize);
   if (hasEnded) {
@@ -127,12 +128,19 @@ static void copyMailbox(struct Image *owner, int device, bool toDevice) {
                                   NULL);
 }
 
+static bool fetch(void *to, const void *from, size_t bytes, int device) {
+  return omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), device) == 0;
+}
+
 static void printEarlyRecords(const struct PrintBuffer *onDevice, int device) {
   size_t bytes = sizeof(struct PrintBuffer) + earlyBufferSize;
   struct PrintBuffer *copy = malloc(bytes);
-  if (copy &&
-      omp_target_memcpy(copy, onDevice, bytes, 0, 0, omp_get_initial_device(), device) == 0) {
+  if (copy && fetch(copy, onDevice, bytes, device)) {
     drain(copy, earlyBufferSize);
+    if (copy->droppedCalls)
+      fprintf(stderr,
+              "offlink: %lu calls of device printf did not fit in %d MiB, and were dropped\n",
+              copy->droppedCalls, earlyBufferSize >> 20);
     if (copy->hasFailed)
       abort();
   }
@@ -150,9 +158,25 @@ static void giveRing(struct Image *owner, int number) {
   owner->mailbox.hostBuffer = device->buffer;
   copyMailbox(owner, number, true);
   if (owner->mailbox.hasFarewell) {
-    __atomic_fetch_add(&device->buffer->livingImages, 1, __ATOMIC_RELAXED);
+    ++device->buffer->farewells;
     device->awaitsDestructors = true;
   }
+}
+
+/// Returns null if the device has no memory for it.
+static struct PrintBuffer *makeRing(int device) {
+  const struct PrintCounters zeros = {0};
+  struct PrintCounters *counters = omp_target_alloc(sizeof zeros, device);
+  if (!counters || omp_target_memcpy(counters, &zeros, sizeof zeros, 0, 0, device,
+                                     omp_get_initial_device()) != 0)
+    return NULL;
+  size_t bytes = sizeof(struct PrintBuffer) + printBufferSize;
+  struct PrintBuffer *buffer = llvm_omp_target_alloc_host(bytes, device);
+  if (buffer) {
+    memset(buffer, 0, bytes);
+    buffer->counters = counters;
+  }
+  return buffer;
 }
 
 /// Returns null unless the number is that of a device with a ring.
@@ -160,12 +184,8 @@ static struct Device *connectDevice(int64_t number) {
   if (number < 0 || number >= mostDevices || number >= omp_get_num_devices())
     return NULL;
   struct Device *device = &shared.devices[number];
-  size_t bytes = sizeof(struct PrintBuffer) + printBufferSize;
-  if (!device->buffer) {
-    device->buffer = llvm_omp_target_alloc_host(bytes, (int)number);
-    if (device->buffer)
-      memset(device->buffer, 0, bytes);
-  }
+  if (!device->buffer)
+    device->buffer = makeRing((int)number);
   if (!device->buffer)
     return NULL;
   startWatching();
@@ -226,18 +246,25 @@ static struct Device *beginRegion(int64_t number) {
   return device;
 }
 
-/// The region's last records may stand behind one that another region is still writing.
+/// Ends the region if the ring is printed up to `end`, or if no other region can be writing to it.
+static bool tryEndRegion(struct Device *device, uint64_t end) {
+  lock();
+  drain(device->buffer, printBufferSize);
+  bool isPrinted = device->buffer->printed >= end || device->runningRegions == 1;
+  device->runningRegions -= isPrinted;
+  unlock();
+  return isPrinted;
+}
+
+/// The region's last records may stand behind one that another region is still writing. Only then
+/// is the counter worth a copy from the device.
 static void endRegion(struct Device *device) {
-  uint64_t end = __atomic_load_n(&device->buffer->reserved, __ATOMIC_RELAXED);
-  for (bool isPrinted = false; !isPrinted;) {
-    lock();
-    drain(device->buffer, printBufferSize);
-    isPrinted = device->buffer->printed >= end || device->runningRegions == 1;
-    device->runningRegions -= isPrinted;
-    unlock();
-    if (!isPrinted)
-      sched_yield();
-  }
+  if (tryEndRegion(device, UINT64_MAX))
+    return;
+  struct PrintCounters counters = {0};
+  fetch(&counters, device->buffer->counters, sizeof counters, (int)(device - shared.devices));
+  while (!tryEndRegion(device, counters.reserved))
+    sched_yield();
 }
 
 __attribute__((visibility("hidden"))) int

@@ -14,35 +14,37 @@ static uint64_t takeNumber(const char **data) {
   return number;
 }
 
-/// Writes out the "*" of a conversion, and drops the modifiers that mean other types on the host.
-static void resolveConversion(char *to, size_t size, struct Conversion conversion,
-                              const char **data) {
-  const char *limit = to + size - sizeof "-2147483648d";
-  for (const char *from = conversion.begin; from != conversion.end - 1; ++from) {
-    bool isDropped = *from == 'L' || (*from == 'l' && isOneOf(conversion.letter, "cs"));
-    int star = *from == '*' ? (int)takeNumber(data) : 0;
-    if (to >= limit || isDropped)
-      continue;
-    if (*from != '*')
-      *to++ = *from;
-    else if (star < 0 && from[-1] == '.')
-      --to;
-    else
-      to += sprintf(to, "%d", star);
-  }
-  to[0] = conversion.letter;
-  to[1] = 0;
+/// Writes a format that takes the width and the precision as arguments.
+static void spellConversion(char *to, struct Conversion conversion) {
+  *to++ = '%';
+  for (int flag = 0; flagLetters[flag]; ++flag)
+    if (conversion.flags >> flag & 1)
+      *to++ = flagLetters[flag];
+  int bits = isInteger(conversion) ? conversion.bits : 32;
+  const char *length = bits == 8 ? "hh" : bits == 16 ? "h" : bits == 64 ? "l" : "";
+  sprintf(to, "*.*%s%c", length, conversion.letter);
+}
+
+/// The host's own "%lc" would depend on its locale.
+static void printWideCharacter(FILE *stream, int width, uint32_t code) {
+  code = isUnicode(code) ? code : replacementCharacter;
+  char text[5] = {0};
+  for (int i = 0; i < utf8Length(code); ++i)
+    text[i] = utf8Byte(code, i);
+  fprintf(stream, "%*s", width, text);
 }
 
 static void printConversion(FILE *stream, struct Conversion conversion, const char **data) {
-  char format[64];
-  resolveConversion(format, sizeof format, conversion, data);
+  int width = conversion.width == inArgument ? (int)takeNumber(data) : conversion.width;
+  int precision = conversion.precision == inArgument ? (int)takeNumber(data) : conversion.precision;
+  char format[sizeof flagLetters + sizeof "%*.*hhd"];
+  spellConversion(format, conversion);
   if (conversion.letter == '%') {
     fputc('%', stream);
     return;
   }
   if (conversion.letter == 's') {
-    fprintf(stream, format, *data);
+    fprintf(stream, format, width, precision, *data);
     *data += strlen(*data) + 1;
     return;
   }
@@ -50,12 +52,16 @@ static void printConversion(FILE *stream, struct Conversion conversion, const ch
     uint64_t bits;
     double real;
   } value = {takeNumber(data)};
-  if (isOneOf(conversion.letter, "aAeEfFgG"))
-    fprintf(stream, format, value.real);
-  else if (isOneOf(conversion.letter, "bBcdiopuxX") && conversion.isWide)
-    fprintf(stream, format, value.bits);
-  else if (isOneOf(conversion.letter, "bBcdiouxX"))
-    fprintf(stream, format, (int)value.bits);
+  if (isReal(conversion))
+    fprintf(stream, format, width, precision, value.real);
+  else if (conversion.letter == 'c' && isWide(conversion) && value.bits >= 0x80)
+    printWideCharacter(stream, conversion.flags & leftFlag ? -abs(width) : width, value.bits);
+  else if (!isInteger(conversion) && !isOneOf(conversion.letter, "cp"))
+    return;
+  else if (takesEightBytes(conversion))
+    fprintf(stream, format, width, precision, value.bits);
+  else
+    fprintf(stream, format, width, precision, (int)value.bits);
 }
 
 static void printRecord(const struct PrintRecord *record) {
@@ -74,11 +80,11 @@ static void printRecord(const struct PrintRecord *record) {
   funlockfile(stream);
 }
 
-/// Prints the records that are complete, and frees their room.
+/// Prints the records that are complete, and frees their room. It goes round at most once, since
+/// the device may keep up with it.
 static void drain(struct PrintBuffer *buffer, uint64_t capacity) {
   char *records = recordsOf(buffer);
-  for (uint64_t end = __atomic_load_n(&buffer->reserved, __ATOMIC_RELAXED);
-       buffer->printed < end;) {
+  for (uint64_t end = buffer->printed + capacity; buffer->printed < end;) {
     uint64_t start = buffer->printed & (capacity - 1);
     struct PrintRecord *record = (struct PrintRecord *)(records + start);
     uint64_t size = __atomic_load_n(&record->size, __ATOMIC_ACQUIRE);
@@ -93,13 +99,5 @@ static void drain(struct PrintBuffer *buffer, uint64_t capacity) {
     memset(record, 0, beforeEnd);
     memset(records, 0, size - beforeEnd);
     __atomic_store_n(&buffer->printed, buffer->printed + size, __ATOMIC_RELEASE);
-    __atomic_fetch_sub(&buffer->taken, size, __ATOMIC_RELEASE);
-  }
-  uint64_t dropped = __atomic_load_n(&buffer->droppedCalls, __ATOMIC_RELAXED);
-  if (dropped) {
-    __atomic_fetch_sub(&buffer->droppedCalls, dropped, __ATOMIC_RELAXED);
-    fprintf(stderr,
-            "offlink: %lu calls of device printf did not fit in %lu MiB, and were dropped\n",
-            dropped, capacity >> 20);
   }
 }

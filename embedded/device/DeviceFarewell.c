@@ -11,8 +11,10 @@ __attribute__((constructor)) static void announce(void) {
 
 __attribute__((destructor(101))) static void leave(void) {
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
-  if (!buffer || __atomic_add_fetch(&buffer->livingImages, -1, __ATOMIC_RELEASE) != 0)
+  if (!buffer || __scoped_atomic_add_fetch(&buffer->counters->endedImages, 1, __ATOMIC_ACQ_REL,
+                                           __MEMORY_SCOPE_DEVICE) != buffer->farewells)
     return;
+  __atomic_store_n(&buffer->haveEnded, true, __ATOMIC_RELEASE);
   while (!__atomic_load_n(&buffer->isLeft, __ATOMIC_RELAXED))
     __builtin_amdgcn_s_sleep(127);
 }

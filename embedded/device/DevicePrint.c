@@ -9,6 +9,7 @@ static struct {
   struct PrintBuffer header;
   char records[earlyBufferSize];
 } early;
+static struct PrintCounters earlyCounters;
 
 void *stdout;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
@@ -31,6 +32,17 @@ static void putText(struct Writer *writer, const char *text, int precision) {
   putByte(writer, 0);
 }
 
+/// Writes UTF-8. The precision counts bytes, and no character is cut short.
+static void putWideText(struct Writer *writer, const uint32_t *text, int precision) {
+  for (int64_t room = precision < 0 ? INT64_MAX : precision; room > 0 && *text; ++text) {
+    uint32_t code = isUnicode(*text) ? *text : replacementCharacter;
+    room -= utf8Length(code);
+    for (int i = 0; room >= 0 && i < utf8Length(code); ++i)
+      putByte(writer, utf8Byte(code, i));
+  }
+  putByte(writer, 0);
+}
+
 static void putNumber(struct Writer *writer, uint64_t number) {
   for (int shift = 0; shift < 64; shift += 8)
     putByte(writer, (char)(number >> shift));
@@ -44,101 +56,156 @@ struct Arguments {
 };
 
 /// An argument that the caller left out reads as 0.
-static uint64_t takeArgument(struct Arguments *arguments, bool isWide) {
-  uint64_t width = isWide ? 8 : 4;
+static uint64_t takeArgument(struct Arguments *arguments, bool isLong) {
+  uint64_t width = isLong ? 8 : 4;
   uint64_t alignment = arguments->isVariadic ? 4 : width;
   uint64_t offset = (arguments->offset + alignment - 1) & ~(alignment - 1);
   arguments->offset = offset + width;
   if (arguments->offset > arguments->size)
     return 0;
   const uint32_t *words = (const uint32_t *)(arguments->bytes + offset);
-  return isWide ? (uint64_t)words[1] << 32 | words[0] : words[0];
+  return isLong ? (uint64_t)words[1] << 32 | words[0] : words[0];
 }
 
 __attribute__((noinline)) static uint64_t encode(struct Writer writer, const char *format,
                                                  struct Arguments arguments) {
-  putText(&writer, format, noPrecision);
+  putText(&writer, format, notGiven);
   for (struct Conversion next = nextConversion(format); next.letter;
        next = nextConversion(next.end)) {
-    int star = 0;
-    for (int i = 0; i < next.stars; ++i) {
-      star = (int)takeArgument(&arguments, false);
-      putNumber(&writer, star);
+    if (next.width == inArgument)
+      putNumber(&writer, takeArgument(&arguments, false));
+    if (next.precision == inArgument) {
+      next.precision = (int)takeArgument(&arguments, false);
+      putNumber(&writer, next.precision);
     }
     if (next.letter == '%')
       continue;
-    uint64_t value = takeArgument(&arguments, next.isWide);
-    if (next.letter == 's')
-      putText(&writer, value ? (const char *)value : "(null)",
-              next.precision == starPrecision ? star : next.precision);
-    else
+    uint64_t value = takeArgument(&arguments, takesEightBytes(next));
+    if (next.letter != 's')
       putNumber(&writer, value);
+    else if (isWide(next) && value)
+      putWideText(&writer, (const uint32_t *)value, next.precision);
+    else
+      putText(&writer, value ? (const char *)value : "(null)", next.precision);
   }
   return writer.position;
 }
 
-/// Returns the position of the record's end, or 0 if there is no room for it. A lane that has got
-/// room must not wait for another of its wave that has not, so this stays out of its caller's loop.
-__attribute__((noinline)) static uint64_t tryAppend(struct PrintBuffer *buffer, uint64_t capacity,
-                                                    struct PrintRecord header, const char *format,
-                                                    struct Arguments arguments) {
-  if (__atomic_load_n(&buffer->taken, __ATOMIC_RELAXED) + header.size > capacity)
-    return 0;
-  if (__atomic_add_fetch(&buffer->taken, header.size, __ATOMIC_ACQUIRE) > capacity) {
-    __atomic_fetch_add(&buffer->taken, -(uint64_t)header.size, __ATOMIC_RELAXED);
-    return 0;
-  }
-  uint64_t start = __atomic_fetch_add(&buffer->reserved, header.size, __ATOMIC_RELAXED);
+/// Returns false if the host has yet to free the record's room. A lane that has room must not wait
+/// for another of its wave that has none, so this stays out of its caller's loop.
+__attribute__((noinline)) static bool tryWrite(struct PrintBuffer *buffer, uint64_t capacity,
+                                               uint64_t start, struct PrintRecord header,
+                                               const char *format, struct Arguments arguments) {
+  if (start + header.size > __atomic_load_n(&buffer->printed, __ATOMIC_ACQUIRE) + capacity)
+    return false;
   struct PrintRecord *record = (struct PrintRecord *)(recordsOf(buffer) + (start & (capacity - 1)));
   record->isError = header.isError;
   encode((struct Writer){recordsOf(buffer), capacity, start + sizeof header}, format, arguments);
   __atomic_store_n(&record->size, header.size, __ATOMIC_RELEASE);
-  return start + header.size;
+  return true;
 }
 
-/// Returns the position of the record's end, or 0 if it was dropped.
-__attribute__((noinline)) static uint64_t
-append(bool isError, const char *format, const char *bytes, uint64_t byteCount, bool isVariadic) {
+static uint64_t recordSize(const char *format, struct Arguments arguments) {
+  return encode((struct Writer){0, 0, sizeof(struct PrintRecord) + 7}, format, arguments) & ~7UL;
+}
+
+static uint64_t fetchAndAdd(uint64_t *inDeviceMemory, uint64_t amount) {
+  return __scoped_atomic_fetch_add(inDeviceMemory, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+/// Nothing frees room in the image's own ring. A call that does not fit must claim none, so that a
+/// failed assertion's message still may.
+static bool appendEarly(bool isError, const char *format, struct Arguments arguments) {
+  __offlink_print_mailbox.earlyBuffer = &early.header;
+  uint64_t size = recordSize(format, arguments);
+  if (fetchAndAdd(&earlyCounters.reserved, 0) + size <= earlyBufferSize &&
+      tryWrite(&early.header, earlyBufferSize, fetchAndAdd(&earlyCounters.reserved, size),
+               (struct PrintRecord){size, isError}, format, arguments))
+    return true;
+  fetchAndAdd(&early.header.droppedCalls, 1);
+  return false;
+}
+
+/// Returns 0, or -1 if the call was dropped.
+__attribute__((noinline)) static int append(bool isError, const char *format, const char *bytes,
+                                            uint64_t byteCount, bool isVariadic) {
   // Unless their address seems to escape, the back end moves the bytes from the stack to LDS.
   __asm__ volatile("" : : "v"(bytes));
   struct Arguments arguments = {bytes, byteCount, 0, isVariadic};
   struct PrintBuffer *buffer = __offlink_print_mailbox.hostBuffer;
-  bool isEarly = !buffer;
-  if (isEarly)
-    buffer = __offlink_print_mailbox.earlyBuffer = &early.header;
-  uint64_t capacity = isEarly ? earlyBufferSize : printBufferSize;
-  uint64_t size =
-      encode((struct Writer){0, 0, sizeof(struct PrintRecord) + 7}, format, arguments) & ~7UL;
-  for (bool mayFit = size <= capacity; mayFit; mayFit = !isEarly) {
-    uint64_t end =
-        tryAppend(buffer, capacity, (struct PrintRecord){size, isError}, format, arguments);
-    if (end)
-      return end;
-    __builtin_amdgcn_s_sleep(127);
+  if (!buffer)
+    return appendEarly(isError, format, arguments) ? 0 : -1;
+  uint64_t size = recordSize(format, arguments);
+  bool isDropped = size > printBufferSize;
+  if (isDropped) {
+    format = "offlink: a call of device printf did not fit in 16 MiB, and was dropped\n";
+    size = recordSize(format, arguments);
   }
-  __atomic_fetch_add(&buffer->droppedCalls, 1, __ATOMIC_RELAXED);
-  return 0;
+  struct PrintRecord header = {size, isError || isDropped};
+  uint64_t start = fetchAndAdd(&buffer->counters->reserved, size);
+  while (!tryWrite(buffer, printBufferSize, start, header, format, arguments))
+    __builtin_amdgcn_s_sleep(127);
+  return isDropped ? -1 : 0;
+}
+
+static int printList(const char *format, __builtin_va_list arguments) {
+  return append(false, format, arguments, UINT64_MAX, true);
+}
+
+static int printValue(const char *format, uint64_t value) {
+  return append(false, format, (const char *)&value, sizeof value, false);
 }
 
 int rpc_fprintf(void *stream, const char *format, const char *arguments, uint64_t size) {
   (void)stream;
-  return append(false, format, arguments, size, false) ? 0 : -1;
-}
-
-__attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
-  return append(false, format, arguments, UINT64_MAX, true) ? 0 : -1;
+  return append(false, format, arguments, size, false);
 }
 
 __attribute__((weak)) int __llvm_omp_vprintf(const char *format, void *arguments, uint32_t size) {
-  return append(false, format, arguments, size, false) ? 0 : -1;
+  return append(false, format, arguments, size, false);
+}
+
+__attribute__((weak)) int vprintf(const char *format, __builtin_va_list arguments) {
+  return printList(format, arguments);
 }
 
 __attribute__((weak)) int printf(const char *format, ...) {
   __builtin_va_list arguments;
   __builtin_va_start(arguments, format);
-  uint64_t end = append(false, format, arguments, UINT64_MAX, true);
+  int result = printList(format, arguments);
   __builtin_va_end(arguments);
-  return end ? 0 : -1;
+  return result;
+}
+
+__attribute__((weak)) int puts(const char *text) { return printValue("%s\n", (uint64_t)text); }
+
+__attribute__((weak)) int putchar(int character) {
+  return printValue("%c", character) == 0 ? (unsigned char)character : -1;
+}
+
+// glibc's headers turn the functions above into these, when optimising or with _FORTIFY_SOURCE.
+
+__attribute__((weak)) int putc(int character, void *stream) {
+  return stream == stdout ? putchar(character) : -1;
+}
+
+__attribute__((weak)) int vfprintf(void *stream, const char *format, __builtin_va_list arguments) {
+  return stream == stdout ? printList(format, arguments) : -1;
+}
+
+__attribute__((weak)) int __vfprintf_chk(void *stream, int level, const char *format,
+                                         __builtin_va_list arguments) {
+  (void)level;
+  return vfprintf(stream, format, arguments);
+}
+
+__attribute__((weak)) int __printf_chk(int level, const char *format, ...) {
+  (void)level;
+  __builtin_va_list arguments;
+  __builtin_va_start(arguments, format);
+  int result = printList(format, arguments);
+  __builtin_va_end(arguments);
+  return result;
 }
 
 void __offlink_report(const char *format, uint64_t a, uint64_t b, uint64_t c, uint64_t d,
@@ -154,7 +221,7 @@ __attribute__((noreturn)) void __offlink_stop(void) {
     early.header.hasFailed = true;
     __builtin_amdgcn_endpgm();
   }
-  uint64_t end = __atomic_load_n(&buffer->reserved, __ATOMIC_RELAXED);
+  uint64_t end = fetchAndAdd(&buffer->counters->reserved, 0);
   while (__atomic_load_n(&buffer->printed, __ATOMIC_RELAXED) < end)
     __builtin_amdgcn_s_sleep(127);
   __builtin_trap();

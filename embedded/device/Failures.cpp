@@ -135,3 +135,34 @@ SUPPLIED char *__stpncpy_chk(char *to, const char *from, size_t bytes, size_t ro
 SUPPLIED char *__strncpy_chk(char *to, const char *from, size_t bytes, size_t room) {
   return __stpncpy_chk(to, from, bytes, room), to;
 }
+
+extern "C" int vsnprintf(char *to, size_t size, const char *format, __builtin_va_list list);
+
+// These have the room before the format, and before it the level of fortification.
+SUPPLIED int __vsnprintf_chk(char *to, size_t size, int, size_t room, const char *format,
+                             __builtin_va_list list) {
+  return checkRoom(size, room), vsnprintf(to, size, format, list);
+}
+
+SUPPLIED int __vsprintf_chk(char *to, int, size_t room, const char *format,
+                            __builtin_va_list list) {
+  int length = vsnprintf(to, room, format, list);
+  return checkRoom(length + 1L, room), length;
+}
+
+SUPPLIED int __snprintf_chk(char *to, size_t size, int level, size_t room, const char *format,
+                            ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, format);
+  int length = __vsnprintf_chk(to, size, level, room, format, list);
+  __builtin_va_end(list);
+  return length;
+}
+
+SUPPLIED int __sprintf_chk(char *to, int level, size_t room, const char *format, ...) {
+  __builtin_va_list list;
+  __builtin_va_start(list, format);
+  int length = __vsprintf_chk(to, level, room, format, list);
+  __builtin_va_end(list);
+  return length;
+}
