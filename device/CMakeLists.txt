@@ -50,13 +50,14 @@ add_library(offlink-device STATIC
   index/Functions.cpp
   index/Globalize.cpp
   index/Inlining.cpp
+  index/LaneTurns.cpp
   index/LastPrivate.cpp
   index/LibraryCalls.cpp
   index/Namesakes.cpp
   index/OpenMPRuntime.cpp
   index/Prepare.cpp
   index/Resolve.cpp
-  index/RuntimeRepairs.cpp
+  index/Sections.cpp
   index/SourceLines.cpp
   index/StaticGuards.cpp
   index/Summary.cpp

@@ -65,6 +65,8 @@ struct ImageRequest {
   /// Extra arguments for the program that makes the image: lld, nvlink or a CPU target's linker.
   std::vector<std::string> linkerArguments;
   std::vector<std::string> ptxasArguments;
+  /// For the report: whose OpenMP device runtime is among the inputs, and why.
+  std::string openMPRuntime, whyThatRuntime;
   /// Says where else a symbol was seen ("defined only for gfx908, in b.o"), or returns "".
   std::function<std::string(llvm::StringRef symbol)> explainUndefined;
 };

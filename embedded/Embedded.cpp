@@ -22,6 +22,9 @@ constexpr char hostPrint[] =
 constexpr char openMPEntriesFirst[] =
 #include "OpenMPEntriesFirst.inc"
     ;
+constexpr char openMPRuntime[] =
+#include "OpenMPRuntime.inc"
+    ;
 
 constexpr SupportPart supportParts[] = {
 #include "SupportLibrary.inc"
@@ -40,5 +43,6 @@ llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
 llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }
 llvm::StringRef openMPEntriesFirstBitcode() { return bytesOf(openMPEntriesFirst); }
+llvm::StringRef openMPRuntimeBitcode() { return bytesOf(openMPRuntime); }
 
 } // namespace offlink::embedded

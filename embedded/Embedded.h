@@ -9,9 +9,10 @@ namespace offlink::embedded {
 /// How long a program's images may print.
 enum class Printing : uint8_t { None, InRegions, UntilExit };
 
-/// The device variable that leads to the print buffers, and its size in 64-bit words.
+/// The device variable that leads to the print buffers, and in 64-bit words its size and that of
+/// the notes before it.
 constexpr llvm::StringLiteral printMailbox = "__offlink_print_mailbox";
-constexpr unsigned printMailboxWords = 3;
+constexpr unsigned printMailboxWords = 2, printNotesWords = 3;
 /// The host's constant that says whether an image may print from a destructor.
 constexpr llvm::StringLiteral printsAtExit = "__offlink_print_at_exit";
 
@@ -31,5 +32,6 @@ llvm::StringRef devicePrintBitcode();
 llvm::StringRef deviceSilenceBitcode();
 llvm::StringRef hostPrintBitcode();
 llvm::StringRef openMPEntriesFirstBitcode();
+llvm::StringRef openMPRuntimeBitcode();
 
 } // namespace offlink::embedded

@@ -15,6 +15,7 @@ int omp_get_default_device(void);
 int omp_get_initial_device(void);
 int omp_get_num_devices(void);
 void *omp_target_alloc(size_t size, int device);
+void *omp_get_mapped_ptr(const void *address, int device);
 int omp_target_is_present(const void *address, int device);
 int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
                       int toDevice, int fromDevice);
@@ -55,10 +56,11 @@ __attribute__((weak)) struct {
   pthread_mutex_t mutex;
   struct Image *images;
   struct Device devices[mostDevices];
-} __offlink_print_state_2 = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-#define shared __offlink_print_state_2
+} __offlink_print_state_3 = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+#define shared __offlink_print_state_3
 
-static struct Image image;
+/// libomptarget may copy the mailbox to a device that has notes.
+static struct Image image = {.mailbox.mayHaveNotes = true};
 static struct {
   pthread_t thread;
   /// A forked child has no watcher, and so starts its own.
@@ -147,17 +149,27 @@ static void printEarlyRecords(const struct PrintBuffer *onDevice, int device) {
   free(copy);
 }
 
-/// The first copy loads the image if need be, which runs its constructors.
+/// The copy loads the image if need be, which runs its constructors.
+static struct PrintNotes fetchNotes(struct Image *owner, int device) {
+  copyMailbox(owner, device, false);
+  const void *mailbox = omp_get_mapped_ptr(&owner->mailbox, device);
+  struct PrintNotes notes;
+  if (owner->mailbox.mayHaveNotes && mailbox &&
+      fetch(&notes, (const struct PrintNotes *)mailbox - 1, sizeof notes, device) &&
+      notes.mailbox == mailbox)
+    return notes;
+  return (struct PrintNotes){0};
+}
+
 static void giveRing(struct Image *owner, int number) {
   struct Device *device = &shared.devices[number];
   owner->knowsRing[number] = true;
-  owner->mailbox = (struct PrintMailbox){0};
-  copyMailbox(owner, number, false);
-  if (owner->mailbox.earlyBuffer)
-    printEarlyRecords(owner->mailbox.earlyBuffer, number);
-  owner->mailbox.hostBuffer = device->buffer;
+  struct PrintNotes notes = fetchNotes(owner, number);
+  if (notes.earlyBuffer)
+    printEarlyRecords(notes.earlyBuffer, number);
+  owner->mailbox = (struct PrintMailbox){.hostBuffer = device->buffer, .mayHaveNotes = true};
   copyMailbox(owner, number, true);
-  if (owner->mailbox.hasFarewell) {
+  if (notes.hasFarewell) {
     ++device->buffer->farewells;
     device->awaitsDestructors = true;
   }

@@ -40,11 +40,30 @@ struct PrintBuffer {
 /// The one variable by which the host and an image find each other's ring.
 struct PrintMailbox {
   struct PrintBuffer *hostBuffer;
+  uint64_t mayHaveNotes;
+};
+
+/// What the constructors leave for the host. With unified memory, libomptarget copies the host's
+/// mailbox over the device's after they have run, so this lies just before it, outside its symbol.
+struct PrintNotes {
+  /// The mailbox's address, if the notes were written.
+  struct PrintMailbox *mailbox;
   /// Null until the image has written to it.
   struct PrintBuffer *earlyBuffer;
   /// The image has DeviceFarewell.c.
   uint64_t hasFarewell;
 };
+
+#ifdef __AMDGPU__
+static inline struct PrintNotes *openNotes(struct PrintMailbox *mailbox) {
+  mailbox->mayHaveNotes = true;
+  // The optimiser must not conclude that nothing lies before the variable.
+  __asm__("" : "+v"(mailbox));
+  struct PrintNotes *notes = (struct PrintNotes *)mailbox - 1;
+  notes->mailbox = mailbox;
+  return notes;
+}
+#endif
 
 static inline char *recordsOf(struct PrintBuffer *buffer) { return (char *)(buffer + 1); }
 

@@ -20,9 +20,9 @@ add_library(offlink-host STATIC
   output/RunPath.cpp
   targets/Audit.cpp
   targets/CheckRelease.cpp
-  targets/DeviceHeap.cpp
   targets/DeviceLibraries.cpp
   targets/DevicePrinting.cpp
+  targets/OpenMPRuntime.cpp
   targets/Rocm.cpp
   targets/SupportLibrary.cpp
   targets/TargetGroups.cpp

@@ -47,31 +47,24 @@ rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/b
 device_libs = f"--rocm-device-lib-path={rocm_libraries}"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
-# Debian has no device runtime for 23, whose reductions call functions that no earlier one has.
+# Debian has no libomptarget for 23, and offlink's runtime lacks its reductions.
 if config.llvm_major < 23:
     config.available_features.add("openmp-runtime")
 
 
-def find_runtime(gpu):
-    return first_match(f"/usr/lib/llvm-*/lib/libomptarget-amdgpu-{gpu}.bc",
-                       "/usr/lib/llvm-*/lib/amdgcn-amd-amdhsa/libomptarget-amdgpu.bc")
-
-
-def runtime_flags(gpu):
-    """Debian has OpenMP's device runtime and libomp for one release at a time."""
-    if find_runtime(gpu).startswith(llvm_lib):
+def host_runtime_flags():
+    """Debian has libomp and omp.h for one release at a time."""
+    if os.path.exists(f"{llvm_lib}/libomp.so") and os.path.exists(f"{llvm_lib}/libomptarget.so"):
         return ""
-    runtime = os.path.join(config.test_exec_root, "openmp" if gpu == "gfx90a" else f"openmp-{gpu}")
-    if not os.path.exists(f"{runtime}/libomp.so"):
-        os.makedirs(runtime, exist_ok=True)
-        if "openmp-runtime" in config.available_features:
-            derive = [sys.executable, f"{inputs}/openmp-runtime.py", find_runtime(gpu), runtime]
-            subprocess.run(derive, env=config.environment, check=True)
+    folder = os.path.join(config.test_exec_root, "openmp")
+    if not os.path.exists(f"{folder}/libomp.so"):
+        os.makedirs(folder, exist_ok=True)
         host = first_match(f"{llvm_lib}/libomptarget.so", "/usr/lib/llvm-22/lib/libomptarget.so")
-        os.symlink(host, f"{runtime}/libomptarget.so")
-        shutil.copy(first_match("/usr/lib/llvm-*/lib/clang/*/include/omp.h"), runtime)
-        os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{runtime}/libomp.so")
-    return f" -L{runtime} -Wl,--device-linker=amdgcn-amd-amdhsa=-L{runtime}"
+        os.symlink(host, f"{folder}/libomptarget.so")
+        shutil.copy(first_match("/usr/lib/llvm-*/lib/clang/*/include/omp.h"), folder)
+        os.symlink("/usr/lib/x86_64-linux-gnu/libomp.so.5", f"{folder}/libomp.so")
+    config.available_features.add("borrowed-libomp")
+    return f" -L{folder} -idirafter {folder}"
 
 
 def libraries_for(gpu):
@@ -93,14 +86,15 @@ def libraries_for(gpu):
     return folder
 
 
-if find_runtime("gfx90a").startswith(llvm_lib):
-    config.available_features.add("own-openmp-runtime")
-    config.substitutions.append(("%{openmp-runtime}", find_runtime("gfx90a")))
+# Without a device runtime of the toolchain's, the stock wrapper cannot link OpenMP for AMDGPU.
+for runtime in ["libomptarget-amdgpu-gfx90a.bc", "amdgcn-amd-amdhsa/libomptarget-amdgpu.bc"]:
+    if os.path.exists(f"{llvm_lib}/{runtime}"):
+        config.available_features.add("stock-openmp")
+        config.substitutions.append(("%{openmp-runtime}", f"{llvm_lib}/{runtime}"))
 # Debian 12's device libraries predate code object 6.
 has_version_6 = os.path.exists(f"{rocm_libraries}/oclc_abi_version_600.bc")
 openmp_abi = "" if has_version_6 or config.llvm_major == 19 else "-mcode-object-version=5"
-any_openmp = f"{openmp} {openmp_abi}"
-openmp = any_openmp + runtime_flags("gfx90a")
+openmp = f"{openmp} {openmp_abi}{host_runtime_flags()}"
 # The system's releases, for tests that need two, or a tool that 19 lacks.
 releases = sorted(path.split("/")[3].removeprefix("llvm-")
                   for path in glob.glob("/usr/lib/llvm-*/bin/clang-linker-wrapper"))
@@ -134,8 +128,7 @@ for suffix, gpu in [("gfx942", "gfx942"), ("gfx1100", "gfx1100"), ("chosen", cho
     libraries = f"--rocm-device-lib-path={libraries_for(gpu)}"
     config.substitutions += [
         (f"%{{device-libs-{suffix}}}", libraries),
-        (f"%{{omp-{suffix}}}",
-         f"clang++ {any_openmp}{runtime_flags(gpu)} --offload-arch={gpu} {libraries}"),
+        (f"%{{omp-{suffix}}}", f"clang++ {openmp} --offload-arch={gpu} {libraries}"),
     ]
 config.substitutions += [
     ("%{hip-chosen}", f"clang++ {hip} --offload-arch={chosen_gpu} {wave_flag}"),

@@ -3,9 +3,8 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 #include "common/format/Bundle.h"
-#include "host/targets/Audit.h"
 #include "host/targets/CheckRelease.h"
-#include "host/targets/DeviceHeap.h"
+#include "host/targets/OpenMPRuntime.h"
 #include "host/targets/SupportLibrary.h"
 #include "wrapper/DeviceFlags.h"
 
@@ -48,6 +47,9 @@ Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibrarie
     std::optional<std::string> path = file.name;
     if (file.isLibrary)
       path = host::findDeviceLibrary(file.name, flags.searchPaths, group.target);
+    if (!path && file.name == release::deviceRuntimeLibrary && release::hasDeviceRuntimeArchive &&
+        host::hasOwnRuntimeFor(group))
+      continue;
     if (!path)
       return missingLibrary(file.name, group.target);
     // Clang may name a library twice.
@@ -88,6 +90,8 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
       group.target.isGpu() && sys::fs::exists(runtime))
     if (Error error = libraries.addFile(group, runtime))
       return error;
+  if (Error error = host::chooseOpenMPRuntime(group, options.wantsToolchainRuntime))
+    return error;
   host::addSupportLibrary(group);
   return libraries.addRocm(group, flags.rocm);
 }
@@ -167,6 +171,8 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
       .compile = std::move(flags.compile),
       .linkerArguments = std::move(flags.linkerArguments),
       .ptxasArguments = std::move(flags.ptxasArguments),
+      .openMPRuntime = group.runtimeChoice.owner,
+      .whyThatRuntime = group.runtimeChoice.reason,
       .explainUndefined = [hints = plan.hints.get(), target = group.target](StringRef symbol) {
         return hints->explain(symbol, target);
       }};
@@ -235,12 +241,12 @@ Expected<DevicePlan> planDeviceLink(const Options &options, host::HostInputs &in
       stripDebugInformation(group.target, options, flags);
     if (Error error = addLibraries(group, flags, options, plan.libraries))
       return error;
-    if (Error error = host::checkOpenMPRuntime(group))
-      return error;
+    if (options.link.verbose && !group.runtimeChoice.owner.empty())
+      console.print(group.target.name() + " OpenMP runtime: " + group.runtimeChoice.owner +
+                    ", as " + group.runtimeChoice.reason);
     if (options.requireBitcode)
       if (Error error = checkAllBitcode(group))
         return error;
-    host::addDeviceHeap(group);
     if (!group.target.isGpu())
       addHostLibraries(flags.linkerArguments, options.line, inputs);
   }

@@ -118,6 +118,11 @@ Error parseValue(const Arg &argument, Options &options) {
       return invalid(argument, "'kernels' or 'none'");
     options.link.split = value == "kernels";
     break;
+  case OPT_offlink_openmp_runtime:
+    if (value != "offlink" && value != "toolchain")
+      return invalid(argument, "'offlink' or 'toolchain'");
+    options.wantsToolchainRuntime = value == "toolchain";
+    break;
   case OPT_offlink_missing_kernels:
     if (!is_contained({"warn", "error", "ignore"}, value))
       return invalid(argument, "'warn', 'error' or 'ignore'");

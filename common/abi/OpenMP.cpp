@@ -17,60 +17,67 @@ struct Row {
   bool perCounterType = false;
 };
 
+constexpr unsigned Stateless = KeepsThreadState | IgnoresLevel;
+
 constexpr Row rows[] = {
-    {entryPointPrefix, "parallel_51 parallel_60", {TakesLocation | KeepsThreadState | Forks, 5, 2}},
+    {entryPointPrefix, "parallel_51 parallel_60", {TakesLocation | Stateless | Forks, 5, 2}},
     {entryPointPrefix, "nvptx_parallel_reduce_nowait_v2", {TakesLocation | KeepsThreadState, 3, 2}},
-    {entryPointPrefix, "nvptx_teams_reduce_nowait_v2", {TakesLocation | KeepsThreadState, 5, 6}},
-    {entryPointPrefix, "omp_task_alloc", {TakesLocation, 5, 1}},
-    {entryPointPrefix, "taskloop", {TakesLocation | RunsTask, 10, 1}},
+    {entryPointPrefix, "nvptx_teams_reduce_nowait_v2", {TakesLocation | Stateless, 5, 6}},
+    {entryPointPrefix, "copyprivate", {TakesLocation | KeepsThreadState, 4, 1}},
+    {entryPointPrefix, "omp_task_alloc", {TakesLocation | MakesTask, 5, 1}},
+    {entryPointPrefix, "taskloop", {TakesLocation, 10, 1}},
+    {entryPointPrefix, "taskloop_5", {TakesLocation, 11, 1}},
     {entryPointPrefix,
-     "omp_task omp_task_with_deps omp_task_complete_if0",
-     {TakesLocation | RunsTask}},
-    {entryPointPrefix,
-     "for_static_init_ distribute_static_init_",
+     "for_static_init_",
      {TakesLocation | KeepsThreadState | StartsStaticLoop},
      true},
     {entryPointPrefix,
-     "for_static_loop_ distribute_static_loop_",
+     "distribute_static_init_",
+     {TakesLocation | Stateless | StartsStaticLoop},
+     true},
+    {entryPointPrefix,
+     "for_static_loop_ distribute_for_static_loop_",
      {TakesLocation | KeepsThreadState, 1, 1},
      true},
-    {entryPointPrefix, "distribute_for_static_loop_", {TakesLocation, 1, 1}, true},
+    {entryPointPrefix, "distribute_static_loop_", {TakesLocation | Stateless, 1, 1}, true},
     {entryPointPrefix,
      "dispatch_init_ dispatch_next_ dispatch_fini_",
-     {TakesLocation | SchedulesDynamically},
+     {TakesLocation | KeepsThreadState},
      true},
-    {entryPointPrefix, "dispatch_deinit", {TakesLocation | SchedulesDynamically}},
-    {entryPointPrefix, "barrier", {TakesLocation | KeepsThreadState | WaitsForTeam}},
-    {entryPointPrefix, "cancel_barrier", {TakesLocation | WaitsForTeam}},
+    {entryPointPrefix, "barrier cancel_barrier", {TakesLocation | KeepsThreadState | WaitsForTeam}},
+    {entryPointPrefix, "parallel_level master masked single", {TakesLocation | KeepsThreadState}},
     {entryPointPrefix,
-     "global_thread_num parallel_level for_static_fini distribute_static_fini "
-     "barrier_simple_spmd barrier_simple_generic",
-     {TakesLocation | KeepsThreadState}},
+     "global_thread_num for_static_fini distribute_static_fini barrier_simple_spmd "
+     "barrier_simple_generic cancel cancellationpoint push_num_teams push_num_teams_51 "
+     "push_proc_bind ordered end_ordered flush end_master end_masked end_single critical "
+     "critical_with_hint end_critical taskgroup end_taskgroup omp_taskyield omp_taskwait "
+     "omp_wait_deps omp_taskwait_deps_51 dispatch_deinit",
+     {TakesLocation | Stateless}},
     {entryPointPrefix,
-     "cancel cancellationpoint push_num_teams push_proc_bind ordered end_ordered flush master "
-     "end_master masked end_masked single end_single critical end_critical omp_task_begin_if0 "
-     "omp_wait_deps taskgroup end_taskgroup omp_taskyield omp_taskwait",
+     "doacross_init doacross_wait doacross_post doacross_fini omp_task "
+     "omp_task_with_deps omp_task_begin_if0 omp_task_complete_if0 omp_reg_task_with_affinity "
+     "taskred_modifier_init task_reduction_modifier_fini",
      {TakesLocation}},
     {entryPointPrefix,
      "target_init target_deinit reduction_get_fixed_buffer shuffle_int32 shuffle_int64 "
      "alloc_shared free_shared get_hardware_thread_id_in_block get_hardware_num_threads_in_block "
-     "get_warp_size get_dynamic_shared get_shared_variables",
+     "get_hardware_num_blocks get_warp_size get_dynamic_shared get_shared_variables "
+     "is_spmd_exec_mode kernel_parallel kernel_end_parallel warp_active_thread_mask syncwarp",
+     {Stateless}},
+    {entryPointPrefix, "begin_sharing_variables end_sharing_variables", {0}},
+    {"omp_",
+     "get_level get_active_level in_parallel get_ancestor_thread_num get_thread_num get_team_size "
+     "get_num_threads",
      {KeepsThreadState}},
-    {entryPointPrefix,
-     "is_spmd_exec_mode kernel_parallel kernel_end_parallel begin_sharing_variables "
-     "end_sharing_variables warp_active_thread_mask syncwarp",
-     {0}},
     {"omp_get_",
-     "wtick wtime dynamic max_threads level active_level schedule ancestor_thread_num thread_num "
-     "team_size num_threads thread_limit num_procs nested max_active_levels proc_bind num_places "
-     "place_num_procs place_proc_ids place_num partition_num_places partition_place_nums "
-     "cancellation default_device num_devices device_num num_teams team_num initial_device "
-     "max_task_priority",
-     {KeepsThreadState}},
+     "wtick wtime dynamic max_threads schedule thread_limit num_procs nested max_active_levels "
+     "proc_bind num_places place_num_procs place_proc_ids place_num partition_num_places "
+     "partition_place_nums cancellation default_device num_devices device_num num_teams team_num "
+     "initial_device max_task_priority default_allocator",
+     {Stateless}},
+    {"omp_", "is_initial_device in_final", {Stateless}},
+    {"llvm_omp_", "target_dynamic_shared_alloc get_dynamic_shared", {Stateless}},
 };
-
-/// The runtime exports this for its own use. A call from elsewhere is an unknown one.
-constexpr StringLiteral internalFork = "__kmpc_parallel_spmd";
 
 StringMap<const EntryPoint *> indexRows() {
   StringMap<const EntryPoint *> byName;
@@ -87,14 +94,6 @@ StringMap<const EntryPoint *> indexRows() {
 const EntryPoint *EntryPoint::find(StringRef name) {
   static const StringMap<const EntryPoint *> byName = indexRows();
   return byName.lookup(name);
-}
-
-bool isUnknownEntryPoint(StringRef name) {
-  return name.starts_with(entryPointPrefix) && name != internalFork && !EntryPoint::find(name);
-}
-
-bool isKnownRuntimeProducer(StringRef producer) {
-  return producer.contains("clang version 19.1.") || producer.contains("clang version 21.1.");
 }
 
 } // namespace offlink::openmp

@@ -40,6 +40,9 @@ constexpr llvm::StringLiteral threadLimitAttribute = "omp_target_thread_limit";
 /// The functions that clang calls in the device runtime begin with this. Only hints and caution may
 /// rest on it.
 constexpr llvm::StringLiteral entryPointPrefix = "__kmpc_";
+/// So do all that a device runtime may define, with one of these.
+constexpr llvm::StringLiteral runtimePrefixes[] = {
+    entryPointPrefix, "omp_", "ompx_", "llvm_omp_", "__llvm_omp_", "__ompx_", "_ZN4ompx"};
 /// Every kernel calls this first, with its kernel environment.
 constexpr llvm::StringLiteral initializeKernel = "__kmpc_target_init";
 /// Its main thread calls this last.
@@ -51,52 +54,53 @@ constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_i
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
                               freeShared = "__kmpc_free_shared";
 /// Where the first goes when its stack in LDS is full.
-constexpr llvm::StringLiteral allocateOnHeap = "malloc", freeOnHeap = "free";
+constexpr llvm::StringLiteral allocateOnHeap = "malloc";
 constexpr uint64_t heapAlignment = 16;
 /// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;
 
 /// The positions of parameters of the entry points that start a parallel region or a loop.
-constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkBinding = 4, forkRegion = 5,
-                   forkCaptures = 7, forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
+constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkRegion = 5, forkCaptures = 7,
+                   forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
 /// Those of a loop with a static schedule. The first four are addresses.
 constexpr unsigned loopIsLast = 3, loopLower = 4, loopUpper = 5, loopStride = 6, loopIncrement = 7;
 /// The names of the entry points that deal such a loop out to teams, and to threads, begin with
 /// these.
 constexpr llvm::StringLiteral distributeLoopPrefix = "__kmpc_distribute_static_init_",
                               staticLoopPrefix = "__kmpc_for_static_init_";
+/// Those that start a loop with any other schedule, and that fetch its next chunk.
+constexpr llvm::StringLiteral dispatchPrefixes[] = {"__kmpc_dispatch_init_",
+                                                    "__kmpc_dispatch_next_"};
 /// A region takes two thread numbers, and then what it has captured.
 constexpr unsigned firstCapturedParameter = 2;
-/// The runtime ignores `proc_bind`. Once repaired, it takes this one to mean that a generic kernel
-/// must not round the team to whole waves.
-constexpr int exactTeamBinding = -2;
 /// The thread count of a region without `num_threads`.
 constexpr int defaultThreadCount = -1;
 
-/// Waits for the threads of the current team.
-constexpr llvm::StringLiteral teamBarrier = "__kmpc_barrier";
+/// A task's flags, among them the one that says that the runtime must call its destructors.
+constexpr unsigned taskFlags = 2, taskHasDestructors = 8;
+/// Hands a list of variables, its fourth parameter, from one thread to its team.
+constexpr llvm::StringLiteral copyPrivate = "__kmpc_copyprivate";
+constexpr unsigned copyPrivateList = 3;
+
 /// Waits for the whole work-group.
 constexpr llvm::StringLiteral spmdBarrier = "__kmpc_barrier_simple_spmd";
-
-/// The runtime's functions that tell a thread about its kernel and team.
-namespace query {
-constexpr llvm::StringLiteral isSpmd = "__kmpc_is_spmd_exec_mode",
-                              workGroupSize = "__kmpc_get_hardware_num_threads_in_block",
-                              level = "omp_get_level", activeLevel = "omp_get_active_level",
-                              inParallel = "omp_in_parallel", teamSize = "omp_get_num_threads",
-                              teamSizeAtLevel = "omp_get_team_size",
-                              threadNumber = "omp_get_thread_num";
-} // namespace query
+/// The lanes of a wave that run a call, and a point at which they meet again.
+constexpr llvm::StringLiteral activeLanes = "__kmpc_warp_active_thread_mask",
+                              syncLanes = "__kmpc_syncwarp", waveSize = "__kmpc_get_warp_size";
 
 /// These take nothing, change nothing, and give an `int` that only a parallel region changes.
-constexpr llvm::StringLiteral threadQueries[] = {query::threadNumber, query::teamSize,
+constexpr llvm::StringLiteral threadQueries[] = {"omp_get_thread_num", "omp_get_num_threads",
                                                  "omp_get_team_num", "omp_get_num_teams"};
 
-/// In a known runtime, this word of this variable says that some thread has had a state of its own.
-constexpr llvm::StringLiteral teamState = "_ZN4ompx5state9TeamStateE";
-constexpr unsigned hasThreadStateOffset = 32;
-/// On AMDGPU, a known runtime counts the waves at a generic kernel's barrier in this.
-constexpr llvm::StringLiteral waveBarrierCounter = "_ZN4impl19namedBarrierTrackerE";
+/// The constants by which the link tells offlink's own runtime about a slice's kernels.
+/// embedded/openmp/Facts.h gives their meanings.
+namespace fact {
+constexpr llvm::StringLiteral mayNest = "__offlink_may_nest",
+                              mayShrinkTeams = "__offlink_may_shrink_teams",
+                              mayKeepTasks = "__offlink_may_keep_tasks",
+                              mayAskOutside = "__offlink_may_ask_outside",
+                              hasHiddenSizes = "__offlink_has_hidden_sizes";
+} // namespace fact
 
 /// What offlink knows of a function of the device runtime. It calls no pointer but those that the
 /// same kernel has passed as callbacks, and keeps neither them nor a source location any longer.
@@ -104,15 +108,15 @@ struct EntryPoint {
   enum Property : uint8_t {
     /// Its first parameter is a source location, of which it only prints the text.
     TakesLocation = 1,
-    /// It gives no thread a state of its own, provided that each parallel region is a kernel's
-    /// outermost and has no `if` clause.
+    /// It gives no thread a state of its own, provided that no parallel region is nested.
     KeepsThreadState = 2,
     /// It runs its callbacks as a parallel region.
     Forks = 4,
     StartsStaticLoop = 8,
-    SchedulesDynamically = 16,
-    WaitsForTeam = 32,
-    RunsTask = 64,
+    WaitsForTeam = 16,
+    /// It acts the same inside and outside a parallel region.
+    IgnoresLevel = 32,
+    MakesTask = 64,
   };
   unsigned properties;
   /// The parameters from `firstCallback` on, `callbacks` in number, are functions that it may call.
@@ -126,19 +130,12 @@ struct EntryPoint {
   bool takesCallback(unsigned parameter) const { return parameter - firstCallback < callbacks; }
 };
 
-/// Whether the name is one that the runtime keeps for clang's calls, and offlink does not know.
-bool isUnknownEntryPoint(llvm::StringRef name);
-
-/// Whether offlink's pruning has been checked against the runtime that this compiler built.
-/// `producer` is the module's llvm.ident.
-bool isKnownRuntimeProducer(llvm::StringRef producer);
-
 /// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
                                                      spmdBarrier,
-                                                     query::workGroupSize,
+                                                     "__kmpc_get_hardware_num_threads_in_block",
                                                      threadIdInBlock,
-                                                     "__kmpc_get_warp_size",
+                                                     waveSize,
                                                      "__kmpc_global_thread_num",
                                                      "__kmpc_kernel_end_parallel",
                                                      "__kmpc_kernel_parallel"};
@@ -146,9 +143,8 @@ constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_gene
 /// Assumptions that OpenMPOpt reads from a declaration.
 constexpr llvm::StringLiteral noOpenMP = "omp_no_openmp", noParallelism = "omp_no_parallelism";
 
-/// Constants by which a user promises the device runtime that it may skip work.
-constexpr llvm::StringLiteral noNestedParallelism = "__omp_rtl_assume_no_nested_parallelism",
-                              noThreadState = "__omp_rtl_assume_no_thread_state";
+/// The constant by which a user promises that no parallel region is nested.
+constexpr llvm::StringLiteral noNestedParallelism = "__omp_rtl_assume_no_nested_parallelism";
 
 /// The constant by which -fopenmp-target-debug makes the device runtime print.
 constexpr llvm::StringLiteral debugKind = "__omp_rtl_debug_kind";

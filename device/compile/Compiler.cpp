@@ -110,10 +110,8 @@ private:
   /// Objects stay on the stack at first, as an SPMDized kernel needs no more.
   void prepareForGenericMode(bool sharesObjects) {
     SmallVector<AllocaInst *> reachable;
-    if (mayStayGenericForOfflink(*slice)) {
-      askForExactTeams(*slice);
+    if (mayStayGenericForOfflink(*slice))
       reachable = findReachableObjects(*slice, isMarkedAsRuntime);
-    }
     if (sharesObjects)
       globalize(reachable);
     else

@@ -46,6 +46,15 @@ void setWaveSize(Module &piece, unsigned size, StringRef machineFeatures) {
     control->setInitializer(ConstantInt::get(control->getValueType(), size == 64));
 }
 
+/// LLVM 19 leaves this to the back end, too late for the runtime's loops and divisions.
+void foldWaveSize(Module &runtime, unsigned size) {
+  if (Function *query = runtime.getFunction("llvm.amdgcn.wavefrontsize"))
+    for (User *call : make_early_inc_range(query->users())) {
+      call->replaceAllUsesWith(ConstantInt::get(call->getType(), size));
+      cast<Instruction>(call)->eraseFromParent();
+    }
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Module &slice) {
@@ -66,8 +75,13 @@ Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Modul
   keepStrictestAlignment(**piece, slice);
   if (number < job.directives.waveSizes.size())
     setWaveSize(**piece, job.directives.waveSizes[number], job.settings.features);
-  if (number == job.directives.runtimePiece)
-    markAsRuntime(**piece);
+  if (number != job.directives.runtimePiece)
+    return piece;
+  markAsRuntime(**piece);
+  if (number < job.directives.waveSizes.size())
+    foldWaveSize(**piece, job.directives.waveSizes[number]);
+  else if (!hasTwoWaveSizes(job.settings.processor))
+    foldWaveSize(**piece, 64);
   return piece;
 }
 

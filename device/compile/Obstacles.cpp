@@ -58,17 +58,6 @@ bool mayStayGenericForOfflink(Module &slice) {
          !findCapturedObjects(slice, /*onlyThoseRead=*/false).empty();
 }
 
-void askForExactTeams(Module &slice) {
-  for (Function &function : slice)
-    if (const auto *entry = openmp::EntryPoint::find(function.getName());
-        entry && entry->is(openmp::EntryPoint::Forks))
-      for (User *user : function.users())
-        if (auto *fork = dyn_cast<CallBase>(user); fork && fork->getCalledFunction() == &function &&
-                                                   fork->arg_size() > openmp::forkCaptures)
-          fork->setArgOperand(openmp::forkBinding,
-                              IRBuilder<>(fork).getInt32(openmp::exactTeamBinding));
-}
-
 const CallBase *findObstructedCall(const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   return call && call->getCalledOperand()->getName().starts_with(unknownName)

@@ -9,10 +9,6 @@ namespace offlink::device {
 /// Whether offlink's guards may keep a kernel generic that the stock link would SPMDize.
 bool mayStayGenericForOfflink(llvm::Module &slice);
 
-/// Such a kernel must still give a region the threads that it asks for. Call it before
-/// optimisation, which drops arguments of the runtime's functions.
-void askForExactTeams(llvm::Module &slice);
-
 /// The call that follows, if `instruction` is one of the unknown calls below.
 const llvm::CallBase *findObstructedCall(const llvm::Instruction &instruction);
 

@@ -44,8 +44,8 @@ void dropFalseNoRecurse(Module &slice) {
 
 void dropImpossibleThreadLimits(Module &slice) {
   for (Function &kernel : slice)
-    if (kernel.getFnAttributeAsParsedInteger(openmp::threadLimitAttribute) >
-        amdgpu::largestWorkGroup)
+    if (isGenericKernel(kernel) || kernel.getFnAttributeAsParsedInteger(
+                                       openmp::threadLimitAttribute) > amdgpu::largestWorkGroup)
       kernel.removeFnAttr(openmp::threadLimitAttribute);
 }
 
@@ -64,6 +64,30 @@ void startRuntimeForConstructors(Module &slice) {
   }
 }
 
+void keepLoopProgressOnStack(Module &slice) {
+  // One serves a function, as no such loop starts directly inside another.
+  DenseMap<std::pair<Function *, uint64_t>, Value *> progress;
+  for (Function &entry : slice) {
+    auto isNamed = [&](StringRef prefix) { return entry.getName().starts_with(prefix); };
+    uint64_t bytes = entry.getParamDereferenceableBytes(0);
+    if (bytes == 0 || entry.isDeclaration() || none_of(openmp::dispatchPrefixes, isNamed))
+      continue;
+    for (User *user : entry.users()) {
+      auto *call = dyn_cast<CallInst>(user);
+      if (!call || call->getCalledFunction() != &entry)
+        continue;
+      Value *&local = progress[{call->getCaller(), bytes}];
+      if (!local) {
+        IRBuilder<> builder(&*call->getCaller()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        Type *words = ArrayType::get(builder.getInt64Ty(), divideCeil(bytes, sizeof(uint64_t)));
+        local = builder.CreateAddrSpaceCast(builder.CreateAlloca(words), builder.getPtrTy());
+      }
+      call->setArgOperand(0, local);
+      call->setTailCall(false);
+    }
+  }
+}
+
 void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {
   for (Function &kernel : slice) {
     if (!isGenericKernel(kernel))
@@ -73,11 +97,12 @@ void giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {
     const std::array<unsigned, 2> field = {0, openmp::maxThreadsField};
     const auto *limit = dyn_cast_or_null<ConstantInt>(
         ConstantFoldExtractValueInstruction(environment.getInitializer(), field));
-    if (!limit || limit->getSExtValue() <= 0 || limit->getSExtValue() >= wave)
+    if (!limit || limit->getSExtValue() <= 0)
       continue;
+    uint64_t raised = std::min<uint64_t>(limit->getZExtValue() + wave, amdgpu::largestWorkGroup);
     environment.setInitializer(ConstantFoldInsertValueInstruction(
-        environment.getInitializer(), ConstantInt::get(limit->getType(), wave), field));
-    kernel.addFnAttr(amdgpu::workGroupSizeAttribute, "1," + std::to_string(wave));
+        environment.getInitializer(), ConstantInt::get(limit->getType(), raised), field));
+    kernel.addFnAttr(amdgpu::workGroupSizeAttribute, "1," + std::to_string(raised));
   }
 }
 

@@ -11,18 +11,21 @@ namespace offlink::device {
 void dropFalseNoRecurse(llvm::Module &slice);
 
 /// Before optimisation. OpenMPOpt takes a kernel's `thread_limit` for the size of its work-group,
-/// even if no GPU has one so large.
+/// even if no GPU has one so large, or the kernel is generic and so gets a wave more.
 void dropImpossibleThreadLimits(llvm::Module &slice);
 
 /// Before optimisation. The kernels that run constructors and destructors do not set the runtime's
 /// state, so code that reads it would be unreachable. They now start as SPMD kernels of one thread.
 void startRuntimeForConstructors(llvm::Module &slice);
 
+/// Before optimisation. Where a dynamic loop's entry points take a source location, those of
+/// offlink's runtime take a reference to the thread's progress. It becomes a local variable.
+void keepLoopProgressOnStack(llvm::Module &slice);
+
 // These two are for an optimised AMDGPU slice.
 
-/// A generic kernel's main thread takes a wave of its own. Launched with less than one, as its
-/// `thread_limit` may ask, the runtime counts a negative number of workers and runs no parallel
-/// region.
+/// A generic kernel's main thread takes a wave of its own. The host adds that to the threads that
+/// it launches, but not to the limit that clang has set, so the workers would lose it.
 void giveGenericKernelsAWave(const llvm::TargetMachine &machine, llvm::Module &slice);
 
 /// OpenMPOpt aligns each globalized variable like a block of the heap, and so does the pass that

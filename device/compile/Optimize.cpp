@@ -138,6 +138,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
     startRuntimeForConstructors(slice);
+    keepLoopProgressOnStack(slice);
     moveUnsharedToStack(slice);
     append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
     if (machine.getTargetTriple().isAMDGCN())

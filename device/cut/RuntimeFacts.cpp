@@ -2,6 +2,7 @@
 
 #include "common/abi/OpenMP.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 
 #include <map>
@@ -37,16 +38,19 @@ public:
     return isSpmd && !slice.startup ? *modes.begin() : 0;
   }
 
-  /// Two of the constants are a user's promises to the runtime. The link can often prove them.
   void addConstants(ArrayRef<uint32_t> referenced, std::vector<KnownValues> &known) const {
-    bool isFlat = hasOnlyFlatParallelism();
-    for (uint32_t number : referenced) {
-      const Symbol &symbol = program.symbol(program.resolve(runtime, number));
-      bool proven = isFlat && (symbol.name == openmp::noNestedParallelism ||
-                               (symbol.name == openmp::noThreadState && needsNoThreadState()));
-      if (!symbol.integer.empty())
-        known.push_back({number, 0, proven ? std::vector<uint64_t>{1} : symbol.integer});
-    }
+    bool mayNest = !isPromised(openmp::noNestedParallelism) && !hasOnlyFlatParallelism();
+    bool mayKeepTasks = mayNest || !needsNoThreadState();
+    const StringMap<bool> facts = {
+        {openmp::fact::mayNest, mayNest},
+        {openmp::fact::mayKeepTasks, mayKeepTasks},
+        {openmp::fact::mayShrinkTeams, mayAskForFewerThreads()},
+        {openmp::fact::mayAskOutside, mayKeepTasks || mayAskOutsideRegions()},
+        {openmp::fact::hasHiddenSizes, program.codeObjectVersion >= 500}};
+    for (uint32_t number : referenced)
+      if (auto fact = facts.find(program.symbol(program.resolve(runtime, number)).name);
+          fact != facts.end())
+        known.push_back({number, 0, {fact->second}});
   }
 
   void addArguments(std::vector<KnownValues> &known) const {
@@ -76,12 +80,23 @@ private:
 
   bool isFork(NodeId id) const { return hasProperty(id, openmp::EntryPoint::Forks); }
 
-  /// Whether only the slice's own kernels run its code, and no parallel region reaches another.
+  bool isPromised(StringRef name) const {
+    auto promise = program.byName.find(name);
+    return promise != program.byName.end() &&
+           is_contained(program.symbol(promise->second).integer, 1);
+  }
+
+  /// Whether only the slice's own kernels run its code, and it sees all that they run.
+  bool isClosed() const {
+    return !slice.startup && (!slice.callsEscaped || program.nativeInputs().empty()) &&
+           none_of(slice.defined, [&](NodeId id) {
+             return program.symbol(id).kind == Kind::Function && !isOnlyForOwnKernels(id);
+           });
+  }
+
+  /// Whether no parallel region reaches another.
   bool hasOnlyFlatParallelism() const {
-    if (slice.startup || (slice.callsEscaped && !program.nativeInputs().empty()) ||
-        any_of(slice.defined, [&](NodeId id) {
-          return program.symbol(id).kind == Kind::Function && !isOnlyForOwnKernels(id);
-        }))
+    if (!isClosed())
       return false;
     // Any region may call these. The other escaped functions never reach the runtime.
     std::vector<NodeId> pending;
@@ -109,14 +124,38 @@ private:
   }
 
   bool needsNoThreadState() const {
+    return isClosed() && allUsesOfRuntime([&](NodeId used) {
+             return !program.symbol(used).isCode() ||
+                    hasProperty(used, openmp::EntryPoint::KeepsThreadState);
+           });
+  }
+
+  bool mayAskForFewerThreads() const {
     for (const auto &[place, values] : arguments)
-      if (isFork(place.first) && place.second == openmp::forkIfClause &&
+      if (isFork(place.first) && place.second != openmp::forkCapturedCount &&
           (values.contains(std::nullopt) || values.contains(0)))
-        return false;
-    return allUsesOfRuntime([&](NodeId used) {
-      return !program.symbol(used).isCode() ||
-             hasProperty(used, openmp::EntryPoint::KeepsThreadState);
+        return true;
+    // So may a routine that offlink does not know, such as omp_set_num_threads.
+    return !hasOnlyFlatParallelism() || !allUsesOfRuntime([&](NodeId used) {
+      return !program.symbol(used).isCode() || program.entryPoint(used);
     });
+  }
+
+  /// Follows the kernels' sequential parts.
+  bool mayAskOutsideRegions() const {
+    SetVector<NodeId> reached(slice.defined.begin(), slice.defined.end());
+    for (size_t next = 0; next < reached.size(); ++next) {
+      NodeId id = reached[next];
+      const Node &node = program.nodes[id];
+      if (node.callsUnknown || (node.inRuntime && node.symbol->isCode() &&
+                                !hasProperty(id, openmp::EntryPoint::IgnoresLevel)))
+        return true;
+      if (!node.inRuntime)
+        for (Edge edge : node.edges)
+          if (edge.use != Use::Region)
+            reached.insert(edge.target);
+    }
+    return false;
   }
 
   bool allUsesOfRuntime(function_ref<bool(NodeId)> accept) const {

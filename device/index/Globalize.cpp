@@ -360,6 +360,25 @@ void globalizeSharedObjects(Module &input) {
       globalize(*local, written.contains(local));
 }
 
+void globalizeCopiedVariables(Module &input) {
+  Function *copy = input.getFunction(openmp::copyPrivate);
+  if (!copy)
+    return;
+  SetVector<AllocaInst *> variables;
+  for (User *user : copy->users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->arg_size() <= openmp::copyPrivateList)
+      continue;
+    const Value *list = getUnderlyingObject(call->getArgOperand(openmp::copyPrivateList));
+    for (Instruction &instruction : instructions(*call->getCaller()))
+      if (auto *store = dyn_cast<StoreInst>(&instruction);
+          store && getUnderlyingObject(store->getPointerOperand()) == list)
+        if (auto *local = dyn_cast<AllocaInst>(getUnderlyingObject(store->getValueOperand())))
+          variables.insert(local);
+  }
+  globalize(variables.getArrayRef());
+}
+
 SmallVector<CallInst *> findCapturedObjects(Module &slice, bool onlyThoseRead) {
   SmallVector<CallInst *> allocations;
   if (Function *allocate = slice.getFunction(openmp::allocateShared))

@@ -10,6 +10,9 @@ namespace offlink::device {
 /// Does nothing to a module that starts no parallel region.
 void globalizeSharedObjects(llvm::Module &input);
 
+/// Those that `copyprivate` shows to the rest of a team.
+void globalizeCopiedVariables(llvm::Module &input);
+
 /// All the objects on a main thread's stack that a region could reach by any route. Empty if the
 /// slice has no allocator to move them to.
 llvm::SmallVector<llvm::AllocaInst *>

@@ -4,8 +4,9 @@
 // what nobody wrote. Here the region gets the first thread's variable, and only that thread copies
 // out.
 //
-// The runtime also errs about who has the last iteration, if the loop is unsigned or a chunk does
-// not start at a multiple of its size. That is worked out again from the bounds that it returns.
+// LLVM's runtime also errs about who has the last iteration, if the loop is unsigned or a chunk
+// does not start at a multiple of its size. That is worked out again from the bounds that it
+// returns.
 #include "device/index/LastPrivate.h"
 #include "common/abi/OpenMP.h"
 #include "common/ir/Captures.h"
@@ -17,7 +18,9 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -81,9 +84,28 @@ bool isRunByWholeTeam(const Function &function) {
   return settingOf(*outer, openmp::KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD;
 }
 
+bool isForNvidia(const IRBuilder<> &builder) {
+  return Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isNVPTX();
+}
+
 Value *isFirstThread(IRBuilder<> &builder) {
-  return builder.CreateIsNull(
-      builder.CreateIntrinsic(builder.getInt32Ty(), Intrinsic::amdgcn_workitem_id_x, {}));
+  Intrinsic::ID thread = isForNvidia(builder) ? Intrinsic::ID(Intrinsic::nvvm_read_ptx_sreg_tid_x)
+                                              : Intrinsic::ID(Intrinsic::amdgcn_workitem_id_x);
+  return builder.CreateIsNull(builder.CreateIntrinsic(builder.getInt32Ty(), thread, {}));
+}
+
+void waitForWorkGroup(IRBuilder<> &builder) {
+  if (isForNvidia(builder)) {
+    FunctionCallee barrier = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        openmp::spmdBarrier, builder.getVoidTy(), builder.getPtrTy(), builder.getInt32Ty());
+    builder.CreateCall(barrier, {Constant::getNullValue(builder.getPtrTy()), builder.getInt32(0)})
+        ->setConvergent();
+    return;
+  }
+  SyncScope::ID workGroup = builder.getContext().getOrInsertSyncScopeID("workgroup");
+  builder.CreateFence(AtomicOrdering::Release, workGroup);
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::amdgcn_s_barrier, {});
+  builder.CreateFence(AtomicOrdering::Acquire, workGroup);
 }
 
 /// Returns the address that the first thread got. It passes through LDS, where the other threads
@@ -97,10 +119,7 @@ Value *shareAddress(Instruction &variable) {
                          nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
   Value *own = builder.CreateZExt(builder.CreateNot(isFirstThread(builder)), builder.getInt32Ty());
   builder.CreateStore(&variable, builder.CreateGEP(variable.getType(), slots, own));
-  SyncScope::ID workGroup = variable.getContext().getOrInsertSyncScopeID("workgroup");
-  builder.CreateFence(AtomicOrdering::Release, workGroup);
-  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::amdgcn_s_barrier, {});
-  builder.CreateFence(AtomicOrdering::Acquire, workGroup);
+  waitForWorkGroup(builder);
   return builder.CreateLoad(variable.getType(), slots, /*isVolatile=*/true);
 }
 

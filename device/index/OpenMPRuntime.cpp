@@ -46,15 +46,11 @@ void markRuntime(Program &program, uint32_t input) {
       any_of(summary.symbols, [](const Symbol &symbol) { return symbol.kind == Kind::Kernel; }))
     return;
   program.runtimeInput = input;
-  program.knowsRuntime = openmp::isKnownRuntimeProducer(summary.producer);
+  program.knowsRuntime = findDefinition(program, openmp::fact::mayNest).has_value();
   for (Node &node :
        MutableArrayRef(program.nodes).slice(program.firstNode[input], summary.symbols.size())) {
     node.inRuntime = true;
-    const Symbol &symbol = *node.symbol;
-    if (!symbol.isDefined() || symbol.binding == Binding::Local)
-      continue;
-    bool isReplaced = !node.prevails && openmp::EntryPoint::find(symbol.name);
-    if (isReplaced || openmp::isUnknownEntryPoint(symbol.name))
+    if (node.symbol->isDefined() && !node.prevails && openmp::EntryPoint::find(node.symbol->name))
       program.knowsRuntime = false;
   }
 }

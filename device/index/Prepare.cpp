@@ -3,9 +3,9 @@
 #include "common/abi/OpenMP.h"
 #include "common/ir/PrivateReferences.h"
 #include "device/index/Globalize.h"
+#include "device/index/LaneTurns.h"
 #include "device/index/LastPrivate.h"
 #include "device/index/LibraryCalls.h"
-#include "device/index/RuntimeRepairs.h"
 #include "device/index/StaticGuards.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -44,21 +44,15 @@ void prepareModule(Module &input) {
   dropStrayLocations(input);
   enlargePrivateReferences(input);
   globalizeSharedObjects(input);
-  if (Triple(input.getTargetTriple()).isAMDGCN()) {
+  Triple triple(input.getTargetTriple());
+  if (triple.isAMDGCN() || triple.isNVPTX())
     repairLastPrivates(input);
+  if (triple.isAMDGCN()) {
     callSupportLibrary(input);
     retryGuardsAsWave(input);
+    lockOneLaneAtATime(input);
+    globalizeCopiedVariables(input);
   }
-  if (openmp::isKnownRuntimeProducer(producerOf(input)))
-    repairOpenMPRuntime(input);
-}
-
-std::string producerOf(const Module &input) {
-  std::string text;
-  if (const NamedMDNode *producers = input.getNamedMetadata("llvm.ident"))
-    for (const MDNode *producer : producers->operands())
-      text += cast<MDString>(producer->getOperand(0))->getString();
-  return text;
 }
 
 } // namespace offlink::device

@@ -8,7 +8,4 @@ namespace offlink::device {
 /// Every phase that parses an input calls this first, so that all see the same symbols and code.
 void prepareModule(llvm::Module &input);
 
-/// The compilers that wrote the module, from llvm.ident.
-std::string producerOf(const llvm::Module &input);
-
 } // namespace offlink::device

@@ -73,7 +73,7 @@ struct Program {
   std::vector<NodeId> implicitRuntimeFunctions;
   /// The input that is the OpenMP runtime, and nothing else.
   std::optional<uint32_t> runtimeInput;
-  /// Whether offlink knows this build of the runtime well enough to prune it.
+  /// Whether it is offlink's own, with all its entry points in use, and so can be given facts.
   bool knowsRuntime = false;
   /// By OpenMP kernel.
   llvm::DenseMap<NodeId, std::vector<NodeId>> environments{};

@@ -9,16 +9,12 @@
 // Each lane then goes on where it would have gone before.
 #include "device/index/StaticGuards.h"
 #include "common/abi/Guard.h"
+#include "device/index/Sections.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -26,13 +22,6 @@ namespace offlink::device {
 namespace {
 
 constexpr StringLiteral doneMark = "offlink-guard";
-
-/// The code that the lane which has won a guard runs. Its first block is its entry.
-struct Initialiser {
-  SetVector<BasicBlock *> blocks;
-  /// The blocks that end with the guard's release.
-  SmallVector<BasicBlock *> ends;
-};
 
 /// The optimiser may have merged the releases of several guards into one call.
 bool mayRelease(const Instruction &instruction, const Value *guardVariable) {
@@ -46,8 +35,9 @@ bool mayRelease(const Instruction &instruction, const Value *guardVariable) {
   });
 }
 
-Initialiser findInitialiser(BasicBlock &entry, const Value *guardVariable) {
-  Initialiser found;
+/// The code that the lane which has won the guard runs.
+Section findInitialiser(BasicBlock &entry, const Value *guardVariable) {
+  Section found;
   found.blocks.insert(&entry);
   for (size_t next = 0; next < found.blocks.size(); ++next) {
     BasicBlock *block = found.blocks[next];
@@ -61,54 +51,6 @@ Initialiser findInitialiser(BasicBlock &entry, const Value *guardVariable) {
     found.ends.push_back(block);
   }
   return found;
-}
-
-bool hasSideEntry(const Initialiser &initialiser) {
-  return any_of(drop_begin(initialiser.blocks), [&](BasicBlock *block) {
-    return !all_of(predecessors(block),
-                   [&](BasicBlock *before) { return initialiser.blocks.contains(before); });
-  });
-}
-
-/// For an initialiser that shares blocks with another. Values go through the stack first, so that
-/// either version can give them.
-Initialiser copyInitialiser(const Initialiser &original) {
-  SmallVector<Instruction *> crossing;
-  SmallVector<PHINode *> joins;
-  for (BasicBlock *block : original.blocks)
-    for (Instruction &value : *block) {
-      if (value.isUsedOutsideOfBlock(block) || any_of(value.users(), IsaPred<PHINode>))
-        crossing.push_back(&value);
-      if (auto *join = dyn_cast<PHINode>(&value))
-        joins.push_back(join);
-    }
-  for (Instruction *value : crossing)
-    DemoteRegToStack(*value);
-  for (PHINode *join : joins)
-    DemotePHIToStack(join);
-
-  Initialiser copy;
-  ValueToValueMapTy copies;
-  for (BasicBlock *block : original.blocks) {
-    BasicBlock *own = CloneBasicBlock(block, copies, "", block->getParent());
-    copies[block] = own;
-    copy.blocks.insert(own);
-    if (is_contained(original.ends, block))
-      copy.ends.push_back(own);
-  }
-  remapInstructionsInBlocks(copy.blocks.getArrayRef(), copies);
-  return copy;
-}
-
-/// The loop has put a join between some values and their uses.
-void repairDominance(Function &function) {
-  DominatorTree tree(function);
-  SmallVector<Instruction *> stranded;
-  for (Instruction &value : instructions(function))
-    if (any_of(value.uses(), [&](const Use &use) { return !tree.dominates(&value, use); }))
-      stranded.push_back(&value);
-  for (Instruction *value : stranded)
-    DemoteRegToStack(*value);
 }
 
 Value *isHeldByOwnWave(IRBuilder<> &builder, CallInst &acquire) {
@@ -138,20 +80,16 @@ void addRetryLoop(CallInst &acquire) {
                         ask->getSinglePredecessor()->getTerminator()->getIterator());
   BasicBlock *won = SplitEdge(ask, branch->getSuccessor(!winnerIsFirst)),
              *lost = SplitEdge(ask, branch->getSuccessor(winnerIsFirst));
-  Initialiser initialiser = findInitialiser(*won, getUnderlyingObject(acquire.getArgOperand(0)));
+  Section initialiser = findInitialiser(*won, getUnderlyingObject(acquire.getArgOperand(0)));
   if (initialiser.blocks.contains(ask))
     return trapIfHeld(acquire);
-  if (hasSideEntry(initialiser))
-    initialiser = copyInitialiser(initialiser);
+  closeSideEntries(initialiser);
 
   Function &function = *acquire.getFunction();
-  IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
-  Value *exitNumber = builder.CreateAlloca(builder.getInt32Ty());
-  builder.SetInsertPoint(ask->getSinglePredecessor()->getTerminator());
-  builder.CreateStore(builder.getInt32(0), exitNumber);
   BasicBlock *latch = BasicBlock::Create(function.getContext(), "", &function),
              *exit = BasicBlock::Create(function.getContext(), "", &function);
-  builder.SetInsertPoint(branch);
+  BasicBlock *before = ask->getSinglePredecessor();
+  IRBuilder<> builder(branch);
   Value *mustRetry = isHeldByOwnWave(builder, acquire);
   builder.CreateCondBr(builder.CreateOr(builder.CreateIsNull(&acquire), mustRetry), latch,
                        initialiser.blocks.front());
@@ -160,15 +98,7 @@ void addRetryLoop(CallInst &acquire) {
   Value *retrying =
       builder.CreateIntrinsic(builder.getInt64Ty(), Intrinsic::amdgcn_ballot, {mustRetry});
   builder.CreateCondBr(builder.CreateIsNull(retrying), exit, ask);
-  builder.SetInsertPoint(exit);
-  SwitchInst *resume =
-      builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), exitNumber), lost);
-  for (auto [number, end] : enumerate(initialiser.ends)) {
-    resume->addCase(builder.getInt32(number + 1), end->getSingleSuccessor());
-    IRBuilder<>(end->getTerminator()).CreateStore(builder.getInt32(number + 1), exitNumber);
-    end->getTerminator()->setSuccessor(0, latch);
-  }
-  repairDominance(function);
+  resumeAfterLoop(initialiser, {before, latch, exit}, *lost);
 }
 
 } // namespace

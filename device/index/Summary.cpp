@@ -138,7 +138,6 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   DenseSet<const Function *> eagerlyInlined = findEagerlyInlined(module);
 
   Summary summary{.sourceName = module.getSourceFileName(),
-                  .producer = producerOf(module),
                   .wholeImageReason = findWholeImageReason(module, used)};
   for (const GlobalValue *global : globals) {
     Symbol &symbol = summary.symbols.emplace_back();

@@ -175,8 +175,6 @@ struct Summary {
   std::vector<Structor> structors;
   std::vector<std::string> printfFormats;
   std::string sourceName;
-  /// The compiler that wrote it, from llvm.ident.
-  std::string producer;
   /// Why a program with this input cannot be sliced. Usually empty.
   std::string wholeImageReason;
   /// As in the module flag, such as 500. 0 if the input suits all versions.
@@ -194,9 +192,8 @@ struct Summary {
   auto sourceOrder() const { return std::pair(sourceFileName(), llvm::StringRef(sourceName)); }
 
   static void fields(auto &self, auto &visit) {
-    visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.producer,
-          self.wholeImageReason, self.codeObjectVersion, self.describesTypes, self.native,
-          self.nativeWaveSize);
+    visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.wholeImageReason,
+          self.codeObjectVersion, self.describesTypes, self.native, self.nativeWaveSize);
   }
 };
 

@@ -18,6 +18,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -159,7 +160,18 @@ private:
       addSelector(call, openmp::forkCapturedCount);
     } else if (entry.is(openmp::EntryPoint::StartsStaticLoop)) {
       addSelector(call, openmp::loopSchedule);
+    } else if (entry.is(openmp::EntryPoint::MakesTask)) {
+      // The function that destroys a task's copies reaches the runtime through memory.
+      symbol.callsUnknown |= mayHaveDestructors(call);
     }
+  }
+
+  static bool mayHaveDestructors(const CallBase &allocation) {
+    if (allocation.arg_size() <= openmp::taskFlags)
+      return true;
+    KnownBits flags = computeKnownBits(allocation.getArgOperand(openmp::taskFlags),
+                                       allocation.getModule()->getDataLayout());
+    return !(flags.Zero.getLimitedValue() & openmp::taskHasDestructors);
   }
 
   void addSelector(const CallBase &call, unsigned parameter) {

@@ -11,6 +11,7 @@
 #include "device/plan/Sharing.h"
 #include "device/plan/Costs.h"
 
+#include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -234,12 +235,20 @@ private:
     }
   }
 
+  /// A kernel that stays generic gets another wave for its main thread.
+  static uint32_t launchedSize(const Symbol &kernel) {
+    constexpr uint32_t widestWave = 64;
+    return kernel.executionMode == omp::OMP_TGT_EXEC_MODE_GENERIC
+               ? std::min<uint32_t>(kernel.workGroupSize + widestWave, amdgpu::largestWorkGroup)
+               : kernel.workGroupSize;
+  }
+
   void propagateWorkGroupSizes() {
     for (NodeId id : live) {
       const Symbol &symbol = program.symbol(id);
       // A kernel of another image may be handed the address of whatever is defined once.
       if (symbol.kind == Kind::Kernel && symbol.workGroupSize)
-        traits[id].workGroupSize = symbol.workGroupSize;
+        traits[id].workGroupSize = launchedSize(symbol);
       else if (symbol.kind == Kind::Kernel || traits[id].definedOnce)
         traits[id].workGroupSize = amdgpu::largestWorkGroup;
     }

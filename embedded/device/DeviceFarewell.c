@@ -6,7 +6,7 @@
 extern struct PrintMailbox __offlink_print_mailbox;
 
 __attribute__((constructor)) static void announce(void) {
-  __offlink_print_mailbox.hasFarewell = true;
+  openNotes(&__offlink_print_mailbox)->hasFarewell = true;
 }
 
 __attribute__((destructor(101))) static void leave(void) {

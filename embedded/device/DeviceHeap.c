@@ -1,95 +1,116 @@
-// malloc and free for OpenMP images. LLVM 19's never reuse memory, so a kernel that keeps calling a
-// function with a globalized variable runs off the end of the pool.
+// malloc and free for OpenMP images.
 //
-// Blocks come in eight sizes for each power of two. A freed block goes on a list for its size and
-// its lane, so that the lanes of a wave do not compete. No step takes a lock, which a wave could
-// not release while some of its lanes wait for it.
+// A block is cut from the pool at its exact size. Once freed, it goes on a list for its lane and
+// its range of sizes, of which each power of two has eight. No step takes a lock, which a wave
+// could not release while some of its lanes wait for it.
 //
-// The host gives all images one pool. The runtime's own heap takes it from the bottom, so this one
-// takes it from the top. The topmost word names the image that used it last; any other must then
-// forget its lists, and does so by starting a new era.
+// Up to LLVM 21, libomptarget gives all images one pool. The toolchain's runtime takes it from the
+// bottom, so this heap takes it from the top, where one word tells all images how much is cut.
+// Later releases give none, and an image has its own.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { lanes = 64, stepBits = 3, steps = 1 << stepBits };
-/// A list is one word. It says where its first block is, in units below the pool's top, in which
-/// era it was written, and how often, which tells a block that came back from one that never left.
-enum { placeBits = 30, eraBits = 18 };
-enum { isInside = 1 << 20 };
+/// A place counts units below the pool's top. A list is one word: the place of its first block, and
+/// how often it was written, which tells a block that came back from one that never left.
+enum { placeBits = 32, listCount = (placeBits - stepBits + 2) * steps };
 
 /// It precedes the caller's bytes, and its size is the unit of all blocks.
 struct __attribute__((aligned(16))) Block {
-  /// Or isInside, before aligned bytes within a larger block. `next` then is their offset in that.
-  uint64_t sizeNumber;
+  /// Or 0, before aligned bytes within a larger block. `next` then is their offset in that.
+  uint64_t units;
   /// The place of the next in its list, while it is free.
   uint64_t next;
 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the heap is one for the image.
-/// The host runtime fills it in.
-__attribute__((visibility("protected"))) extern struct {
+#if __clang_major__ < 22
+/// The host fills in the first, but only if the image has the second too.
+__attribute__((weak, used, visibility("protected"))) struct {
   struct Block *start;
   uint64_t bytes;
 } __omp_rtl_device_memory_pool;
+__attribute__((weak, used,
+               visibility("protected"))) uint64_t __omp_rtl_device_memory_pool_tracker[4];
+#define POOL_START __omp_rtl_device_memory_pool.start
+#define POOL_BYTES __omp_rtl_device_memory_pool.bytes
+#else
+static struct Block pool[(64 << 20) / sizeof(struct Block)];
+#define POOL_START pool
+#define POOL_BYTES sizeof pool
+#endif
 
-static uint64_t usedUnits, era;
-static uint64_t lists[(placeBits - stepBits + 2) * steps][lanes];
+static uint64_t lists[listCount][lanes];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
-static uint64_t lowBits(uint64_t word, unsigned count) { return word & ((1UL << count) - 1); }
+static uint64_t load(const uint64_t *word) {
+  return __scoped_atomic_load_n(word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+static void store(uint64_t *word, uint64_t value) {
+  __scoped_atomic_store_n(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
+  return __scoped_atomic_compare_exchange_n(word, seen, value, false, __ATOMIC_RELAXED,
+                                            __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+static uint64_t placeIn(uint64_t word) { return word & ((1UL << placeBits) - 1); }
 
 static uint64_t poolUnits(void) {
-  uint64_t units = __omp_rtl_device_memory_pool.bytes / sizeof(struct Block);
-  return units >> placeBits ? lowBits(~0UL, placeBits) : units;
+  uint64_t units = POOL_BYTES / sizeof(struct Block);
+  // This leaves room for `cut` to overshoot.
+  return __builtin_elementwise_min(units, 1UL << (placeBits - 2));
 }
 
-static struct Block *top(void) { return __omp_rtl_device_memory_pool.start + poolUnits() - 1; }
+static struct Block *top(void) { return POOL_START + poolUnits() - 1; }
 
-static uint64_t currentEra(void) {
-  uint64_t *lastUser = &top()->next;
-  if (__atomic_load_n(lastUser, __ATOMIC_ACQUIRE) != (uint64_t)&era) {
-    __atomic_fetch_add(&era, 1, __ATOMIC_RELAXED);
-    __atomic_store_n(lastUser, (uint64_t)&era, __ATOMIC_RELEASE);
+static bool replaceFirst(uint64_t *list, uint64_t *seen, uint64_t place) {
+  return replace(list, seen, ((*seen >> placeBits) + 1) << placeBits | placeIn(place));
+}
+
+/// Returns the place of the list's first block if that is large enough, or 0.
+static uint64_t take(uint64_t *list, uint64_t units) {
+  for (uint64_t seen = load(list); placeIn(seen);) {
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
+    uint64_t place = placeIn(seen);
+    struct Block *first = top() - place;
+    if (load(&first->units) < units)
+      break;
+    if (replaceFirst(list, &seen, load(&first->next)))
+      return place;
   }
-  return lowBits(__atomic_load_n(&era, __ATOMIC_RELAXED), eraBits);
+  return 0;
 }
 
-/// 0 if the list is empty.
-static uint64_t firstOf(uint64_t list, uint64_t now) {
-  return lowBits(list >> placeBits, eraBits) == now ? lowBits(list, placeBits) : 0;
-}
-
-static bool replaceFirst(uint64_t *list, uint64_t *seen, uint64_t place, uint64_t now) {
-  uint64_t writes = (*seen >> (placeBits + eraBits)) + 1;
-  uint64_t changed = (writes << eraBits | now) << placeBits | lowBits(place, placeBits);
-  return __atomic_compare_exchange_n(list, seen, changed, false, __ATOMIC_ACQ_REL,
-                                     __ATOMIC_ACQUIRE);
-}
-
-static uint64_t take(uint64_t *list, uint64_t now) {
-  uint64_t seen = __atomic_load_n(list, __ATOMIC_ACQUIRE), first;
-  while ((first = firstOf(seen, now)) &&
-         !replaceFirst(list, &seen, __atomic_load_n(&(top() - first)->next, __ATOMIC_RELAXED), now))
-    ;
-  return first;
-}
-
+/// Nothing clears the pool, so the count of cut units is valid only beside a mark. That depends on
+/// the pool's address, so that an earlier process cannot have left it.
 static uint64_t cut(uint64_t units) {
-  if (__atomic_load_n(&usedUnits, __ATOMIC_RELAXED) + units >= poolUnits())
+  uint64_t *count = &top()->next, seen = load(count);
+  uint64_t mark = ((uint64_t)count * 0x9e3779b97f4a7c15 | 1UL << 63) >> placeBits << placeBits;
+  while ((seen ^ mark) >> placeBits != 0 && !replace(count, &seen, mark))
+    ;
+  if (placeIn(load(count)) + units >= poolUnits())
     return 0;
-  uint64_t place = __atomic_add_fetch(&usedUnits, units, __ATOMIC_RELAXED);
-  return place < poolUnits() ? place : 0;
+  // Adding is far quicker under contention, but may overshoot. Only a small block cannot reach the
+  // mark that way, and what it wastes is at the pool's end.
+  enum { smallUnits = 256 };
+  if (units <= smallUnits) {
+    seen = __scoped_atomic_fetch_add(count, units, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    return seen - mark + units < poolUnits() ? seen - mark + units : 0;
+  }
+  for (seen = load(count); placeIn(seen) + units < poolUnits();)
+    if (replace(count, &seen, seen + units))
+      return placeIn(seen) + units;
+  return 0;
 }
 
-/// The number of the largest size that is no more than `units`.
-static unsigned numberOf(uint64_t units) {
+/// Each block on a later list is larger.
+static unsigned listFor(uint64_t units) {
   unsigned shift = 63 - __builtin_clzl(units | steps) - stepBits;
   return shift * steps + (units >> shift);
-}
-
-static uint64_t unitsOf(unsigned number) {
-  return number < steps ? number : (uint64_t)(steps + number % steps) << (number / steps - 1);
 }
 
 static unsigned ownLane(void) { return __builtin_amdgcn_workitem_id_x() % lanes; }
@@ -97,45 +118,37 @@ static unsigned ownLane(void) { return __builtin_amdgcn_workitem_id_x() % lanes;
 __attribute__((weak)) void *malloc(size_t bytes) {
   if (bytes >= poolUnits() * sizeof(struct Block))
     return NULL;
-  uint64_t units = 1 + (bytes + sizeof(struct Block) - 1) / sizeof(struct Block),
-           now = currentEra();
-  unsigned number = numberOf(units - 1) + 1;
-  uint64_t place = take(&lists[number][ownLane()], now);
-  if (!place)
-    place = cut(unitsOf(number));
-  // The pool is nearly used up. A block of the exact size may fit, or another lane have one.
-  if (!place) {
-    place = cut(units);
-    if (place)
-      number = numberOf(units);
-  }
-  for (unsigned list = number * lanes; !place && list < sizeof lists / sizeof **lists; ++list)
-    place = take(&lists[number = list / lanes][list % lanes], now);
-  if (!place)
-    return NULL;
-  struct Block *block = top() - place;
-  block->sizeNumber = number;
-  return block + 1;
+  uint64_t units = 1 + (bytes + sizeof(struct Block) - 1) / sizeof(struct Block), place = 0;
+  unsigned list = listFor(units);
+#pragma nounroll
+  for (unsigned larger = 0; !place && larger < 2; ++larger)
+    place = take(&lists[list + larger][ownLane()], units);
+  if (!place && (place = cut(units)))
+    store(&(top() - place)->units, units);
+  // The pool is used up, but another lane may have freed a block.
+  for (list *= lanes; !place && list < listCount * lanes; ++list)
+    place = take(&lists[list / lanes][list % lanes], units);
+  return place ? top() - place + 1 : NULL;
 }
 
 static struct Block *blockOf(void *bytes) {
   struct Block *block = (struct Block *)bytes - 1;
-  return block->sizeNumber == isInside ? (struct Block *)((char *)block - block->next) : block;
+  return load(&block->units) == 0 ? (struct Block *)((char *)block - block->next) : block;
 }
 
 __attribute__((weak)) void free(void *bytes) {
   if (!bytes)
     return;
   struct Block *block = blockOf(bytes);
-  // An image with the runtime's own heap may have allocated it.
+  // An image with another heap may have allocated it.
   uint64_t place = top() - block;
-  if (place > __atomic_load_n(&usedUnits, __ATOMIC_RELAXED))
+  if (place > placeIn(load(&top()->next)))
     return;
-  uint64_t *list = &lists[block->sizeNumber][ownLane()];
-  uint64_t now = currentEra(), seen = __atomic_load_n(list, __ATOMIC_RELAXED);
-  do
-    __atomic_store_n(&block->next, firstOf(seen, now), __ATOMIC_RELAXED);
-  while (!replaceFirst(list, &seen, place, now));
+  uint64_t *list = &lists[listFor(load(&block->units))][ownLane()], seen = load(list);
+  do {
+    store(&block->next, placeIn(seen));
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+  } while (!replaceFirst(list, &seen, place));
 }
 
 __attribute__((weak)) void *aligned_alloc(size_t alignment, size_t bytes) {
@@ -143,7 +156,7 @@ __attribute__((weak)) void *aligned_alloc(size_t alignment, size_t bytes) {
   char *start = isValid ? malloc(bytes + alignment) : NULL;
   char *aligned = start ? __builtin_align_up(start, alignment) : NULL;
   if (aligned != start)
-    ((struct Block *)aligned)[-1] = (struct Block){isInside, aligned - start};
+    ((struct Block *)aligned)[-1] = (struct Block){0, aligned - start};
   return aligned;
 }
 
@@ -161,7 +174,7 @@ __attribute__((weak)) void *realloc(void *old, size_t bytes) {
   if (!old)
     return malloc(bytes);
   struct Block *block = blockOf(old);
-  size_t room = (char *)(block + unitsOf(block->sizeNumber)) - (char *)old;
+  size_t room = (char *)(block + load(&block->units)) - (char *)old;
   void *moved = bytes <= room ? old : malloc(bytes);
   if (moved && moved != old) {
     __builtin_memcpy(moved, old, room);

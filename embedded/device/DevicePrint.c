@@ -116,7 +116,7 @@ static uint64_t fetchAndAdd(uint64_t *inDeviceMemory, uint64_t amount) {
 /// Nothing frees room in the image's own ring. A call that does not fit must claim none, so that a
 /// failed assertion's message still may.
 static bool appendEarly(bool isError, const char *format, struct Arguments arguments) {
-  __offlink_print_mailbox.earlyBuffer = &early.header;
+  openNotes(&__offlink_print_mailbox)->earlyBuffer = &early.header;
   uint64_t size = recordSize(format, arguments);
   if (fetchAndAdd(&earlyCounters.reserved, 0) + size <= earlyBufferSize &&
       tryWrite(&early.header, earlyBufferSize, fetchAndAdd(&earlyCounters.reserved, size),

@@ -3,7 +3,8 @@
 
 extern "C" {
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the library declares it so.
-extern void *stderr;
+extern void *stdout, *stderr;
+int rpc_fprintf(void *stream, const char *format, void *arguments, size_t bytes);
 int fprintf(void *stream, const char *format, ...);
 }
 
@@ -13,3 +14,8 @@ SUPPLIED void __offlink_report(const char *format, uint64_t a, uint64_t b, uint6
 }
 
 SUPPLIED void __offlink_stop() { __builtin_trap(); }
+
+/// What clang 19 turns printf into. The arguments are laid out like a structure.
+SUPPLIED int __llvm_omp_vprintf(const char *format, void *arguments, uint32_t bytes) {
+  return rpc_fprintf(stdout, format, arguments, bytes);
+}

@@ -23,12 +23,31 @@ constexpr StringLiteral origin = "offlink's device printf";
 
 bool isOpenMP(const TargetGroup &group) { return group.kinds.contains(OffloadKind::OpenMP); }
 
-/// Other names contain this one, so the text alone does not tell.
-bool callsVariadicPrint(const GroupMember &member) {
-  return member.contents.contains(openmp::variadicPrintFunction) &&
-         any_of(readSymbols(member.contents), [](const Symbol &symbol) {
-           return !symbol.defined && symbol.name == openmp::variadicPrintFunction;
+/// Searching for the name as plain text first saves parsing most inputs.
+bool hasSymbol(const GroupMember &member, StringRef name, bool defined) {
+  return member.contents.contains(name) &&
+         any_of(skimSymbols(member.contents), [&](const Symbol &symbol) {
+           return symbol.defined == defined && symbol.name == name;
          });
+}
+
+/// glibc's headers turn some of these into others.
+bool callsVariadicPrint(const GroupMember &member) {
+  const StringRef names[] = {openmp::variadicPrintFunction,
+                             openmp::libcVariadicPrintFunction,
+                             "vfprintf",
+                             "__printf_chk",
+                             "__vfprintf_chk",
+                             "puts",
+                             "putchar",
+                             "putc"};
+  return any_of(names, [&](StringRef name) { return hasSymbol(member, name, /*defined=*/false); });
+}
+
+bool definesLibcPrinting(const TargetGroup &group) {
+  return any_of(group.members, [](const GroupMember &member) {
+    return hasSymbol(member, "fprintf", /*defined=*/true);
+  });
 }
 
 /// -fopenmp-target-debug makes the runtime itself print. The first definition of its flag counts.
@@ -58,7 +77,11 @@ Need needOf(const TargetGroup &group) {
             member.contents.contains(openmp::assertFunction) ||
             member.contents.contains(embedded::reportFunction) || callsVariadicPrint(member));
   };
-  return any_of(group.members, prints) || debugsRuntime(group) ? Need::Printing : Need::Silence;
+  if (any_of(group.members, prints))
+    return Need::Printing;
+  if (group.hasOwnRuntime())
+    return Need::Nothing;
+  return debugsRuntime(group) ? Need::Printing : Need::Silence;
 }
 
 bool hasDestructors(const TargetGroup &group) {
@@ -77,11 +100,26 @@ StringRef defineMailbox(const Triple &triple, BumpPtrAllocator &storage) {
     module.setDataLayout(std::unique_ptr<TargetMachine>(
                              target->createTargetMachine(module.getTargetTriple(), "", "", {}, {}))
                              ->createDataLayout());
-  Type *words = ArrayType::get(Type::getInt64Ty(context), embedded::printMailboxWords);
+  Type *word = Type::getInt64Ty(context);
+  // On AMDGPU the symbol names only the end of a variable, which begins with the PrintNotes.
+  unsigned before = triple.isAMDGCN() ? embedded::printNotesWords : 0;
+  Type *words = ArrayType::get(word, before + embedded::printMailboxWords);
   auto *variable = new GlobalVariable(module, words, false, GlobalValue::ExternalLinkage,
-                                      Constant::getNullValue(words), embedded::printMailbox);
-  variable->setVisibility(GlobalValue::ProtectedVisibility);
+                                      Constant::getNullValue(words));
   variable->setExternallyInitialized(true);
+  GlobalValue *mailbox = variable;
+  if (before != 0) {
+    // An alias has its own size only if what it points into is private.
+    variable->setLinkage(GlobalValue::PrivateLinkage);
+    variable->setName("notes_and_mailbox");
+    mailbox = GlobalAlias::create(
+        ArrayType::get(word, embedded::printMailboxWords), variable->getAddressSpace(),
+        GlobalValue::ExternalLinkage, "",
+        ConstantExpr::getInBoundsGetElementPtr(word, variable, ConstantInt::get(word, before)),
+        &module);
+  }
+  mailbox->setName(embedded::printMailbox);
+  mailbox->setVisibility(GlobalValue::ProtectedVisibility);
 
   std::string bitcode;
   raw_string_ostream stream(bitcode);
@@ -91,21 +129,22 @@ StringRef defineMailbox(const Triple &triple, BumpPtrAllocator &storage) {
 
 } // namespace
 
-// Searching for the name as plain text saves parsing the bitcode.
 bool lacksLibc(const TargetGroup &group) {
   auto runtime = find_if(group.members, std::mem_fn(&GroupMember::isOpenMPRuntime));
   if (!isOpenMP(group) || !group.target.triple.isAMDGCN() || runtime == group.members.end())
     return false;
-  auto onlyRuntimeMentions = [&](StringRef name) {
-    return runtime->contents.contains(name) && all_of(group.members, [&](const GroupMember &other) {
-             return other.isOpenMPRuntime() || !other.contents.contains(name);
-           });
+  auto othersMention = [&](StringRef name) {
+    return any_of(group.members, [&](const GroupMember &other) {
+      return !other.isOpenMPRuntime() && !other.isSupport && other.contents.contains(name);
+    });
   };
+  if (group.hasOwnRuntime())
+    return !othersMention(openmp::libcPrintFunction) && !definesLibcPrinting(group);
   if (runtime->contents.contains(openmp::libcPrintFunction))
-    return onlyRuntimeMentions(openmp::libcPrintFunction);
-  // An unknown runtime may define this function itself.
-  return openmp::isKnownRuntimeProducer(runtime->contents) &&
-         onlyRuntimeMentions(openmp::libcVariadicPrintFunction);
+    return !othersMention(openmp::libcPrintFunction);
+  // A runtime that was built for no C library defines this itself.
+  return hasSymbol(*runtime, openmp::libcVariadicPrintFunction, /*defined=*/false) &&
+         !othersMention(openmp::libcVariadicPrintFunction);
 }
 
 Printing addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator &storage) {

@@ -181,7 +181,7 @@ bool isChosen(const TargetId &target, const TargetChoice &choice) {
 } // namespace
 
 bool GroupMember::isOpenMPRuntime() const {
-  return StringRef(origin).contains(release::hostRuntimeArchive) ||
+  return origin == ownRuntimeOrigin || StringRef(origin).contains(release::hostRuntimeArchive) ||
          StringRef(origin).contains(("lib" + release::deviceRuntimeLibrary + ".a(").str());
 }
 

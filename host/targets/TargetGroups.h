@@ -8,6 +8,8 @@
 
 namespace offlink::host {
 
+constexpr llvm::StringLiteral ownRuntimeOrigin = "offlink's OpenMP runtime";
+
 struct GroupMember {
   std::string origin;
   llvm::StringRef contents;
@@ -17,7 +19,7 @@ struct GroupMember {
   /// It is from offlink's support library.
   bool isSupport = false;
 
-  /// Whether it is from the archive in which LLVM 19 ships its OpenMP device runtime.
+  /// Whether it is offlink's OpenMP device runtime, or from the archive of the toolchain's.
   bool isOpenMPRuntime() const;
   /// For bitcode that the old HIP driver has put in a temporary file.
   void nameAfterSource();
@@ -29,6 +31,12 @@ struct TargetGroup {
   /// The runtimes that will load the image.
   std::set<OffloadKind> kinds;
   std::vector<GroupMember> members;
+  /// Whose OpenMP device runtime it has, and why. Both are empty unless it is an OpenMP image.
+  struct RuntimeChoice {
+    std::string owner, reason;
+  } runtimeChoice;
+
+  bool hasOwnRuntime() const { return runtimeChoice.owner == "offlink"; }
 };
 
 struct TargetChoice {

@@ -1,7 +1,7 @@
 // Kernels in two files share the ROCm device libraries' functions and their constant tables. The
 // host's C library gives the answers.
 
-// REQUIRES: own-openmp-runtime
+// REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2
 // RUN: %{as-hip-with-device-libs} -O2

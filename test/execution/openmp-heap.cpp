@@ -1,7 +1,7 @@
 // The heap reuses what many lanes and waves free, and a lone thread's globalized variables are
 // apart.
 
-// REQUIRES: own-openmp-runtime
+// REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: export WAYS="whole sliced" LIBOMPTARGET_HEAP_SIZE=4000000
 // RUN: %{as-openmp} -O2

@@ -4,7 +4,7 @@
 // RUN: %{prepare}
 // RUN: %{as-hip} -O2 -DSTACK_BYTES=8192
 // The OpenMP runtime that the tests derive for later releases has no heap, which this needs.
-// RUN: %if own-openmp-runtime %{ %{as-openmp} -O2 %}
+// RUN: %{as-openmp} -O2
 
 //--- shape.h
 #include "offload.h"

@@ -71,6 +71,8 @@ private:
     text("triple", target.target.triple.str());
     text("format", target.description.format);
     json.attribute("bytes", target.image.contents->getBufferSize());
+    text("openmpRuntime", target.openMPRuntime);
+    text("openmpRuntimeReason", target.whyThatRuntime);
     writeMembers(target.members);
     json.attribute("supplied", json::Array(map_range(target.image.supplied, [](StringRef name) {
                      return jsonText(demangled(name));

@@ -27,7 +27,10 @@ StringRef modeName(device::OpenMPMode mode) {
 
 Expected<TargetReport> describeTarget(const device::ImageRequest &request,
                                       const device::Image &image) {
-  TargetReport report{request.target, image};
+  TargetReport report{.target = request.target,
+                      .image = image,
+                      .openMPRuntime = request.openMPRuntime,
+                      .whyThatRuntime = request.whyThatRuntime};
   if (Error error = describeImage(image.contents->getBuffer()).moveInto(report.description))
     return error;
   giveShortNames(report.description.kernels);

@@ -22,6 +22,8 @@ struct TargetReport {
   std::vector<const device::KernelFacts *> facts;
   /// The archive members that only device code needed.
   std::vector<MemberReport> members;
+  /// Empty unless it is an OpenMP image.
+  llvm::StringRef openMPRuntime, whyThatRuntime;
 };
 
 struct Report {

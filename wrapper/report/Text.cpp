@@ -59,6 +59,9 @@ private:
     printKernelTable(out, target.description.kernels, Names::Short);
     for (const device::Replan &replan : target.image.replans)
       out << "\nReplanned: " << printable(replan.describe()) << '\n';
+    if (!target.openMPRuntime.empty())
+      out << "\nOpenMP runtime: " << target.openMPRuntime << ", as "
+          << printable(target.whyThatRuntime) << '\n';
     if (!target.image.supplied.empty())
       out << "\nSupplied by offlink: " << join(map_range(target.image.supplied, demangled), ", ")
           << '\n';

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] [ONLY_SLICED=1] [RUN_FLAGS=...]
+# usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] [ONLY_SLICED=1] [NO_STOCK=1] [RUN_FLAGS=...]
 #        three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
@@ -21,6 +21,7 @@ for source in *.cpp; do
 done
 
 ways=${WAYS-stock whole sliced 1}
+[ -z "${NO_STOCK:-}" ] || ways=${ways#stock}
 plugin=plugin
 [ -z "${SEPARATE:-}" ] || plugin=
 # The stock wrapper crashes on -O0, and -x would take the objects for sources.

@@ -1,0 +1,17 @@
+// What the link may know about the kernels that a copy of the runtime serves. Each constant has the
+// value that is always safe, and device/cut/RuntimeFacts.cpp replaces those that it can prove.
+#pragma once
+
+// They are weak so that the compiler leaves their loads in place.
+extern "C" {
+/// A parallel region may start inside another.
+[[gnu::weak]] extern const int __offlink_may_nest = 1;
+/// An SPMD kernel may run a region with fewer threads than its work-group has.
+[[gnu::weak]] extern const int __offlink_may_shrink_teams = 1;
+/// A thread may need a Task of its own.
+[[gnu::weak]] extern const int __offlink_may_keep_tasks = 1;
+/// Code outside every parallel region may ask for something that depends on its being there.
+[[gnu::weak]] extern const int __offlink_may_ask_outside = 1;
+/// The code object version is at least 5.
+[[gnu::weak]] extern const int __offlink_has_hidden_sizes = 0;
+}
