@@ -148,8 +148,12 @@ class Bench:
     def driver(self, language: str, device_libraries: bool) -> list[str]:
         command = [self.clang, f"--offload-arch={self.arch}", "-Wno-unused-command-line-argument",
                    f"-I{TESTS}/Inputs", f"-I{ROOT}/test/Inputs", *self.flags]
+        # The build makes this only where clang finds no ROCm.
+        default_rocm = self.prefix / "share" / "offlink" / "system-rocm"
         if not device_libraries:
             command.append("-nogpulib")
+        elif default_rocm.is_dir() and not any("--rocm-" in flag for flag in self.flags):
+            command.append(f"--rocm-path={default_rocm}")
         if language == "openmp":
             return [*command, "-fopenmp",
                     f"-Wl,-rpath,{Path(self.clang).resolve().parent.parent}/lib"]

@@ -13,6 +13,7 @@
 #include "device/compile/Optimize.h"
 #include "device/compile/SpmdGuards.h"
 #include "device/index/Globalize.h"
+#include "device/index/Unsliceable.h"
 #include "device/support/Serial.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -126,7 +127,16 @@ private:
     return functions;
   }
 
+  /// The symbol of an alias has its own size only if its variable is private, as it was in the
+  /// input.
+  void hideAliasedVariables() {
+    for (GlobalAlias &alias : slice->aliases())
+      if (!job.settings.wholeImage && isOnlyWayIn(alias))
+        alias.getAliaseeObject()->setLinkage(GlobalValue::PrivateLinkage);
+  }
+
   Error generateWithGuards() {
+    hideAliasedVariables();
     if (!machine.getTargetTriple().isAMDGCN())
       return generate();
     // The back end lowers LDS again, and would raise the alignment of what has its address.

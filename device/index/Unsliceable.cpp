@@ -35,10 +35,22 @@ bool hasOffset(const GlobalAlias &alias) {
   return !isa<GlobalValue>(alias.getAliasee()->stripPointerCasts());
 }
 
+bool isOnlyWayIn(const GlobalAlias &alias) {
+  const auto *variable = dyn_cast_or_null<GlobalVariable>(alias.getAliaseeObject());
+  if (!variable || variable->isConstant() || !hasOffset(alias))
+    return false;
+  variable->removeDeadConstantUsers();
+  return variable->hasOneUse() && alias.getAliasee()->hasOneUse();
+}
+
 std::string findWholeImageReason(const Module &module, ArrayRef<GlobalValue *> used) {
   if (!module.getModuleInlineAsm().empty())
     return "module-level assembly";
-  if (any_of(module.aliases(), hasOffset))
+  // A slice would take such an alias and its variable for two objects.
+  if (any_of(module.aliases(), [](const GlobalAlias &alias) {
+        return hasOffset(alias) &&
+               !(isOnlyWayIn(alias) && alias.getAliaseeObject()->hasPrivateLinkage());
+      }))
     return "an alias of a part of a variable";
   bool isAmdgpu = Triple(module.getTargetTriple()).isAMDGPU();
   for (const Function &function : module) {

@@ -41,7 +41,7 @@ static struct Block pool[(64 << 20) / sizeof(struct Block)];
 #define POOL_BYTES sizeof pool
 #endif
 
-static uint64_t lists[listCount][lanes];
+static uint64_t isPoolMarked, lists[listCount][lanes];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static uint64_t load(const uint64_t *word) {
@@ -62,7 +62,7 @@ static uint64_t placeIn(uint64_t word) { return word & ((1UL << placeBits) - 1);
 static uint64_t poolUnits(void) {
   uint64_t units = POOL_BYTES / sizeof(struct Block);
   // This leaves room for `cut` to overshoot.
-  return __builtin_elementwise_min(units, 1UL << (placeBits - 2));
+  return __builtin_elementwise_min(units, (uint64_t)1 << (placeBits - 2));
 }
 
 static struct Block *top(void) { return POOL_START + poolUnits() - 1; }
@@ -85,13 +85,27 @@ static uint64_t take(uint64_t *list, uint64_t units) {
   return 0;
 }
 
-/// Nothing clears the pool, so the count of cut units is valid only beside a mark. That depends on
-/// the pool's address, so that an earlier process cannot have left it.
-static uint64_t cut(uint64_t units) {
-  uint64_t *count = &top()->next, seen = load(count);
+/// Nothing clears the pool, so its count of cut units is valid only beside a mark. That depends on
+/// the pool's address, so that an earlier process is most unlikely to have left it.
+static void markPool(uint64_t *count) {
   uint64_t mark = ((uint64_t)count * 0x9e3779b97f4a7c15 | 1UL << 63) >> placeBits << placeBits;
+  if (load(&isPoolMarked)) {
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
+    return;
+  }
+  // An XOR with 0 tells the sanitizer that the word may be unwritten. With a 0 that the compiler
+  // can see, it would become a load.
+  uint64_t zero = POOL_BYTES >> 63;
+  uint64_t seen = __scoped_atomic_fetch_xor(count, zero, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   while ((seen ^ mark) >> placeBits != 0 && !replace(count, &seen, mark))
     ;
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+  store(&isPoolMarked, true);
+}
+
+static uint64_t cut(uint64_t units) {
+  uint64_t *count = &top()->next, seen = 0;
+  markPool(count);
   if (placeIn(load(count)) + units >= poolUnits())
     return 0;
   // Adding is far quicker under contention, but may overshoot. Only a small block cannot reach the
@@ -99,7 +113,7 @@ static uint64_t cut(uint64_t units) {
   enum { smallUnits = 256 };
   if (units <= smallUnits) {
     seen = __scoped_atomic_fetch_add(count, units, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-    return seen - mark + units < poolUnits() ? seen - mark + units : 0;
+    return placeIn(seen) + units < poolUnits() ? placeIn(seen) + units : 0;
   }
   for (seen = load(count); placeIn(seen) + units < poolUnits();)
     if (replace(count, &seen, seen + units))

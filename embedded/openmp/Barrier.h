@@ -15,8 +15,10 @@ INLINED void waitForWaves(uint32_t waves) {
     uint32_t ticket = gpu::add<gpu::inTeam>(&barrierCounter, 1U);
     if (ticket % oneBarrier + 1 == waves)
       gpu::add<gpu::inTeam>(&barrierCounter, oneBarrier - waves);
-    while (gpu::load<gpu::inTeam>(&barrierCounter) >> halfBits == ticket >> halfBits)
-      gpu::pause();
+    else
+      do
+        gpu::pause();
+      while (gpu::load<gpu::inTeam>(&barrierCounter) >> halfBits == ticket >> halfBits);
   }
   gpu::syncWave();
   gpu::acquireFromTeam();

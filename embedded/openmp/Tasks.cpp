@@ -72,14 +72,14 @@ using Duplicate = void (*)(TaskRecord *copy, TaskRecord *pattern, int32_t isLast
 /// The bounds lie in the pattern, and so at the same place in each copy.
 INLINED void runLoop(TaskRecord *pattern, uint64_t *lower, uint64_t *upper, Division division,
                      uint64_t amount, bool isStrict, Duplicate duplicate) {
-  uint64_t trips = __builtin_elementwise_max(static_cast<int64_t>(*upper - *lower + 1), 0L);
-  amount = __builtin_elementwise_max(amount, 1UL);
+  uint64_t trips = __builtin_elementwise_max(static_cast<int64_t>(*upper - *lower + 1), int64_t(0));
+  amount = __builtin_elementwise_max(amount, uint64_t(1));
   bool hasExactSize = isStrict && division == Division::ByGrainSize;
   uint64_t tasks = division == Division::None          ? 1
                    : division == Division::ByTaskCount ? amount
                    : hasExactSize                      ? (trips + amount - 1) / amount
                                                        : trips / amount;
-  tasks = __builtin_elementwise_min(__builtin_elementwise_max(tasks, 1UL), trips);
+  tasks = __builtin_elementwise_min(__builtin_elementwise_max(tasks, uint64_t(1)), trips);
   const Header &header = headerOf(pattern);
   for (uint64_t first = *lower; tasks > 0; --tasks) {
     uint64_t size =

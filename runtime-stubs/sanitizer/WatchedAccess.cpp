@@ -146,6 +146,11 @@ void WatchedWave::Access::store(const Transfer &transfer, const Places &places) 
   }
 }
 
+/// With 0, this is how a program accepts a word that may be unwritten.
+static bool isExclusiveOr(const auto &instruction) {
+  return instruction.atomic.update(0b0011, 0b0101, 0) == 0b0110;
+}
+
 /// Lanes with one address take turns, so each sees what those before it will have left there.
 void WatchedWave::Access::update(const Transfer &transfer, const Places &places) {
   SmallDenseMap<const std::byte *, uint64_t, 2 * maxWaveSize> values;
@@ -160,6 +165,8 @@ void WatchedWave::Access::update(const Transfer &transfer, const Places &places)
     if (isFirst)
       std::memcpy(&entry->second, spot.bytes, instruction.width.bytes);
     uint64_t old = entry->second, difference = joined(readDifferences(spot));
+    if (joined(argument(transfer.firstRegister, lane, false)) == 0 && isExclusiveOr(instruction))
+      difference = 0;
     auto apply = [&](bool toTwin) {
       auto valueOf = [&](unsigned first) {
         return joined(argument(first, lane, false)) ^
