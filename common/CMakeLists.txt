@@ -26,7 +26,8 @@ add_library(offlink-common STATIC
   format/OffloadBinary.cpp
   format/Symbols.cpp
   ir/Captures.cpp
-  ir/PrivateReferences.cpp)
+  ir/PrivateReferences.cpp
+  ir/SharedParameters.cpp)
 target_link_libraries(offlink-common PUBLIC offlink-llvm)
 target_precompile_headers(offlink-common PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/Module.h> <llvm/Object/ELF.h> <llvm/TargetParser/Triple.h> <map>)

@@ -2,6 +2,7 @@
 
 #include "common/LlvmRelease.h"
 #include "common/ir/PrivateReferences.h"
+#include "common/ir/SharedParameters.h"
 #include "plugin/ConstantMemory.h"
 #include "plugin/Delegate.h"
 #include "plugin/UsersRocm.h"
@@ -27,9 +28,10 @@ template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInf
   }
 };
 
-/// The link does this too, but by then the optimiser may have dropped stores that did not fit.
+/// The link does these too, but by then the optimiser may have acted on the faults.
 bool repairOpenMP(Module &module, ModuleAnalysisManager &) {
-  return enlargePrivateReferences(module);
+  bool changed = letSharedVariablesAlias(module);
+  return enlargePrivateReferences(module) || changed;
 }
 
 void addSteps(PassBuilder &builder) {

@@ -8,6 +8,9 @@ namespace offlink::openmp {
 /// A target region's kernel is named "__omp_offloading_DEVICE_INODE_FUNCTION_lLINE[_REPEAT]".
 constexpr llvm::StringLiteral regionPrefix = "__omp_offloading_";
 
+/// With -g, the body of a kernel or region is a function that has this in its name.
+constexpr llvm::StringLiteral debugBodyMark = "_debug__";
+
 /// A kernel's environments have the kernel's name, followed by these.
 constexpr llvm::StringLiteral kernelEnvironmentSuffix = "_kernel_environment",
                               dynamicEnvironmentSuffix = "_dynamic_environment";

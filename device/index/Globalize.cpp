@@ -213,7 +213,9 @@ void replaceByFlat(Instruction &address, Value &flat) {
 
 /// A kernel may allocate only once the runtime has let its main thread through. Null in doubt.
 BasicBlock *startOfUserCode(Function &function) {
-  if (!function.hasFnAttribute(openmp::kernelAttribute))
+  // With -g, the kernel's body is a function of its own.
+  if (!function.hasFnAttribute(openmp::kernelAttribute) &&
+      callsIn(function, [](StringRef name) { return name == openmp::initializeKernel; }).empty())
     return &function.getEntryBlock();
   Instruction *branch = function.getEntryBlock().getTerminator();
   bool isConditional = branch->getNumSuccessors() == 2 && !isa<SwitchInst>(branch);

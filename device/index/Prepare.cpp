@@ -2,6 +2,7 @@
 
 #include "common/abi/OpenMP.h"
 #include "common/ir/PrivateReferences.h"
+#include "common/ir/SharedParameters.h"
 #include "device/index/Globalize.h"
 #include "device/index/LaneTurns.h"
 #include "device/index/LastPrivate.h"
@@ -43,6 +44,7 @@ void prepareModule(Module &input) {
   demoteConstructorKernels(input);
   dropStrayLocations(input);
   enlargePrivateReferences(input);
+  letSharedVariablesAlias(input);
   globalizeSharedObjects(input);
   Triple triple(input.getTargetTriple());
   if (triple.isAMDGCN() || triple.isNVPTX())

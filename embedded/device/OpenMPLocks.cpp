@@ -55,7 +55,7 @@ INLINED void set(Lock *lock, bool mayNest) {
     if ((seen >> countBits) / gpu::waveSize() == self() / gpu::waveSize())
       fail(
           "offlink: thread %lu waits for an OpenMP lock that thread %lu of its wave holds; set and "
-          "unset the lock in one function\n",
+          "unset it in one function, under one condition and with no barrier between\n",
           gpu::thread(), (seen >> countBits) % (1 << threadBits));
 }
 

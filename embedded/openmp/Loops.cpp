@@ -25,28 +25,30 @@ template <class Count> struct Deal {
   bool hasLast;
 };
 
+/// Its stride only just passes the loop's end, as the compiler's sum may not overflow.
+template <class Count> INLINED Deal<Count> onlyChunk(Count trips, Count first, Count size) {
+  return {first, size, __builtin_elementwise_max(trips - first, Count(1)),
+          size != 0 && first + size == trips};
+}
+
 template <class Count> INLINED Deal<Count> dealBlocks(Count trips, Share share) {
   Count size = trips / share.count, longer = trips % share.count;
   Count first = share.number * size + __builtin_elementwise_min(Count(share.number), longer);
-  size += share.number < longer;
-  return {first, size, trips, size != 0 && first + size == trips};
+  return onlyChunk(trips, first, size + (share.number < longer));
 }
 
 template <class Count> INLINED Deal<Count> dealChunks(Count trips, Count size, Share share) {
   bool hasLast = (trips - 1) / size % share.count == share.number;
   // Products with a large chunk could overflow. The usual sizes are known to be small.
   if (size > gpu::mostThreads && (trips - 1) / size < share.count) {
-    if (share.number > (trips - 1) / size)
-      return {trips, 0, trips, false};
-    Count first = share.number * size;
-    return {first, __builtin_elementwise_min(size, trips - first), trips, hasLast};
+    Count first = share.number > (trips - 1) / size ? trips : share.number * size;
+    return onlyChunk(trips, first, __builtin_elementwise_min(size, trips - first));
   }
   return {share.number * size, size, share.count * size, hasLast};
 }
 
 template <class Count> INLINED Deal<Count> dealAllToFirst(Count trips, Share share) {
-  return share.number == 0 ? Deal<Count>{0, trips, trips, true}
-                           : Deal<Count>{trips, 0, trips, false};
+  return share.number == 0 ? onlyChunk<Count>(trips, 0, trips) : onlyChunk<Count>(trips, trips, 0);
 }
 
 template <class Count> INLINED Count validChunk(Count chunk) {

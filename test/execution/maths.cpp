@@ -4,7 +4,7 @@
 // REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2
-// RUN: %{as-hip-with-device-libs} -O2
+// RUN: %{as-hip-with-device-libs} -O2 -mcode-object-version=5
 
 //--- compare.h
 #include "offload.h"

@@ -26,7 +26,7 @@ KERNEL(reuse) {
   return sum;
 }
 
-KERNEL(exhausted) { return opaque(malloc(5000000)) == nullptr; }
+KERNEL(exhausted) { return opaque(malloc(70000000)) == nullptr; }
 
 KERNEL(nearlyAll) {
   void *most = lane == 0 ? opaque(malloc(1100000)) : nullptr;

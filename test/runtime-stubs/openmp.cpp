@@ -1,6 +1,6 @@
 // libomptarget runs on the stand-in HSA, and nothing falls back to the host.
 
-// RUN: %{setup} && %{omp} -O2 %s -o test
+// RUN: %{setup} && %{omp} %{offlink} -O2 %s -o test
 // RUN: env OMP_TARGET_OFFLOAD=disabled offlink run --stats ./test 2>&1 | FileCheck %s
 // CHECK: on the device: 1, sum: 1048576, from four threads: 6
 // CHECK: total: 6 launches
@@ -11,7 +11,7 @@
 // RUN: env HSA_XNACK=1 offlink run ./test unmapped | FileCheck %s --check-prefix=XNACK
 // XNACK: read 4
 
-// RUN: %{omp-noarch} --offload-arch=gfx906 -O2 %s -o other
+// RUN: %{omp-noarch} %{offlink} --offload-arch=gfx906 -O2 %s -o other
 // RUN: not sh -c 'offlink run ./other || false' 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER-NOT: on the device
 // OTHER: error: the program has no image for {{.*}} (the interpreter has gfx90a, gfx942, gfx1100)

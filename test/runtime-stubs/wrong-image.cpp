@@ -2,7 +2,7 @@
 
 // RUN: %{setup}
 // RUN: %{hip} -O2 -x hip %s -lamdhip64 -o hip
-// RUN: %{omp} -O2 %s -o openmp
+// RUN: %{omp} %{offlink} -O2 %s -o openmp
 // DEFINE: %{each} = for program in hip openmp; do
 // DEFINE: %{spoil} = %{each} %{python} %S/Inputs/spoil.py $program wrong victim
 // DEFINE: %{expect} = && not offlink run ./wrong 2>&1 | FileCheck %s --check-prefix
