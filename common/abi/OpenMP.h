@@ -85,6 +85,9 @@ constexpr unsigned taskFlags = 2, taskHasDestructors = 8;
 constexpr llvm::StringLiteral copyPrivate = "__kmpc_copyprivate";
 constexpr unsigned copyPrivateList = 3;
 
+/// A reduction's helper that has a barrier. offlink's runtime calls it only for the threads of a
+/// region, although the reduction over teams is given one too.
+constexpr llvm::StringLiteral gatherHelperPrefix = "_omp_reduction_inter_warp_copy_func";
 /// Waits for the whole work-group.
 constexpr llvm::StringLiteral spmdBarrier = "__kmpc_barrier_simple_spmd";
 /// The lanes of a wave that run a call, and a point at which they meet again.

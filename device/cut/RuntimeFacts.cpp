@@ -141,6 +141,11 @@ private:
     });
   }
 
+  bool isGatherHelper(Edge edge) const {
+    return edge.use == Use::Callback &&
+           StringRef(program.symbol(edge.target).name).starts_with(openmp::gatherHelperPrefix);
+  }
+
   /// Follows the kernels' sequential parts.
   bool mayAskOutsideRegions() const {
     SetVector<NodeId> reached(slice.defined.begin(), slice.defined.end());
@@ -152,7 +157,7 @@ private:
         return true;
       if (!node.inRuntime)
         for (Edge edge : node.edges)
-          if (edge.use != Use::Region)
+          if (edge.use != Use::Region && !isGatherHelper(edge))
             reached.insert(edge.target);
     }
     return false;

@@ -89,6 +89,14 @@ INLINED uint32_t readInOwnHalf(uint32_t value, uint32_t lane) {
                                       static_cast<int>(value));
 }
 
+INLINED uint32_t readAboveInOwnHalf(uint32_t value, uint32_t distance) {
+  uint32_t ownAddress = thread() * sizeof value;
+  // Otherwise each distance keeps a register of its own, throughout an enclosing loop.
+  __asm__ volatile("" : "+v"(ownAddress));
+  return __builtin_amdgcn_ds_bpermute(static_cast<int>(ownAddress + distance * sizeof value),
+                                      static_cast<int>(value));
+}
+
 /// All lanes must name the same one.
 INLINED uint32_t readFromLane(uint32_t value, uint32_t lane) {
   return __builtin_amdgcn_readlane(static_cast<int>(value), static_cast<int>(lane));

@@ -4,10 +4,10 @@
 
 namespace {
 
-/// Each lane fetches the list from `distance` lanes up. If `place` is less than that, the lane
-/// combines it with its own, and otherwise takes it for its own.
+/// Each lane fetches the list from `distance` lanes up, and combines it with its own. With
+/// `someLanes`, a lane whose `place` is not less than that takes it for its own instead.
 using Shuffle = void (*)(void *list, int16_t place, int16_t distance, int16_t method);
-constexpr int16_t contiguousLanes = 1;
+constexpr int16_t allLanes = 0, someLanes = 1;
 /// Gives thread N the list of the first lane of wave N. The whole team calls it.
 using Gather = void (*)(void *list, int32_t waves);
 using Transfer = void (*)(void *buffer, uint32_t slot, void *list);
@@ -17,13 +17,30 @@ constexpr uint32_t halfWave = 32;
 /// Leaves the first of `count` neighbouring lanes with the result.
 INLINED void reduceHalfWave(void *list, Shuffle shuffle, uint32_t count) {
   for (; count > 1; count -= count / 2)
-    shuffle(list, gpu::lane() % halfWave, count / 2, contiguousLanes);
+    shuffle(list, gpu::lane() % halfWave, count / 2, someLanes);
+}
+
+/// Leaves the first lane of each wave with its result.
+INLINED void reduceWaves(void *list, Shuffle shuffle, uint32_t threads) {
+  if (threads % gpu::waveSize() == 0) {
+    for (uint32_t distance = halfWave / 2; distance > 0; distance /= 2)
+      shuffle(list, 0, distance, allLanes);
+    if (gpu::waveSize() > halfWave)
+      shuffle(list, 0, halfWave, allLanes);
+    return;
+  }
+  uint32_t thread = gpu::thread();
+  reduceHalfWave(list, shuffle,
+                 __builtin_elementwise_min(threads - (thread & -halfWave), halfWave));
+  gpu::syncWave();
+  if (gpu::waveSize() > halfWave && threads - (thread - gpu::lane()) > halfWave)
+    shuffle(list, gpu::lane() == 0 ? 0 : halfWave, halfWave, someLanes);
 }
 
 INLINED uint32_t shuffleDown(uint32_t value, uint32_t distance) {
   // Only the first lane uses what crosses between the halves.
   return distance == halfWave ? gpu::readFromLane(value, halfWave)
-                              : gpu::readInOwnHalf(value, gpu::lane() + distance);
+                              : gpu::readAboveInOwnHalf(value, distance);
 }
 
 } // namespace
@@ -41,11 +58,7 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t, void 
   uint32_t threads = teamSize(), thread = gpu::thread();
   if (threads == 1)
     return 1;
-  reduceHalfWave(list, shuffle,
-                 __builtin_elementwise_min(threads - (thread & -halfWave), halfWave));
-  gpu::syncWave();
-  if (gpu::waveSize() > halfWave && threads - (thread - gpu::lane()) > halfWave)
-    shuffle(list, gpu::lane() == 0 ? 0 : halfWave, halfWave, contiguousLanes);
+  reduceWaves(list, shuffle, threads);
   if (uint32_t waves = gpu::wavesFor(threads); waves > 1) {
     gather(list, waves);
     if (thread < waves)
