@@ -109,7 +109,7 @@ void waitForWorkGroup(IRBuilder<> &builder) {
 }
 
 /// Returns the address that the first thread got. It passes through LDS, where the other threads
-/// write beside it.
+/// write beside it, atomically so as not to race.
 Value *shareAddress(Instruction &variable) {
   IRBuilder<> builder(variable.getNextNode());
   Type *pair = ArrayType::get(variable.getType(), 2);
@@ -118,7 +118,10 @@ Value *shareAddress(Instruction &variable) {
                          GlobalValue::InternalLinkage, PoisonValue::get(pair), "lastprivate",
                          nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::LOCAL_ADDRESS);
   Value *own = builder.CreateZExt(builder.CreateNot(isFirstThread(builder)), builder.getInt32Ty());
-  builder.CreateStore(&variable, builder.CreateGEP(variable.getType(), slots, own));
+  builder
+      .CreateAtomicRMW(AtomicRMWInst::Xchg, builder.CreateGEP(variable.getType(), slots, own),
+                       &variable, MaybeAlign(), AtomicOrdering::Monotonic)
+      ->setVolatile(true);
   waitForWorkGroup(builder);
   return builder.CreateLoad(variable.getType(), slots, /*isVolatile=*/true);
 }

@@ -25,7 +25,6 @@ struct __attribute__((aligned(16))) Block {
 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the heap is one for the image.
-#if __clang_major__ < 22
 /// The host fills in the first, but only if the image has the second too.
 __attribute__((weak, used, visibility("protected"))) struct {
   struct Block *start;
@@ -33,14 +32,8 @@ __attribute__((weak, used, visibility("protected"))) struct {
 } __omp_rtl_device_memory_pool;
 __attribute__((weak, used,
                visibility("protected"))) uint64_t __omp_rtl_device_memory_pool_tracker[4];
-#define POOL_START __omp_rtl_device_memory_pool.start
-#define POOL_BYTES __omp_rtl_device_memory_pool.bytes
-#else
-static struct Block pool[(64 << 20) / sizeof(struct Block)];
-#define POOL_START pool
-#define POOL_BYTES sizeof pool
-#endif
-
+/// Every image that uses the heap pays for it, so it is small where the host should give one.
+static struct Block ownPool[((__clang_major__ < 22 ? 8 : 64) << 20) / sizeof(struct Block)];
 static uint64_t isPoolMarked, lists[listCount][lanes];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
@@ -60,12 +53,17 @@ static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
 static uint64_t placeIn(uint64_t word) { return word & ((1UL << placeBits) - 1); }
 
 static uint64_t poolUnits(void) {
-  uint64_t units = POOL_BYTES / sizeof(struct Block);
+  uint64_t bytes =
+      __omp_rtl_device_memory_pool.start ? __omp_rtl_device_memory_pool.bytes : sizeof ownPool;
   // This leaves room for `cut` to overshoot.
-  return __builtin_elementwise_min(units, (uint64_t)1 << (placeBits - 2));
+  return __builtin_elementwise_min((uint64_t)(bytes / sizeof(struct Block)),
+                                   (uint64_t)1 << (placeBits - 2));
 }
 
-static struct Block *top(void) { return POOL_START + poolUnits() - 1; }
+static struct Block *top(void) {
+  struct Block *given = __omp_rtl_device_memory_pool.start;
+  return (given ? given : ownPool) + poolUnits() - 1;
+}
 
 static bool replaceFirst(uint64_t *list, uint64_t *seen, uint64_t place) {
   return replace(list, seen, ((*seen >> placeBits) + 1) << placeBits | placeIn(place));
@@ -95,7 +93,7 @@ static void markPool(uint64_t *count) {
   }
   // An XOR with 0 tells the sanitizer that the word may be unwritten. With a 0 that the compiler
   // can see, it would become a load.
-  uint64_t zero = POOL_BYTES >> 63;
+  uint64_t zero = __omp_rtl_device_memory_pool.bytes >> 63;
   uint64_t seen = __scoped_atomic_fetch_xor(count, zero, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   while ((seen ^ mark) >> placeBits != 0 && !replace(count, &seen, mark))
     ;

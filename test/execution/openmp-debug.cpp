@@ -1,6 +1,8 @@
 // With -g, threads see each other's stores to a shared variable, and a generic kernel's parameters
 // are globalized only once the runtime has started.
 
+// The host takes a wave for 32 threads there, so generic kernels get too few.
+// UNSUPPORTED: rdna-wave64
 // RUN: %{prepare}
 // RUN: export WAYS=sliced RUN_FLAGS=--sanitize
 // RUN: %{as-openmp} --config=%{build}/share/offlink/compile.cfg -O2 -g

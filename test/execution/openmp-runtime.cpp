@@ -1,6 +1,8 @@
 // The constructs of the device runtime, in SPMD and generic kernels with teams of 1, 37, 100 and
 // 1,024 threads. Each check counts what went wrong.
 
+// The host takes a wave for 32 threads there, so generic kernels get too few.
+// UNSUPPORTED: rdna-wave64
 // RUN: %{prepare}
 // RUN: export WAYS=sliced RUN_FLAGS="--sanitize --compute-units 304"
 // RUN: %{as-openmp} --config=%{build}/share/offlink/compile.cfg -O2 -fopenmp-version=52
