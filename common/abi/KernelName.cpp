@@ -32,9 +32,27 @@ bool readRegion(StringRef symbol, KernelName &name) {
   return true;
 }
 
+/// Flang puts a capital before each name of a scope, and writes the names in lower case. An empty
+/// one is the main program's.
+std::string readFortranName(StringRef symbol) {
+  if (symbol == "_QQmain")
+    return "the main program";
+  SmallVector<StringRef> names;
+  StringRef rest = symbol.drop_front(2);
+  while (!rest.empty() && StringRef("MSFPE").contains(rest.front())) {
+    StringRef name = rest.drop_front().take_until(isUpper);
+    rest = rest.drop_front(1 + name.size());
+    if (!name.empty())
+      names.push_back(name);
+  }
+  return rest.empty() && !names.empty() ? join(names, "::") : symbol.str();
+}
+
 } // namespace
 
 std::string demangled(StringRef symbol) {
+  if (symbol.starts_with("_Q"))
+    return readFortranName(symbol);
   return symbol.size() > longestDemangled ? symbol.str() : demangle(symbol);
 }
 

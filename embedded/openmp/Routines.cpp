@@ -13,8 +13,6 @@ QUERY int omp_in_parallel() { return isInRegion() && outerTeamSize() > 1; }
 QUERY int omp_get_thread_limit() { return largestTeam(); }
 QUERY int omp_get_team_num() { return gpu::team(); }
 QUERY int omp_get_num_teams() { return teamCount(); }
-QUERY int omp_get_max_teams() { return teamCount(); }
-QUERY int omp_get_teams_thread_limit() { return largestTeam(); }
 
 QUERY int omp_get_ancestor_thread_num(uint32_t atLevel) {
   return atLevel > level() ? -1 : atLevel == 1 ? outerThreadNumber() : 0;
@@ -60,6 +58,10 @@ ROUTINE void omp_set_default_allocator(uintptr_t allocator) {
 }
 
 QUERY uintptr_t omp_get_default_allocator() { return currentTask().settings.allocator; }
+
+// Only the host starts teams, so these settings keep their first values.
+ROUTINE int omp_get_max_teams() { return 0; }
+ROUTINE int omp_get_teams_thread_limit() { return 0; }
 
 // The standard lets a device do without these features.
 ROUTINE void omp_set_dynamic(int) {}
