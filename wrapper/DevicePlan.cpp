@@ -31,7 +31,8 @@ Error missingLibrary(StringRef name, const TargetId &target) {
                  advice);
 }
 
-Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibraries &libraries) {
+Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, const Options &options,
+                    host::DeviceLibraries &libraries) {
   // A CPU's linker finds and reads its own libraries.
   if (!group.target.isGpu()) {
     for (const std::string &folder : flags.searchPaths)
@@ -48,7 +49,7 @@ Error addNamedFiles(TargetGroup &group, DeviceFlags &flags, host::DeviceLibrarie
     if (file.isLibrary)
       path = host::findDeviceLibrary(file.name, flags.searchPaths, group.target);
     if (!path && file.name == release::deviceRuntimeLibrary && release::hasDeviceRuntimeArchive &&
-        host::hasOwnRuntimeFor(group))
+        host::hasOwnRuntimeFor(group) && !options.wantsToolchainRuntime)
       continue;
     if (!path)
       return missingLibrary(file.name, group.target);
@@ -71,7 +72,7 @@ Error addLibraries(TargetGroup &group, DeviceFlags &flags, const Options &option
     if (isMeantFor(library, group))
       if (Error error = libraries.addFile(group, library.path))
         return error;
-  if (Error error = addNamedFiles(group, flags, libraries))
+  if (Error error = addNamedFiles(group, flags, options, libraries))
     return error;
   // Here the named files are the program itself.
   if (options.action == Options::Action::EmitImage) {

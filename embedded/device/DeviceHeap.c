@@ -55,6 +55,8 @@ static uint64_t placeIn(uint64_t word) { return word & ((1UL << placeBits) - 1);
 static uint64_t poolUnits(void) {
   uint64_t bytes =
       __omp_rtl_device_memory_pool.start ? __omp_rtl_device_memory_pool.bytes : sizeof ownPool;
+  // Libraries and "-r" outputs that offlink 0.1 linked cut from the very top, and tell nobody.
+  bytes -= bytes / 64;
   // This leaves room for `cut` to overshoot.
   return __builtin_elementwise_min((uint64_t)(bytes / sizeof(struct Block)),
                                    (uint64_t)1 << (placeBits - 2));
