@@ -30,7 +30,7 @@ bool checkUsersRocm(Module &module, ModuleAnalysisManager &) {
         (differs(root + library, word.take_front(at) + defaultRocm + library) ||
          differs(root + "/include/hip", "/usr/include/hip"))) {
       module.getContext().emitError(
-          "offlink.cfg has made clang take the system's ROCm instead of " + root +
+          "offlink.cfg has made clang take the system's ROCm instead of " + Twine(root) +
           "; add --rocm-path=" + root);
       break;
     }

@@ -137,8 +137,11 @@ __attribute__((weak)) void *malloc(size_t bytes) {
 #pragma nounroll
   for (unsigned larger = 0; !place && larger < 2; ++larger)
     place = take(&lists[list + larger][ownLane()], units);
-  if (!place && (place = cut(units)))
-    store(&(top() - place)->units, units);
+  if (!place) {
+    place = cut(units);
+    if (place)
+      store(&(top() - place)->units, units);
+  }
   // The pool is used up, but another lane may have freed a block.
   for (list *= lanes; !place && list < listCount * lanes; ++list)
     place = take(&lists[list / lanes][list % lanes], units);

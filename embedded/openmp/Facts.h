@@ -3,6 +3,7 @@
 #pragma once
 
 // They are weak so that the compiler leaves their loads in place.
+// NOLINTBEGIN(misc-definitions-in-headers): the runtime is one module.
 extern "C" {
 /// A parallel region may start inside another.
 [[gnu::weak]] extern const int __offlink_may_nest = 1;
@@ -15,3 +16,4 @@ extern "C" {
 /// The code object version is at least 5.
 [[gnu::weak]] extern const int __offlink_has_hidden_sizes = 0;
 }
+// NOLINTEND(misc-definitions-in-headers)

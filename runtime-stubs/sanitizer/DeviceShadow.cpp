@@ -27,7 +27,8 @@ void DeviceShadow::Ranges::remove(uint64_t begin, uint64_t end) {
 }
 
 template <class F> void DeviceShadow::Ranges::forEach(uint64_t begin, uint64_t end, F visit) const {
-  for (auto range = ends.lower_bound(end); range != ends.begin() && (--range)->second > begin;)
+  for (auto range = std::make_reverse_iterator(ends.lower_bound(end));
+       range != ends.rend() && range->second > begin; ++range)
     visit(std::max(range->first, begin), std::min(range->second, end));
 }
 

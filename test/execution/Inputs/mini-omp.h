@@ -16,6 +16,20 @@ int omp_get_thread_num();
 int omp_in_parallel();
 void omp_set_num_threads(int);
 int omp_is_initial_device();
+int omp_in_final();
+int omp_get_ancestor_thread_num(int);
+int omp_get_team_size(int);
+
+enum omp_sched_t { omp_sched_static = 1 };
+void omp_set_schedule(omp_sched_t, int);
+
+using omp_lock_t = void *;
+using omp_nest_lock_t = void *;
+void omp_set_lock(omp_lock_t *);
+int omp_test_lock(omp_lock_t *);
+void omp_unset_lock(omp_lock_t *);
+void omp_set_nest_lock(omp_nest_lock_t *);
+void omp_unset_nest_lock(omp_nest_lock_t *);
 }
 
 // Clang looks all of these up by name as soon as one is used.
