@@ -199,6 +199,12 @@ __attribute__((weak)) int __vfprintf_chk(void *stream, int level, const char *fo
   return vfprintf(stream, format, arguments);
 }
 
+__attribute__((weak)) int __vprintf_chk(int level, const char *format,
+                                        __builtin_va_list arguments) {
+  (void)level;
+  return printList(format, arguments);
+}
+
 __attribute__((weak)) int __printf_chk(int level, const char *format, ...) {
   (void)level;
   __builtin_va_list arguments;

@@ -37,6 +37,7 @@ bool callsVariadicPrint(const GroupMember &member) {
                              openmp::libcVariadicPrintFunction,
                              "vfprintf",
                              "__printf_chk",
+                             "__vprintf_chk",
                              "__vfprintf_chk",
                              "puts",
                              "putchar",
