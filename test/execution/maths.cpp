@@ -4,7 +4,8 @@
 // REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2
-// RUN: %{as-hip-with-device-libs} -O2 -mcode-object-version=5
+// For HIP, clang 20 and 22 cannot use Debian 12's device libraries without offlink.cfg.
+// RUN: %if llvm-19 || llvm-21 %{ %{as-hip-with-device-libs} -O2 %}
 
 //--- compare.h
 #include "offload.h"
