@@ -222,7 +222,7 @@ Expected<Summary> summarizeNative(MemoryBufferRef input) {
   if (!file)
     return file.takeError();
   summary.nativeWaveSize = waveSizeOfKernels(aligned);
-  if ((*file)->getArch() == Triple::amdgcn)
+  if ((*file)->makeTriple().isAMDGCN())
     summary.codeObjectVersion =
         400 + 100 * (aligned[ELF::EI_ABIVERSION] - ELF::ELFABIVERSION_AMDGPU_HSA_V4);
   for (object::ELFSymbolRef symbol : cast<object::ELFObjectFileBase>(**file).symbols()) {
