@@ -16,7 +16,7 @@
 
 namespace offlink::release {
 
-/// For messages, paths and bitcode compatibility only. Anything else needs a probe.
+/// For messages, paths and what no probe can find out.
 constexpr unsigned major = LLVM_VERSION_MAJOR;
 
 // Files from other releases.
@@ -69,6 +69,10 @@ constexpr llvm::StringLiteral deviceRuntimeLibrary = "ompdevice",
                               hostRuntimeArchive = "libomptarget.devicertl.a";
 /// Whether clang defines __oclc_ABI_version in every unit.
 constexpr bool definesAbiVersion = OFFLINK_DEFINES_ABI_VERSION;
+
+/// Whether libomptarget allocates a pool for the device's heap. Only a device would show it, so it
+/// has no probe. A wrong "no" costs a second pool, and a wrong "yes" leaves an image its own.
+constexpr bool hasDeviceMemoryPool = major < 22;
 
 /// The ID of the empty entry that begins a HIP fat binary.
 constexpr llvm::StringRef hostBundleId = OFFLINK_HOST_BUNDLE_ID;

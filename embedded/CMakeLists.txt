@@ -20,7 +20,7 @@ function(embed_bitcode source)
             < "${source}"
     COMMAND "${CMAKE_COMMAND}" -DINPUT=${name}.bc -DOUTPUT=${name}.inc
             -P "${PROJECT_SOURCE_DIR}/cmake/ToLiteral.cmake"
-    DEPENDS ${source} PrintBuffer.h PrintRecords.h device/New.h device/Support.h
+    DEPENDS ${source} HostLaunch.h PrintBuffer.h PrintRecords.h device/New.h device/Support.h
             ../common/abi/EntryLayout.h ../common/abi/Guard.h ${runtime_files}
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(offlink-embedded PRIVATE ${name}.inc)
@@ -30,6 +30,7 @@ add_library(offlink-embedded STATIC Embedded.cpp)
 target_include_directories(offlink-embedded SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(offlink-embedded PUBLIC offlink-llvm)
 
+embed_bitcode(HostHeap.c -x c -fPIC)
 embed_bitcode(HostPrint.c -x c -fPIC)
 embed_bitcode(OpenMPEntriesFirst.c -x c -fPIC)
 

@@ -16,6 +16,9 @@ constexpr char devicePrint[] =
 constexpr char deviceSilence[] =
 #include "DeviceSilence.inc"
     ;
+constexpr char hostHeap[] =
+#include "HostHeap.inc"
+    ;
 constexpr char hostPrint[] =
 #include "HostPrint.inc"
     ;
@@ -41,6 +44,7 @@ llvm::StringRef deviceFarewellBitcode() { return bytesOf(deviceFarewell); }
 llvm::StringRef deviceHeapBitcode() { return bytesOf(deviceHeap); }
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
 llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
+llvm::StringRef hostHeapBitcode() { return bytesOf(hostHeap); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }
 llvm::StringRef openMPEntriesFirstBitcode() { return bytesOf(openMPEntriesFirst); }
 llvm::StringRef openMPRuntimeBitcode() { return bytesOf(openMPRuntime); }

@@ -30,6 +30,7 @@ llvm::StringRef deviceFarewellBitcode();
 llvm::StringRef deviceHeapBitcode();
 llvm::StringRef devicePrintBitcode();
 llvm::StringRef deviceSilenceBitcode();
+llvm::StringRef hostHeapBitcode();
 llvm::StringRef hostPrintBitcode();
 llvm::StringRef openMPEntriesFirstBitcode();
 llvm::StringRef openMPRuntimeBitcode();

@@ -1,41 +1,17 @@
-// The host half of OpenMP's printf and assert. The link redirects each launch to the function at
-// the end of this file, with --wrap.
+// The host half of OpenMP's printf and assert.
 //
 // A program and each of its shared libraries have a copy of this code, and an image. A region in an
 // inline function may run from any of those images, so they share the rings, through one variable
 // that the dynamic linker unifies just as it does the region's.
+#include "HostLaunch.h"
 #include "PrintRecords.h"
-#include "common/abi/EntryLayout.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
-int omp_get_default_device(void);
-int omp_get_initial_device(void);
-int omp_get_num_devices(void);
-void *omp_target_alloc(size_t size, int device);
-void *omp_get_mapped_ptr(const void *address, int device);
-int omp_target_is_present(const void *address, int device);
-int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
-                      int toDevice, int fromDevice);
-void *llvm_omp_target_alloc_host(size_t size, int device);
-void __tgt_target_data_update_mapper(void *location, int64_t device, int32_t count, void **bases,
-                                     void **pointers, int64_t *sizes, int64_t *types, void **names,
-                                     void **mappers);
-
-struct KernelArguments {
-  uint32_t version, count;
-  void *mappings[6];
-  uint64_t tripCount, flags;
-};
-int __real___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
-                               void *region, struct KernelArguments *arguments);
-
 /// The link sets it if the image has DeviceFarewell.c.
 extern const bool __offlink_print_at_exit;
-
-enum { mostDevices = 256 };
 
 struct Device {
   struct PrintBuffer *buffer;
@@ -67,15 +43,7 @@ static struct {
   pid_t process;
 } watcher;
 
-/// The link puts the one that has this release's layout into the table, and drops the other.
-__attribute__((used, section("entry_table"))) static struct NarrowEntry narrowEntry = {
-    .address = &image.mailbox, .name = "__offlink_print_mailbox", .size = sizeof image.mailbox};
-__attribute__((used, section("entry_table"))) static struct WideEntry wideEntry = {
-    .version = 1,
-    .kind = openMPKindNumber,
-    .address = &image.mailbox,
-    .name = "__offlink_print_mailbox",
-    .size = sizeof image.mailbox};
+REGISTER_VARIABLE(image.mailbox, "__offlink_print_mailbox");
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 /// A thread that launches a region may hold stdout's lock, so that one always comes first.
@@ -123,13 +91,6 @@ static void startWatching(void) {
   }
 }
 
-static void copyMailbox(struct Image *owner, int device, bool toDevice) {
-  void *variable = (void *)&owner->mailbox;
-  int64_t size = sizeof owner->mailbox, direction = toDevice ? 1 : 2;
-  __tgt_target_data_update_mapper(NULL, device, 1, &variable, &variable, &size, &direction, NULL,
-                                  NULL);
-}
-
 static bool fetch(void *to, const void *from, size_t bytes, int device) {
   return omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), device) == 0;
 }
@@ -149,9 +110,8 @@ static void printEarlyRecords(const struct PrintBuffer *onDevice, int device) {
   free(copy);
 }
 
-/// The copy loads the image if need be, which runs its constructors.
 static struct PrintNotes fetchNotes(struct Image *owner, int device) {
-  copyMailbox(owner, device, false);
+  copyVariable(&owner->mailbox, sizeof owner->mailbox, device, fromDevice);
   const void *mailbox = omp_get_mapped_ptr(&owner->mailbox, device);
   struct PrintNotes notes;
   if (owner->mailbox.mayHaveNotes && mailbox &&
@@ -168,7 +128,7 @@ static void giveRing(struct Image *owner, int number) {
   if (notes.earlyBuffer)
     printEarlyRecords(notes.earlyBuffer, number);
   owner->mailbox = (struct PrintMailbox){.hostBuffer = device->buffer, .mayHaveNotes = true};
-  copyMailbox(owner, number, true);
+  copyVariable(&owner->mailbox, sizeof owner->mailbox, number, toDevice);
   if (notes.hasFarewell) {
     ++device->buffer->farewells;
     device->awaitsDestructors = true;
@@ -192,18 +152,18 @@ static struct PrintBuffer *makeRing(int device) {
 }
 
 /// Returns null unless the number is that of a device with a ring.
-static struct Device *connectDevice(int64_t number) {
-  if (number < 0 || number >= mostDevices || number >= omp_get_num_devices())
+static struct Device *connectDevice(int number) {
+  if (number < 0)
     return NULL;
   struct Device *device = &shared.devices[number];
   if (!device->buffer)
-    device->buffer = makeRing((int)number);
+    device->buffer = makeRing(number);
   if (!device->buffer)
     return NULL;
   startWatching();
   for (struct Image *each = shared.images; each; each = each->next)
     if (!each->knowsRing[number])
-      giveRing(each, (int)number);
+      giveRing(each, number);
   return device;
 }
 
@@ -251,7 +211,7 @@ __attribute__((destructor(102))) static void unlistImage(void) {
 static struct Device *beginRegion(int64_t number) {
   listImage();
   lock();
-  struct Device *device = connectDevice(number == -1 ? omp_get_default_device() : number);
+  struct Device *device = connectDevice(deviceOfLaunch(number));
   if (device)
     ++device->runningRegions;
   unlock();

@@ -14,6 +14,7 @@ add_library(offlink-host STATIC
   output/HostCodegen.cpp
   output/HostLink.cpp
   output/LargeImages.cpp
+  output/LaunchHooks.cpp
   output/OpenMPRegistration.cpp
   output/Registration.cpp
   output/Relocatable.cpp

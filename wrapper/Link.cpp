@@ -3,6 +3,7 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
+#include "common/abi/OpenMP.h"
 #include "host/LinkerKind.h"
 #include "host/inputs/FindInputs.h"
 #include "host/output/HostLink.h"
@@ -280,11 +281,15 @@ private:
 
   Error linkHost() {
     bool isRelocatable = hostLine.has(Kind::Relocatable) && !fatBinaries.empty();
+    bool usesHeap = any_of(results, [](const device::Image &image) {
+      return is_contained(image.supplied, openmp::allocateOnHeap);
+    });
     host::RegistrationOptions registration{
         .host = options.hostTriple,
         .tableSuffix = isRelocatable ? host::entryTableSuffix(fatBinaries) : "",
         .mayCollectGarbage = isRelocatable || hostLine.has(Kind::GcSections),
-        .printing = plan.printing,
+        .hooks = {plan.printing,
+                  usesHeap && host::leavesHeapPoolToHost(options.hostTriple, images)},
         .printModule = options.printWrappedModule};
     // A script of the user's own decides the layout.
     if (!isRelocatable && !hostLine.has(Kind::Script))
@@ -296,7 +301,7 @@ private:
       if (Error error = host::writeRegistrationObject(binary, selection, registration, workspace)
                             .moveInto(additions.objects.emplace_back()))
         return error;
-    additions.options = host::linkerOptionsFor(plan.printing, isRelocatable);
+    additions.options = registration.hooks.linkerOptions(isRelocatable);
     additions.dependencies = plan.libraries.paths();
 
     if (Error error = addLldFlags())

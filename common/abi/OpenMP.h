@@ -58,6 +58,8 @@ constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
                               freeShared = "__kmpc_free_shared";
 /// Where the first goes when its stack in LDS is full.
 constexpr llvm::StringLiteral allocateOnHeap = "malloc";
+/// The variable by which the host tells an image where its heap is.
+constexpr llvm::StringLiteral memoryPool = "__omp_rtl_device_memory_pool";
 constexpr uint64_t heapAlignment = 16;
 /// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;
@@ -85,8 +87,7 @@ constexpr unsigned taskFlags = 2, taskHasDestructors = 8;
 constexpr llvm::StringLiteral copyPrivate = "__kmpc_copyprivate";
 constexpr unsigned copyPrivateList = 3;
 
-/// A reduction's helper that has a barrier. offlink's runtime calls it only for the threads of a
-/// region, although the reduction over teams is given one too.
+/// A reduction's helper that has a barrier. offlink's runtime never calls it.
 constexpr llvm::StringLiteral gatherHelperPrefix = "_omp_reduction_inter_warp_copy_func";
 /// Waits for the whole work-group.
 constexpr llvm::StringLiteral spmdBarrier = "__kmpc_barrier_simple_spmd";
@@ -105,7 +106,8 @@ constexpr llvm::StringLiteral mayNest = "__offlink_may_nest",
                               mayShrinkTeams = "__offlink_may_shrink_teams",
                               mayKeepTasks = "__offlink_may_keep_tasks",
                               mayAskOutside = "__offlink_may_ask_outside",
-                              hasHiddenSizes = "__offlink_has_hidden_sizes";
+                              hasHiddenSizes = "__offlink_has_hidden_sizes",
+                              hasRowMoves = "__offlink_has_row_moves";
 } // namespace fact
 
 /// What offlink knows of a function of the device runtime. It calls no pointer but those that the

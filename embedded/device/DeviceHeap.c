@@ -4,16 +4,17 @@
 // its range of sizes, of which each power of two has eight. No step takes a lock, which a wave
 // could not release while some of its lanes wait for it.
 //
-// Up to LLVM 21, libomptarget gives all images one pool. The toolchain's runtime takes it from the
-// bottom, so this heap takes it from the top, where one word tells all images how much is cut.
-// Later releases give none, and an image has its own.
+// The host gives all images one pool. The toolchain's runtime takes it from the bottom, so this
+// heap takes it from the top, where one word tells all images how much is cut. Until it has that
+// pool, as in constructors after LLVM 21, an image cuts from a small one of its own.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { lanes = 64, stepBits = 3, steps = 1 << stepBits };
-/// A place counts units below the pool's top. A list is one word: the place of its first block, and
-/// how often it was written, which tells a block that came back from one that never left.
+/// A place counts units below the top of the image's own pool, and then of the host's. A list is
+/// one word: the place of its first block, and how often it was written, which tells a block that
+/// came back from one that never left.
 enum { placeBits = 32, listCount = (placeBits - stepBits + 2) * steps };
 
 /// It precedes the caller's bytes, and its size is the unit of all blocks.
@@ -24,17 +25,19 @@ struct __attribute__((aligned(16))) Block {
   uint64_t next;
 };
 
+/// Every image that uses the heap pays for them, so they are few where the host always has a pool.
+enum { ownUnits = ((__clang_major__ < 22 ? 8 : 64) << 20) / sizeof(struct Block) };
+
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the heap is one for the image.
-/// The host fills in the first, but only if the image has the second too.
+/// libomptarget fills in the first only if the image has the second too.
 __attribute__((weak, used, visibility("protected"))) struct {
   struct Block *start;
   uint64_t bytes;
 } __omp_rtl_device_memory_pool;
 __attribute__((weak, used,
                visibility("protected"))) uint64_t __omp_rtl_device_memory_pool_tracker[4];
-/// Every image that uses the heap pays for it, so it is small where the host should give one.
-static struct Block ownPool[((__clang_major__ < 22 ? 8 : 64) << 20) / sizeof(struct Block)];
-static uint64_t isPoolMarked, lists[listCount][lanes];
+static struct Block ownPool[ownUnits];
+static uint64_t ownUnitsCut, isPoolMarked, lists[listCount][lanes];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static uint64_t load(const uint64_t *word) {
@@ -52,19 +55,31 @@ static bool replace(uint64_t *word, uint64_t *seen, uint64_t value) {
 
 static uint64_t placeIn(uint64_t word) { return word & ((1UL << placeBits) - 1); }
 
+static bool hasHostPool(void) { return __omp_rtl_device_memory_pool.start; }
+
 static uint64_t poolUnits(void) {
-  uint64_t bytes =
-      __omp_rtl_device_memory_pool.start ? __omp_rtl_device_memory_pool.bytes : sizeof ownPool;
+  uint64_t bytes = __omp_rtl_device_memory_pool.bytes;
   // Libraries and "-r" outputs that offlink 0.1 linked cut from the very top, and tell nobody.
   bytes -= bytes / 64;
-  // This leaves room for `cut` to overshoot.
-  return __builtin_elementwise_min((uint64_t)(bytes / sizeof(struct Block)),
-                                   (uint64_t)1 << (placeBits - 2));
+  // This leaves room for `advance` to overshoot.
+  return hasHostPool() ? __builtin_elementwise_min((uint64_t)(bytes / sizeof(struct Block)),
+                                                   (uint64_t)1 << (placeBits - 2))
+                       : ownUnits;
 }
 
-static struct Block *top(void) {
-  struct Block *given = __omp_rtl_device_memory_pool.start;
-  return (given ? given : ownPool) + poolUnits() - 1;
+static struct Block *top(void) { return __omp_rtl_device_memory_pool.start + poolUnits() - 1; }
+
+static struct Block *blockAt(uint64_t place) {
+  return (place < ownUnits ? ownPool : top()) + (int64_t)(ownUnits - place);
+}
+
+/// Returns 0 for a block of another heap, which another image may have.
+static uint64_t placeOf(struct Block *block) {
+  uint64_t place = ((uintptr_t)(ownPool + ownUnits) - (uintptr_t)block) / sizeof(struct Block);
+  if (place < ownUnits)
+    return place;
+  place = ((uintptr_t)top() - (uintptr_t)block) / sizeof(struct Block);
+  return hasHostPool() && place <= placeIn(load(&top()->next)) ? ownUnits + place : 0;
 }
 
 static bool replaceFirst(uint64_t *list, uint64_t *seen, uint64_t place) {
@@ -76,7 +91,7 @@ static uint64_t take(uint64_t *list, uint64_t units) {
   for (uint64_t seen = load(list); placeIn(seen);) {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
     uint64_t place = placeIn(seen);
-    struct Block *first = top() - place;
+    struct Block *first = blockAt(place);
     if (load(&first->units) < units)
       break;
     if (replaceFirst(list, &seen, load(&first->next)))
@@ -103,9 +118,9 @@ static void markPool(uint64_t *count) {
   store(&isPoolMarked, true);
 }
 
-static uint64_t cut(uint64_t units) {
-  uint64_t *count = &top()->next, seen = 0;
-  markPool(count);
+/// Returns how much is cut with the new block, or 0.
+static uint64_t advance(uint64_t *count, uint64_t units) {
+  uint64_t seen = 0;
   if (placeIn(load(count)) + units >= poolUnits())
     return 0;
   // Adding is far quicker under contention, but may overshoot. Only a small block cannot reach the
@@ -119,6 +134,13 @@ static uint64_t cut(uint64_t units) {
     if (replace(count, &seen, seen + units))
       return placeIn(seen) + units;
   return 0;
+}
+
+static uint64_t cut(uint64_t units) {
+  if (hasHostPool())
+    markPool(&top()->next);
+  uint64_t end = advance(hasHostPool() ? &top()->next : &ownUnitsCut, units);
+  return end && hasHostPool() ? ownUnits + end : end;
 }
 
 /// Each block on a later list is larger.
@@ -140,12 +162,12 @@ __attribute__((weak)) void *malloc(size_t bytes) {
   if (!place) {
     place = cut(units);
     if (place)
-      store(&(top() - place)->units, units);
+      store(&blockAt(place)->units, units);
   }
   // The pool is used up, but another lane may have freed a block.
   for (list *= lanes; !place && list < listCount * lanes; ++list)
     place = take(&lists[list / lanes][list % lanes], units);
-  return place ? top() - place + 1 : NULL;
+  return place ? blockAt(place) + 1 : NULL;
 }
 
 static struct Block *blockOf(void *bytes) {
@@ -157,9 +179,8 @@ __attribute__((weak)) void free(void *bytes) {
   if (!bytes)
     return;
   struct Block *block = blockOf(bytes);
-  // An image with another heap may have allocated it.
-  uint64_t place = top() - block;
-  if (place > placeIn(load(&top()->next)))
+  uint64_t place = placeOf(block);
+  if (!place)
     return;
   uint64_t *list = &lists[listFor(load(&block->units))][ownLane()], seen = load(list);
   do {

@@ -44,28 +44,49 @@ Error moveOpenMPEntriesFirst(Module &module, StringRef table) {
   return Error::success();
 }
 
-void addMailboxEntry(Module &module, StringRef table) {
+void keepEntryOfRelease(Module &module, StringRef table) {
   GlobalVariable *entry = module.getNamedGlobal("narrowEntry");
   GlobalVariable *other = module.getNamedGlobal("wideEntry");
   if (release::hasWideEntries)
     std::swap(entry, other);
   entry->setSection(table);
+  entry->setName("hook_entry");
   removeFromUsedLists(module, [&](const Constant *used) { return used == other; });
   other->removeDeadConstantUsers();
   other->eraseFromParent();
 }
 
+/// A hook launches through the one that was added before it.
+Error addHook(Module &module, StringRef table, StringRef bitcode, StringRef purpose) {
+  Function *inner = module.getFunction(("__wrap_" + openmp::launchKernel).str());
+  if (inner) {
+    inner->setLinkage(GlobalValue::InternalLinkage);
+    inner->setName("inner_hook");
+  }
+  if (Error error = linkEmbedded(module, bitcode, purpose))
+    return error;
+  keepEntryOfRelease(module, table);
+  if (inner)
+    module.getFunction(("__real_" + openmp::launchKernel).str())
+        ->replaceUsesWithIf(inner, [&](llvm::Use &use) {
+          return cast<Instruction>(use.getUser())->getFunction() != inner;
+        });
+  return Error::success();
+}
+
 } // namespace
 
 Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
-                      embedded::Printing printing) {
-  if (printing != embedded::Printing::None) {
-    if (Error error = linkEmbedded(module, embedded::hostPrintBitcode(), "device printf"))
+                      LaunchHooks hooks) {
+  if (hooks.givesHeapPool)
+    if (Error error = addHook(module, table, embedded::hostHeapBitcode(), "the device's heap"))
       return error;
-    addMailboxEntry(module, table);
+  if (hooks.printing != embedded::Printing::None) {
+    if (Error error = addHook(module, table, embedded::hostPrintBitcode(), "device printf"))
+      return error;
     GlobalVariable *atExit = module.getNamedGlobal(embedded::printsAtExit);
     atExit->setInitializer(
-        ConstantInt::get(atExit->getValueType(), printing == embedded::Printing::UntilExit));
+        ConstantInt::get(atExit->getValueType(), hooks.printing == embedded::Printing::UntilExit));
     atExit->setLinkage(GlobalValue::InternalLinkage);
   }
   bool sharesTable = any_of(selection.taken, [](const HostObject *object) {

@@ -175,7 +175,7 @@ Expected<std::string> writeRegistrationObject(const FatBinary &binary, const Sel
     return error;
   GlobalVariable *images = mergeStandIns(module, binary.kind, payload, section);
   if (binary.kind == OffloadKind::OpenMP)
-    if (Error error = extendForOpenMP(module, table, selection, options.printing))
+    if (Error error = extendForOpenMP(module, table, selection, options.hooks))
       return error;
   if (binary.kind == OffloadKind::Hip)
     if (Error error = extendForHip(module, *images, selection))

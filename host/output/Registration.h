@@ -1,9 +1,9 @@
 // The host object that holds a fat binary, and hands it to its runtime when the program starts.
 #pragma once
 
-#include "embedded/Embedded.h"
 #include "host/inputs/Selection.h"
 #include "host/output/LargeImages.h"
+#include "host/output/LaunchHooks.h"
 
 #include "llvm/TargetParser/Triple.h"
 
@@ -16,7 +16,7 @@ struct RegistrationOptions {
   std::string tableSuffix;
   /// The host linker may discard sections that no symbol refers to.
   bool mayCollectGarbage = false;
-  embedded::Printing printing = embedded::Printing::None;
+  LaunchHooks hooks;
   LargeImagePlacement placement;
   bool printModule = false;
 };

@@ -173,14 +173,4 @@ Printing addDevicePrinting(MutableArrayRef<TargetGroup> groups, BumpPtrAllocator
   return prints ? Printing::InRegions : Printing::None;
 }
 
-std::vector<std::string> linkerOptionsFor(Printing printing, bool isRelocatable) {
-  std::vector<std::string> options;
-  if (printing != Printing::None)
-    options.push_back(("--wrap=" + openmp::launchKernel).str());
-  // The thread that prints for the destructors outlives the library's own end.
-  if (printing == Printing::UntilExit && !isRelocatable)
-    append_values(options, "-z", "nodelete");
-  return options;
-}
-
 } // namespace offlink::host

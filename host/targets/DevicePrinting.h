@@ -1,5 +1,5 @@
-// Gives OpenMP programs printf and assert on AMDGPU, if LLVM 19's device runtime expects a GPU C
-// library that is not there. embedded/PrintBuffer.h describes how they work.
+// Gives OpenMP programs printf and assert on AMDGPU, unless the link has a GPU C library.
+// embedded/PrintBuffer.h describes how they work.
 #pragma once
 
 #include "embedded/Embedded.h"
@@ -14,7 +14,5 @@ bool lacksLibc(const TargetGroup &group);
 /// must add the host's printing code.
 embedded::Printing addDevicePrinting(llvm::MutableArrayRef<TargetGroup> groups,
                                      llvm::BumpPtrAllocator &storage);
-
-std::vector<std::string> linkerOptionsFor(embedded::Printing printing, bool isRelocatable);
 
 } // namespace offlink::host

@@ -1,7 +1,6 @@
 // The heap reuses what many lanes and waves free, and a lone thread's globalized variables are
 // apart.
 
-// REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: export WAYS="whole sliced" LIBOMPTARGET_HEAP_SIZE=4000000
 // RUN: %{as-openmp} -O2
@@ -26,7 +25,7 @@ KERNEL(reuse) {
   return sum;
 }
 
-KERNEL(exhausted) { return opaque(malloc(70000000)) == nullptr; }
+KERNEL(exhausted) { return opaque(malloc(5000000)) == nullptr; }
 
 KERNEL(nearlyAll) {
   void *most = lane == 0 ? opaque(malloc(1100000)) : nullptr;
