@@ -17,9 +17,7 @@ add_library(offlink-device STATIC
   compile/ByValue.cpp
   compile/CodeGen.cpp
   compile/Compiler.cpp
-  compile/Confinement.cpp
   compile/DeadScopes.cpp
-  compile/Deglobalize.cpp
   compile/Diagnostics.cpp
   compile/Fences.cpp
   compile/Interfaces.cpp
@@ -27,22 +25,16 @@ add_library(offlink-device STATIC
   compile/LdsLowering.cpp
   compile/LlvmOptions.cpp
   compile/LoadPiece.cpp
-  compile/Obstacles.cpp
-  compile/OpenMPCalls.cpp
-  compile/OpenMPRepairs.cpp
   compile/Optimize.cpp
   compile/OrFolding.cpp
   compile/PassGate.cpp
   compile/QueryArguments.cpp
   compile/Registers.cpp
-  compile/SpmdGuards.cpp
   compile/WholeImage.cpp
   cut/DebugTypes.cpp
   cut/Piece.cpp
   cut/Recipes.cpp
   cut/Renaming.cpp
-  cut/RuntimeFacts.cpp
-  cut/RuntimePruning.cpp
   cut/Source.cpp
   explain/Failures.cpp
   explain/Recompiles.cpp
@@ -71,6 +63,14 @@ add_library(offlink-device STATIC
   link/LinkImage.cpp
   link/Lld.cpp
   link/ToolchainLink.cpp
+  openmp/Confinement.cpp
+  openmp/Deglobalize.cpp
+  openmp/Obstacles.cpp
+  openmp/OpenMPCalls.cpp
+  openmp/OpenMPRepairs.cpp
+  openmp/RuntimeFacts.cpp
+  openmp/RuntimePruning.cpp
+  openmp/SpmdGuards.cpp
   plan/Costs.cpp
   plan/Invariants.cpp
   plan/LdsLayout.cpp
@@ -129,4 +129,4 @@ target_precompile_headers(offlink-device PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Object/ELF.h>
   <llvm/Support/FileSystem.h> <llvm/Target/TargetMachine.h> <map> <mutex>)
 # LLVM 23 deprecates BranchInst for two classes that earlier releases lack.
-set_source_files_properties(compile/SpmdGuards.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+set_source_files_properties(openmp/SpmdGuards.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)

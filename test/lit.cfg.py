@@ -47,15 +47,12 @@ rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/b
 device_libs = f"--rocm-device-lib-path={rocm_libraries}"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
-# Debian has no libomptarget for 23, and offlink's runtime lacks its reductions.
-if config.llvm_major < 23:
-    config.available_features.add("openmp-runtime")
 
 
 def host_runtime_flags():
     """Debian has libomp and omp.h for one release at a time."""
     if os.path.exists(f"{llvm_lib}/libomp.so") and os.path.exists(f"{llvm_lib}/libomptarget.so"):
-        return ""
+        return f" -L{llvm_lib}"
     folder = os.path.join(config.test_exec_root, "openmp")
     if not os.path.exists(f"{folder}/libomp.so"):
         os.makedirs(folder, exist_ok=True)

@@ -23,6 +23,7 @@ constexpr Row rows[] = {
     {entryPointPrefix, "parallel_51 parallel_60", {TakesLocation | Stateless | Forks, 5, 2}},
     {entryPointPrefix, "nvptx_parallel_reduce_nowait_v2", {TakesLocation | KeepsThreadState, 3, 2}},
     {entryPointPrefix, "nvptx_teams_reduce_nowait_v2", {TakesLocation | Stateless, 5, 6}},
+    {entryPointPrefix, "gpu_xteam_reduce_nowait", {TakesLocation | Stateless, 2, 5}},
     {entryPointPrefix, "copyprivate", {TakesLocation | KeepsThreadState, 4, 1}},
     {entryPointPrefix, "omp_task_alloc", {TakesLocation | MakesTask, 5, 1}},
     {entryPointPrefix, "taskloop", {TakesLocation, 10, 1}},

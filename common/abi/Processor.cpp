@@ -59,6 +59,8 @@ uint32_t Processor::vectorRegisters(const RegisterCounts &counts) const {
 
 unsigned generationOf(StringRef name) { return AMDGPU::getIsaVersion(name).Major; }
 
+bool movesWithinRows(StringRef name) { return generationOf(name) >= 8; }
+
 /// The width and the unit of WAVESIZE in COMPUTE_TMPRING_SIZE.
 uint32_t mostScratchOfWave(StringRef name) {
   unsigned generation = generationOf(name);

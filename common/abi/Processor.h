@@ -67,6 +67,8 @@ constexpr uint32_t scalarBlock = 8, accumulationBlock = 4;
 
 /// 9 for gfx90a; 0 for a name that this LLVM does not know.
 unsigned generationOf(llvm::StringRef name);
+/// Whether it has DPP.
+bool movesWithinRows(llvm::StringRef name);
 /// In bytes, for all of a wave's work-items together.
 uint32_t mostScratchOfWave(llvm::StringRef name);
 /// Whether the hardware sets FLAT_SCRATCH, rather than the kernel.

@@ -1,5 +1,5 @@
 #include "device/compile/Diagnostics.h"
-#include "device/compile/Obstacles.h"
+#include "device/openmp/Obstacles.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"

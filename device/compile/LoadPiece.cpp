@@ -2,9 +2,9 @@
 
 #include "common/abi/Amdgpu.h"
 #include "common/abi/WaveSize.h"
-#include "device/compile/Confinement.h"
 #include "device/index/Functions.h"
 #include "device/index/Prepare.h"
+#include "device/openmp/Confinement.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"

@@ -5,11 +5,11 @@
 #include "common/abi/OpenMP.h"
 #include "device/compile/ByValue.h"
 #include "device/compile/DeadScopes.h"
-#include "device/compile/Deglobalize.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
-#include "device/compile/OpenMPRepairs.h"
 #include "device/compile/PassGate.h"
+#include "device/openmp/Deglobalize.h"
+#include "device/openmp/OpenMPRepairs.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/Analysis/ValueTracking.h"

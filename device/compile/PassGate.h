@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/LlvmRelease.h"
-#include "device/compile/Confinement.h"
 #include "device/compile/Diagnostics.h"
+#include "device/openmp/Confinement.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"

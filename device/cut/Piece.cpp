@@ -54,11 +54,11 @@ public:
     }
     retainTypes();
     listDebugUnits();
-    for (const KnownValues &known : recipe.knownValues)
+    for (const KnownValues &known : recipe.facts.knownValues)
       assumeValues(*map[source.globals[known.number]], known);
-    if (recipe.spmdMode)
-      assumeSpmdMode(piece, recipe.spmdMode);
-    if (!recipe.knownValues.empty() || recipe.spmdMode)
+    if (recipe.facts.spmdMode)
+      assumeSpmdMode(piece, recipe.facts.spmdMode);
+    if (!recipe.facts.knownValues.empty() || recipe.facts.spmdMode)
       if (Error error = removeDeadCode(piece))
         return error;
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "device/cut/Renaming.h"
-#include "device/cut/RuntimePruning.h"
+#include "device/openmp/RuntimePruning.h"
 #include "device/plan/Plan.h"
 
 namespace offlink::device {
@@ -53,13 +53,11 @@ struct PieceRecipe {
   /// If not empty, the piece holds only the definitions of the types that these symbols reach.
   std::vector<uint32_t> typesOf;
   /// Only for the OpenMP runtime.
-  std::vector<KnownValues> knownValues;
-  /// The execution mode of all the kernels that run it, if that is one SPMD mode; otherwise 0.
-  uint8_t spmdMode = 0;
+  RuntimeFacts facts;
 
   static void fields(auto &self, auto &visit) {
     visit(self.members, self.references, self.renaming, self.declaresTypes, self.typesOf,
-          self.knownValues, self.spmdMode);
+          self.facts);
   }
 };
 

@@ -3,7 +3,7 @@
 #include "common/abi/KernelName.h"
 #include "common/abi/OpenMP.h"
 #include "common/abi/WaveSize.h"
-#include "device/cut/RuntimeFacts.h"
+#include "device/openmp/RuntimeFacts.h"
 #include "device/plan/LdsLayout.h"
 #include "device/support/Serial.h"
 
@@ -204,7 +204,7 @@ private:
     // A defined function may be called from other slices, with other arguments.
     if (program.runtimeInput == input && program.knowsRuntime &&
         none_of(members, [](Member member) { return member.role == Role::Define; }))
-      addRuntimeFacts(program, plan, slice, input, referenced, piece);
+      piece.facts = findRuntimeFacts(program, plan, slice, input, referenced);
     return piece;
   }
 

@@ -7,6 +7,13 @@
 
 #include "embedded/openmp/Task.h"
 
+// The link inlines these two after optimising, once it has removed those that order nothing. It may
+// remove only the second, which all threads of the work-group reach by the same call.
+// NOLINTBEGIN(misc-definitions-in-headers): the runtime is one module.
+extern "C" [[gnu::noinline]] void __offlink_barrier() { gpu::syncWorkGroup(); }
+extern "C" [[gnu::noinline]] void __offlink_aligned_barrier() { gpu::syncWorkGroup(); }
+// NOLINTEND(misc-definitions-in-headers)
+
 INLINED void waitForWaves(uint32_t waves) {
   constexpr uint32_t halfBits = 16, oneBarrier = 1 << halfBits;
   gpu::releaseToTeam();
@@ -24,11 +31,14 @@ INLINED void waitForWaves(uint32_t waves) {
   gpu::acquireFromTeam();
 }
 
-INLINED void waitForTeam() {
-  if (level() != 1)
-    return;
+INLINED void waitForOuterTeam() {
   if (isSpmd() && outerTeamSize() == workGroupSize())
-    gpu::syncWorkGroup();
+    __offlink_barrier();
   else
     waitForWaves(gpu::wavesFor(outerTeamSize()));
+}
+
+INLINED void waitForTeam() {
+  if (level() == 1)
+    waitForOuterTeam();
 }

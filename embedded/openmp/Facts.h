@@ -1,5 +1,5 @@
 // What the link may know about the kernels that a copy of the runtime serves. Each constant has the
-// value that is always safe, and device/cut/RuntimeFacts.cpp replaces those that it can prove.
+// value that is always safe, and device/openmp/RuntimeFacts.cpp replaces those that it can prove.
 #pragma once
 
 // They are weak so that the compiler leaves their loads in place.
@@ -15,5 +15,7 @@ extern "C" {
 [[gnu::weak]] extern const int __offlink_may_ask_outside = 1;
 /// The code object version is at least 5.
 [[gnu::weak]] extern const int __offlink_has_hidden_sizes = 0;
+/// The processor has DPP, which moves values within a row of 16 lanes.
+[[gnu::weak]] extern const int __offlink_has_row_moves = 0;
 }
 // NOLINTEND(misc-definitions-in-headers)

@@ -68,13 +68,21 @@ INLINED void narrowBounds(Deal<Count> deal, int32_t *hasLast, Count *lower, Coun
 
 template <class Count>
 INLINED Deal<Count> dealToTeams(Schedule schedule, Count trips, Count chunk) {
-  if (schedule.kind == Schedule::allThreadsInTurn)
-    return dealChunks<Count>(trips, 1, shareOfAllThreads());
-  return schedule.kind == Schedule::teamChunks ? dealChunks(trips, validChunk(chunk), shareOfTeam())
-                                               : dealBlocks(trips, shareOfTeam());
+  Deal<Count> deal =
+      schedule.kind == Schedule::allThreadsInTurn ? dealChunks<Count>(trips, 1, shareOfAllThreads())
+      : schedule.kind == Schedule::teamChunks ? dealChunks(trips, validChunk(chunk), shareOfTeam())
+                                              : dealBlocks(trips, shareOfTeam());
+  // Among very many teams, a start far past the end would look negative.
+  deal.first = __builtin_elementwise_min(deal.first, trips);
+  return deal;
 }
 
-template <class Count> INLINED Deal<Count> dealStatic(Schedule schedule, Count trips, Count chunk) {
+/// An increment of 0 says that the link has fused the loop with the `distribute` around it. It then
+/// runs from the team's first chunk to the very end, and steps over the other teams' chunks.
+template <class Count>
+INLINED Deal<Count> dealStatic(Schedule schedule, Count trips, Count increment, Count chunk) {
+  if (increment == 0)
+    return dealChunks<Count>(trips, 1, {threadNumber(), teamCount() * teamSize()});
   if (schedule.kind >= Schedule::teamChunks && schedule.kind <= Schedule::allThreadsInTurn)
     return dealToTeams(schedule, trips, chunk);
   if (currentTask().isInDoacrossLoop)
@@ -164,9 +172,9 @@ INLINED void runOnAllThreads(Body<Count> body, void *captures, Count trips, Coun
 #define LOOP_ENTRIES(suffix, Count)                                                                \
   ENTRY void __kmpc_for_static_init_##suffix(Location *, int32_t, int32_t schedule,                \
                                              int32_t *hasLast, Count *lower, Count *upper,         \
-                                             Count *stride, Count, Count chunk) {                  \
-    narrowBounds(dealStatic<Count>(Schedule(schedule), *upper - *lower + 1, chunk), hasLast,       \
-                 lower, upper, stride);                                                            \
+                                             Count *stride, Count increment, Count chunk) {        \
+    narrowBounds(dealStatic<Count>(Schedule(schedule), *upper - *lower + 1, increment, chunk),     \
+                 hasLast, lower, upper, stride);                                                   \
   }                                                                                                \
   ENTRY void __kmpc_distribute_static_init_##suffix(Location *, int32_t, int32_t schedule,         \
                                                     int32_t *hasLast, Count *lower, Count *upper,  \

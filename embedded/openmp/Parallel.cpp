@@ -1,4 +1,5 @@
 // Parallel regions.
+#include "embedded/openmp/Barrier.h"
 #include "embedded/openmp/Kernel.h"
 
 namespace {
@@ -79,14 +80,14 @@ INLINED Task *enterOutermost() {
   setInRegion(true);
   // A slower wave may have yet to read, in the sequential part, what the region will write.
   if (isSpmd())
-    gpu::syncWorkGroup();
+    __offlink_aligned_barrier();
   return outside;
 }
 
 INLINED void leaveOutermost(Task *outside) {
   dropWaveTasks();
   if (isSpmd())
-    gpu::syncWorkGroup();
+    __offlink_aligned_barrier();
   setInRegion(false);
   setWaveTasks(outside);
 }

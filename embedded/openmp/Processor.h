@@ -10,8 +10,10 @@
 using Address = void *;
 #define INLINED [[gnu::always_inline]] inline
 
-/// Clang's own builtins for this need the wave's size.
+/// Clang's own builtins for these need the wave's size, or the processor.
 extern "C" uint64_t lanesWhere(bool condition) __asm__("llvm.amdgcn.ballot.i64");
+extern "C" uint32_t moveInRow(uint32_t old, uint32_t value, uint32_t pattern, uint32_t rows,
+                              uint32_t banks, bool zeroes) __asm__("llvm.amdgcn.update.dpp.i32");
 
 namespace gpu {
 
@@ -95,6 +97,17 @@ INLINED uint32_t readAboveInOwnHalf(uint32_t value, uint32_t distance) {
   __asm__ volatile("" : "+v"(ownAddress));
   return __builtin_amdgcn_ds_bpermute(static_cast<int>(ownAddress + distance * sizeof value),
                                       static_cast<int>(value));
+}
+
+/// A row is 16 lanes, all of which must be active.
+template <uint32_t distance> INLINED uint32_t readAroundRow(uint32_t value) {
+  constexpr uint32_t rotation = 0x120, all = 0xf;
+  return moveInRow(0, value, rotation + distance, all, all, true);
+}
+
+INLINED uint32_t readInOtherRow(uint32_t value) {
+  constexpr int keptLaneBits = 31, flippedLaneBits = 16;
+  return __builtin_amdgcn_ds_swizzle(static_cast<int>(value), keptLaneBits | flippedLaneBits << 10);
 }
 
 /// All lanes must name the same one.

@@ -1,103 +1,174 @@
 // Reductions. The compiler passes a list of a thread's variables, and functions that move and
 // combine such lists. The thread that gets 1 back combines its list with the original variables.
+// The order of combining depends only on the launch, so each run gives the same bits.
+#include "embedded/openmp/Barrier.h"
 #include "embedded/openmp/Kernel.h"
 
 namespace {
 
-/// Each lane fetches the list from `distance` lanes up, and combines it with its own. With
-/// `someLanes`, a lane whose `place` is not less than that takes it for its own instead.
-using Shuffle = void (*)(void *list, int16_t place, int16_t distance, int16_t method);
-constexpr int16_t allLanes = 0, someLanes = 1;
-/// Gives thread N the list of the first lane of wave N. The whole team calls it.
-using Gather = void (*)(void *list, int32_t waves);
+/// Fetches another thread's list, by calling __kmpc_shuffle with `source` for each word of it.
+/// `method` and `place` say what becomes of that list.
+using Shuffle = void (*)(void *list, int16_t place, int16_t source, int16_t method);
 using Transfer = void (*)(void *buffer, uint32_t slot, void *list);
 
-constexpr uint32_t halfWave = 32;
+constexpr uint32_t halfWave = 32, row = 16;
 
-/// Leaves the first of `count` neighbouring lanes with the result.
-INLINED void reduceHalfWave(void *list, Shuffle shuffle, uint32_t count) {
-  for (; count > 1; count -= count / 2)
-    shuffle(list, gpu::lane() % halfWave, count / 2, someLanes);
+/// Smaller numbers are distances to a higher lane.
+enum Source : uint8_t { waveOfLane = 64, otherRow, aroundRow };
+
+INLINED void combine(void *list, Shuffle shuffle, uint32_t source, bool takesPart = true) {
+  constexpr int16_t combineIfPlaceIsEven = 2;
+  shuffle(list, !takesPart, source, combineIfPlaceIsEven);
 }
 
-/// Leaves the first lane of each wave with its result.
-INLINED void reduceWaves(void *list, Shuffle shuffle, uint32_t threads) {
-  if (threads % gpu::waveSize() == 0) {
-    for (uint32_t distance = halfWave / 2; distance > 0; distance /= 2)
-      shuffle(list, 0, distance, allLanes);
-    if (gpu::waveSize() > halfWave)
-      shuffle(list, 0, halfWave, allLanes);
-    return;
-  }
-  uint32_t thread = gpu::thread();
-  reduceHalfWave(list, shuffle,
-                 __builtin_elementwise_min(threads - (thread & -halfWave), halfWave));
-  gpu::syncWave();
-  if (gpu::waveSize() > halfWave && threads - (thread - gpu::lane()) > halfWave)
-    shuffle(list, gpu::lane() == 0 ? 0 : halfWave, halfWave, someLanes);
+INLINED void replaceBy(void *list, Shuffle shuffle, uint32_t source) {
+  constexpr int16_t copyIfPlaceIsHigher = 1;
+  shuffle(list, INT16_MAX, source, copyIfPlaceIsHigher);
 }
 
-INLINED uint32_t shuffleDown(uint32_t value, uint32_t distance) {
+/// Leaves the first lane with the result of the wave's first `count` lanes.
+INLINED void reduceLanes(void *list, Shuffle shuffle, uint32_t count) {
+#pragma nounroll
+  for (uint32_t distance = 1; distance < count; distance *= 2)
+    combine(list, shuffle, distance % waveOfLane, gpu::lane() + distance < count);
+}
+
+INLINED void reduceWholeWave(void *list, Shuffle shuffle) {
+#pragma unroll
+  for (uint32_t step = 1; step < row; step *= 2)
+    combine(list, shuffle, aroundRow + step);
+  combine(list, shuffle, otherRow);
+  if (gpu::waveSize() > halfWave)
+    combine(list, shuffle, halfWave);
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): compilers pass no context.
+TEAM_VARIABLE uint64_t waveResults[gpu::mostWaves];
+
+/// Gives lane N the value of the first lane of wave N. The whole team calls it.
+template <class Word> INLINED Word readFromWaves(Word value) {
+  using TeamWord = __attribute__((address_space(3))) Word;
+  if (gpu::lane() == 0)
+    *(TeamWord *)&waveResults[gpu::wave()] = value;
+  waitForOuterTeam();
+  uint32_t lastWave = (outerTeamSize() - 1) / gpu::waveSize();
+  value = *(TeamWord *)&waveResults[__builtin_elementwise_min(gpu::lane(), lastWave)];
+  waitForOuterTeam();
+  return value;
+}
+
+INLINED uint32_t readInWave(uint32_t value, uint32_t source) {
   // Only the first lane uses what crosses between the halves.
-  return distance == halfWave ? gpu::readFromLane(value, halfWave)
-                              : gpu::readAboveInOwnHalf(value, distance);
+  if (source < waveOfLane)
+    return source == halfWave ? gpu::readFromLane(value, halfWave)
+                              : gpu::readAboveInOwnHalf(value, source);
+  switch (__offlink_has_row_moves ? source - aroundRow : 0) {
+  case 1:
+    return gpu::readAroundRow<1>(value);
+  case 2:
+    return gpu::readAroundRow<2>(value);
+  case 4:
+    return gpu::readAroundRow<4>(value);
+  case 8:
+    return gpu::readAroundRow<8>(value);
+  default:
+    return gpu::readInOtherRow(value);
+  }
+}
+
+/// The buffer has a slot for each team, or else teams share them in rounds. A team then waits for
+/// those of earlier rounds, which have started before it. Returns whether it was the last to end.
+INLINED bool leaveInBuffer(uint32_t slots, void *list, Transfer copyToSlot, Transfer addToSlot) {
+  auto *launch = static_cast<LaunchEnvironment *>(launchEnvironment);
+  uint32_t slot = gpu::team() % slots;
+  if (!addToSlot || gpu::team() < slots) {
+    copyToSlot(launch->reductionBuffer, slot, list);
+  } else {
+    while (gpu::load<gpu::onDevice>(&launch->finishedTeams) < gpu::team() - slot)
+      gpu::pause();
+    gpu::acquireFromDevice();
+    addToSlot(launch->reductionBuffer, slot, list);
+  }
+  gpu::releaseToDevice();
+  return gpu::add<gpu::onDevice>(&launch->finishedTeams, 1U) + 1 == teamCount();
+}
+
+/// The last team combines the slots. Its first wave does that together if each lane has variables
+/// of its own, which the link says by taking away `gather`: this runtime has no other use for it.
+INLINED bool reduceOverTeams(uint32_t slots, void *list, Shuffle shuffle, const void *gather,
+                             Transfer copyToSlot, Transfer addToSlot, Transfer copyFromSlot,
+                             Transfer addFromSlot) {
+  bool usesWave = !gather && isSpmd();
+  if (teamCount() == 1 || (usesWave ? gpu::wave() != 0 : !isLeader()))
+    return isLeader();
+  bool isLast = isLeader() && leaveInBuffer(slots, list, copyToSlot, addToSlot);
+  if (!(usesWave ? lanesWhere(isLast) : isLast))
+    return false;
+  gpu::syncWave();
+  gpu::acquireFromDevice();
+  void *buffer = static_cast<LaunchEnvironment *>(launchEnvironment)->reductionBuffer;
+  slots = __builtin_elementwise_min(slots, teamCount());
+  uint32_t lanes = usesWave ? __builtin_elementwise_min(workGroupSize(), gpu::waveSize()) : 1;
+  uint32_t slot = usesWave ? gpu::lane() : 0;
+  if (slot >= slots)
+    return false;
+  copyFromSlot(buffer, slot, list);
+#pragma nounroll
+  for (slot += lanes; slot < slots; slot += lanes)
+    addFromSlot(buffer, slot, list);
+  if (usesWave)
+    reduceLanes(list, shuffle, __builtin_elementwise_min(lanes, slots));
+  return isLeader();
 }
 
 } // namespace
 
-ENTRY uint32_t __kmpc_shuffle_int32(uint32_t value, int16_t distance, int16_t) {
-  return shuffleDown(value, distance);
+ENTRY [[gnu::always_inline]] uint32_t __kmpc_shuffle_int32(uint32_t value, uint16_t source,
+                                                           int16_t) {
+  return source == waveOfLane ? readFromWaves(value) : readInWave(value, source);
 }
 
-ENTRY uint64_t __kmpc_shuffle_int64(uint64_t value, int16_t distance, int16_t) {
-  return uint64_t(shuffleDown(value >> 32, distance)) << 32 | shuffleDown(value, distance);
+ENTRY [[gnu::always_inline]] uint64_t __kmpc_shuffle_int64(uint64_t value, uint16_t source,
+                                                           int16_t) {
+  return source == waveOfLane
+             ? readFromWaves(value)
+             : uint64_t(readInWave(value >> 32, source)) << 32 | readInWave(value, source);
 }
 
 ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t, void *list,
-                                                     Shuffle shuffle, Gather gather) {
-  uint32_t threads = teamSize(), thread = gpu::thread();
-  if (threads == 1)
+                                                     Shuffle shuffle, const void *) {
+  if (level() != 1 || (!isSpmd() && outerTeamSize() == 1))
     return 1;
-  reduceWaves(list, shuffle, threads);
-  if (uint32_t waves = gpu::wavesFor(threads); waves > 1) {
-    gather(list, waves);
-    if (thread < waves)
-      reduceHalfWave(list, shuffle, waves);
-  }
-  return thread == 0;
+  uint32_t threads = outerTeamSize();
+  if (__offlink_has_row_moves && threads % gpu::waveSize() == 0)
+    reduceWholeWave(list, shuffle);
+  else
+    reduceLanes(
+        list, shuffle,
+        __builtin_elementwise_min(threads - (gpu::thread() - gpu::lane()), gpu::waveSize()));
+  replaceBy(list, shuffle, waveOfLane);
+  if (gpu::wave() == 0)
+    reduceLanes(list, shuffle, gpu::wavesFor(threads));
+  return gpu::thread() == 0;
 }
 
+#if REDUCTION_HAS_SLOT_FOR_EACH_TEAM
+ENTRY int32_t __kmpc_gpu_xteam_reduce_nowait(Location *, void *list, Shuffle shuffle,
+                                             const void *gather, Transfer copyToSlot,
+                                             Transfer copyFromSlot, Transfer addFromSlot) {
+  constexpr uint32_t moreThanAnyLaunch = 1U << 31;
+  return reduceOverTeams(moreThanAnyLaunch, list, shuffle, gather, copyToSlot, nullptr,
+                         copyFromSlot, addFromSlot);
+}
+#else
 /// The compiler only passes this on to the next function.
 ENTRY void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
 
-/// Teams take the buffer's slots in the order of their arrival, in rounds. A team waits only for
-/// those of earlier rounds, which are running already. The last to finish combines the slots.
 ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, uint32_t slots, uint64_t,
-                                                  void *list, Shuffle, Gather, Transfer copyToSlot,
-                                                  Transfer addToSlot, Transfer copyFromSlot,
-                                                  Transfer addFromSlot) {
-  if (!isLeader())
-    return 0;
-  if (teamCount() == 1)
-    return 1;
-  auto *launch = static_cast<LaunchEnvironment *>(launchEnvironment);
-  void *buffer = launch->reductionBuffer;
-  uint32_t ticket = gpu::add<gpu::onDevice>(&launch->arrivedTeams, 1U), slot = ticket % slots;
-  if (ticket < slots) {
-    copyToSlot(buffer, slot, list);
-  } else {
-    while (gpu::load<gpu::onDevice>(&launch->finishedTeams) < ticket - slot)
-      gpu::pause();
-    gpu::acquireFromDevice();
-    addToSlot(buffer, slot, list);
-  }
-  gpu::releaseToDevice();
-  if (gpu::add<gpu::onDevice>(&launch->finishedTeams, 1U) + 1 != teamCount())
-    return 0;
-  gpu::acquireFromDevice();
-  copyFromSlot(buffer, 0, list);
-#pragma nounroll
-  for (slot = 1; slot < __builtin_elementwise_min(slots, teamCount()); ++slot)
-    addFromSlot(buffer, slot, list);
-  return 1;
+                                                  void *list, Shuffle shuffle, const void *gather,
+                                                  Transfer copyToSlot, Transfer addToSlot,
+                                                  Transfer copyFromSlot, Transfer addFromSlot) {
+  return reduceOverTeams(slots, list, shuffle, gather, copyToSlot, addToSlot, copyFromSlot,
+                         addFromSlot);
 }
+#endif

@@ -25,11 +25,18 @@ struct KernelEnvironment {
 };
 constexpr uint8_t spmdModeBit = 2;
 
+#define REDUCTION_HAS_SLOT_FOR_EACH_TEAM (__clang_major__ >= 23)
+
 /// The host makes one for each launch of a kernel that has a reduction over teams, and clears its
-/// counters. LLVM 23 has another layout, and other entry points to go with it.
+/// counter.
 struct LaunchEnvironment {
-  uint32_t arrivedTeams, finishedTeams;
+#if __clang_major__ >= 23
+  void *reductionBuffer, *unused;
+  uint32_t finishedTeams;
+#else
+  uint32_t unused, finishedTeams;
   void *reductionBuffer;
+#endif
 };
 
 struct DeviceEnvironment {

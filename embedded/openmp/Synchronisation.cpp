@@ -8,7 +8,7 @@ ENTRY int32_t __kmpc_cancel_barrier(Location *, int32_t) {
   return 0;
 }
 
-ENTRY void __kmpc_barrier_simple_spmd(Location *, int32_t) { gpu::syncWorkGroup(); }
+ENTRY void __kmpc_barrier_simple_spmd(Location *, int32_t) { __offlink_aligned_barrier(); }
 ENTRY void __kmpc_barrier_simple_generic(Location *, int32_t) { gpu::syncWorkGroup(); }
 ENTRY void __kmpc_flush(Location *) { gpu::flush(); }
 

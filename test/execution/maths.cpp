@@ -1,7 +1,6 @@
 // Kernels in two files share the ROCm device libraries' functions and their constant tables. The
 // host's C library gives the answers.
 
-// REQUIRES: openmp-runtime
 // RUN: %{prepare}
 // RUN: %{as-openmp} -O2
 // For HIP, clang 20 and 22 cannot use Debian 12's device libraries without offlink.cfg.

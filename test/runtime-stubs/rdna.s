@@ -63,11 +63,12 @@
 // CHECK: = 1
 // CHECK: = 20
 
-// Every 16-bit result keeps the other half. LLVM 19 cannot assemble the last three, which are
+// Every 16-bit result keeps the other half. Releases disagree on how to spell these. The first
+// two are `v_add_f16 v11.l, v10.l, v10.l` and `v_add_nc_u16 v12.h, v10.h, v10.l`, the last three
 // `v_mov_b16 v14.h, v10.l`, `v_add_f16 v15.h, v10.h, v10.l` and `v_fmac_f16 v16.h, v10.h, v10.h`.
   given 0x40003c00, 0xaaaabbbb, 0xaaaabbbb, 0xaaaabbbb, 0xaaaabbbb, 0xaaaabbbb, 0x3c00bbbb
-  v_add_f16 v11, v10, v10
-  v_add_nc_u16 v12, v10, v10 op_sel:[1,0,1]
+  .long 0x6416150a
+  .long 0xd703480c, 0x0002150a
   v_lshlrev_b32 v3, 2, v0
   ds_store_b32 v3, v10
   ds_load_u16_d16_hi v13, v3

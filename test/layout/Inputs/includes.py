@@ -21,8 +21,8 @@ ORDER = {
     "common": ["Errors.h", "Interrupts.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format",
                "ir", "*"],
     "host": ["*", "inputs", "targets", "output"],
-    "device": ["Request.h", "Result.h", "support", "index", "plan", "cut", "schedule", "compile",
-               "link", "verify", "explain", "replan", "*"],
+    "device": ["Request.h", "Result.h", "support", "index", "plan", "openmp", "cut", "schedule",
+               "compile", "link", "verify", "explain", "replan", "*"],
 }
 
 

@@ -1,8 +1,8 @@
-#include "device/compile/OpenMPCalls.h"
+#include "device/openmp/OpenMPCalls.h"
 
 #include "common/abi/OpenMP.h"
 #include "common/ir/Captures.h"
-#include "device/compile/Confinement.h"
+#include "device/openmp/Confinement.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"

@@ -1,10 +1,10 @@
-#include "device/compile/Obstacles.h"
+#include "device/openmp/Obstacles.h"
 
 #include "common/abi/OpenMP.h"
-#include "device/compile/Confinement.h"
-#include "device/compile/OpenMPCalls.h"
 #include "device/index/Globalize.h"
 #include "device/index/OpenMPKernel.h"
+#include "device/openmp/Confinement.h"
+#include "device/openmp/OpenMPCalls.h"
 
 #include "llvm/IR/Assumptions.h"
 #include "llvm/IR/IRBuilder.h"

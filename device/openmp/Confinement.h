@@ -1,8 +1,8 @@
 // Keeps OpenMPOpt to the runtime's business, by hiding the user's values while it runs.
 #pragma once
 
-#include "device/compile/Obstacles.h"
-#include "device/compile/SpmdGuards.h"
+#include "device/openmp/Obstacles.h"
+#include "device/openmp/SpmdGuards.h"
 
 #include "llvm/IR/Module.h"
 

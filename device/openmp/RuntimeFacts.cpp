@@ -1,6 +1,7 @@
-#include "device/cut/RuntimeFacts.h"
+#include "device/openmp/RuntimeFacts.h"
 
 #include "common/abi/OpenMP.h"
+#include "common/abi/Processor.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Frontend/OpenMP/OMPDeviceConstants.h"
@@ -39,14 +40,16 @@ public:
   }
 
   void addConstants(ArrayRef<uint32_t> referenced, std::vector<KnownValues> &known) const {
-    bool mayNest = !isPromised(openmp::noNestedParallelism) && !hasOnlyFlatParallelism();
+    bool isFlat = hasOnlyFlatParallelism();
+    bool mayNest = !isFlat && !isPromised(openmp::noNestedParallelism);
     bool mayKeepTasks = mayNest || !needsNoThreadState();
     const StringMap<bool> facts = {
         {openmp::fact::mayNest, mayNest},
         {openmp::fact::mayKeepTasks, mayKeepTasks},
-        {openmp::fact::mayShrinkTeams, mayAskForFewerThreads()},
+        {openmp::fact::mayShrinkTeams, !isFlat || mayAskForFewerThreads()},
         {openmp::fact::mayAskOutside, mayKeepTasks || mayAskOutsideRegions()},
-        {openmp::fact::hasHiddenSizes, program.codeObjectVersion >= 500}};
+        {openmp::fact::hasHiddenSizes, program.codeObjectVersion >= 500},
+        {openmp::fact::hasRowMoves, movesWithinRows(program.request->target.processor)}};
     for (uint32_t number : referenced)
       if (auto fact = facts.find(program.symbol(program.resolve(runtime, number)).name);
           fact != facts.end())
@@ -136,9 +139,8 @@ private:
           (values.contains(std::nullopt) || values.contains(0)))
         return true;
     // So may a routine that offlink does not know, such as omp_set_num_threads.
-    return !hasOnlyFlatParallelism() || !allUsesOfRuntime([&](NodeId used) {
-      return !program.symbol(used).isCode() || program.entryPoint(used);
-    });
+    return !allUsesOfRuntime(
+        [&](NodeId used) { return !program.symbol(used).isCode() || program.entryPoint(used); });
   }
 
   bool isGatherHelper(Edge edge) const {
@@ -182,14 +184,16 @@ private:
 
 } // namespace
 
-void addRuntimeFacts(const Program &program, const Plan &plan, const Slice &slice, uint32_t runtime,
-                     ArrayRef<uint32_t> referenced, PieceRecipe &piece) {
+RuntimeFacts findRuntimeFacts(const Program &program, const Plan &plan, const Slice &slice,
+                              uint32_t runtime, ArrayRef<uint32_t> referenced) {
   FactFinder finder(program, plan, slice, runtime);
+  RuntimeFacts facts;
   if (!finder.keepsItsStateToItself())
-    return;
-  finder.addConstants(referenced, piece.knownValues);
-  finder.addArguments(piece.knownValues);
-  piece.spmdMode = finder.commonSpmdMode();
+    return facts;
+  finder.addConstants(referenced, facts.knownValues);
+  finder.addArguments(facts.knownValues);
+  facts.spmdMode = finder.commonSpmdMode();
+  return facts;
 }
 
 } // namespace offlink::device

@@ -9,11 +9,11 @@
 // - memcpy and its like are never guarded, so every wave repeats them at a time of its own. So a
 //   plain store stands in for each, and the call follows it into the guard.
 
-#include "device/compile/SpmdGuards.h"
+#include "device/openmp/SpmdGuards.h"
 
 #include "common/abi/OpenMP.h"
-#include "device/compile/Confinement.h"
 #include "device/index/OpenMPKernel.h"
+#include "device/openmp/Confinement.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

@@ -1,9 +1,9 @@
-#include "device/compile/OpenMPRepairs.h"
+#include "device/openmp/OpenMPRepairs.h"
 
 #include "common/abi/Amdgpu.h"
-#include "device/compile/Confinement.h"
-#include "device/compile/OpenMPCalls.h"
 #include "device/index/OpenMPKernel.h"
+#include "device/openmp/Confinement.h"
+#include "device/openmp/OpenMPCalls.h"
 #include "device/support/Accesses.h"
 
 #include "llvm/CodeGen/TargetSubtargetInfo.h"

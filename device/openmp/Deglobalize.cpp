@@ -3,11 +3,11 @@
 // atomic. OpenMPOpt asks that of the whole function, and so fails once the function has been
 // inlined beside such code. Here only the code between the allocation and its release counts.
 
-#include "device/compile/Deglobalize.h"
+#include "device/openmp/Deglobalize.h"
 
 #include "common/abi/OpenMP.h"
-#include "device/compile/OpenMPCalls.h"
 #include "device/index/Globalize.h"
+#include "device/openmp/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DiagnosticInfo.h"

@@ -1,4 +1,4 @@
-#include "device/cut/RuntimePruning.h"
+#include "device/openmp/RuntimePruning.h"
 
 #include "device/index/OpenMPKernel.h"
 #include "device/support/Accesses.h"

@@ -26,6 +26,14 @@ struct KnownValues {
   static void fields(auto &self, auto &visit) { visit(self.number, self.parameter, self.values); }
 };
 
+struct RuntimeFacts {
+  std::vector<KnownValues> knownValues;
+  /// The execution mode of all the kernels that run the piece, if that is one SPMD mode; else 0.
+  uint8_t spmdMode = 0;
+
+  static void fields(auto &self, auto &visit) { visit(self.knownValues, self.spmdMode); }
+};
+
 /// `symbol` is the piece's own copy or declaration, perhaps cast to another address space.
 void assumeValues(llvm::Value &symbol, const KnownValues &known);
 

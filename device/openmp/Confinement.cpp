@@ -10,12 +10,12 @@
 // On AMDGPU's stack and in LDS, 0 is a valid address and null is -1. The Attributor takes a cast of
 // null for 0, so it is shown the number instead.
 
-#include "device/compile/Confinement.h"
+#include "device/openmp/Confinement.h"
 
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
 #include "common/abi/Processor.h"
-#include "device/compile/Deglobalize.h"
+#include "device/openmp/Deglobalize.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
