@@ -63,14 +63,21 @@ add_library(offlink-device STATIC
   link/LinkImage.cpp
   link/Lld.cpp
   link/ToolchainLink.cpp
+  openmp/Barriers.cpp
+  openmp/Collapse.cpp
   openmp/Confinement.cpp
   openmp/Deglobalize.cpp
+  openmp/Fusion.cpp
+  openmp/GlobalPointers.cpp
+  openmp/Lean.cpp
   openmp/Obstacles.cpp
   openmp/OpenMPCalls.cpp
   openmp/OpenMPRepairs.cpp
   openmp/RuntimeFacts.cpp
   openmp/RuntimePruning.cpp
   openmp/SpmdGuards.cpp
+  openmp/StaticLoop.cpp
+  openmp/UnitChunks.cpp
   plan/Costs.cpp
   plan/Invariants.cpp
   plan/LdsLayout.cpp

@@ -42,13 +42,14 @@ struct CompileOptions {
   bool recordRemarks = false;
   std::string recordedPasses;
   bool stripsDebug = false;
+  bool makesKernelsLean = true;
   /// The compile step has inlined nothing, and `passPipeline` stands in for it.
   bool isUnoptimized = false;
 
   static void fields(auto &self, auto &visit) {
     visit(self.optLevel, self.llvmArguments, self.passPipeline, self.passPlugins,
           self.passedRemarks, self.missedRemarks, self.analysisRemarks, self.recordRemarks,
-          self.recordedPasses, self.stripsDebug, self.isUnoptimized);
+          self.recordedPasses, self.stripsDebug, self.makesKernelsLean, self.isUnoptimized);
   }
 };
 

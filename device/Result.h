@@ -86,6 +86,8 @@ struct KernelFacts {
   /// 0 if unknown.
   uint32_t line = 0;
   OpenMPMode mode = OpenMPMode::NotOpenMP;
+  /// For an OpenMP kernel: what keeps it from being lean. Empty if it is.
+  std::string leanObstacle;
   std::vector<OpenMPNote> spmdBlockers;
   /// One for each globalized variable, saying where it ended: stack, LDS or the runtime's heap.
   std::vector<OpenMPNote> globalizedVariables;
@@ -94,7 +96,7 @@ struct KernelFacts {
   BudgetCauses causes;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.name, self.sourceFile, self.line, self.mode, self.spmdBlockers,
+    visit(self.name, self.sourceFile, self.line, self.mode, self.leanObstacle, self.spmdBlockers,
           self.globalizedVariables, self.lds);
   }
 };

@@ -140,6 +140,7 @@ void addToLedger(const DeviceFlags &flags, FileLedger &ledger) {
 
 /// Where a linker can do it, the slices stay those of a link that does not strip.
 void stripDebugInformation(const TargetId &target, const Options &options, DeviceFlags &flags) {
+  flags.compile.makesKernelsLean = options.makesKernelsLean;
   flags.compile.stripsDebug = target.triple.isNVPTX() || options.embedBitcode;
   if (!target.triple.isNVPTX())
     flags.linkerArguments.emplace_back("--strip-debug");

@@ -319,6 +319,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
     options.reportFiles = parsed.getAllArgValues(OPT_offlink_report);
   options.link.split &= !parsed.hasArg(OPT_clang_backend);
   options.link.useCache = !parsed.hasArg(OPT_offlink_no_cache);
+  options.makesKernelsLean = !parsed.hasArg(OPT_offlink_no_lean_kernels);
   options.jobIndexFile = parsed.getLastArgValue(OPT_offlink_run_job);
   parseWorkspace(parsed, options);
 

@@ -65,6 +65,7 @@ struct Options {
   std::string compiledSource, targetFeatures;
   bool embedBitcode = false;
   bool requireBitcode = false;
+  bool makesKernelsLean = true;
   bool wantsToolchainRuntime = false;
   std::optional<BundleCompression> compression;
   Severity missingKernels = Severity::Warn;

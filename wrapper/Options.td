@@ -54,6 +54,8 @@ def offlink_split
     : Value<"offlink-split", "kernels|none", "Optimise each kernel alone, or the image as a whole">;
 def offlink_openmp_runtime
     : Value<"offlink-openmp-runtime", "offlink|toolchain", "Whose OpenMP device runtime to link">;
+def offlink_no_lean_kernels
+    : Switch<"offlink-no-lean-kernels", "Leave OpenMP kernels' loops, pointers and barriers as they are">;
 def offlink_no_cache : Switch<"offlink-no-cache", "Neither read nor write the cache">;
 def offlink_distributor
     : Value<"offlink-distributor", "program", "Let this program compile the cache misses">;

@@ -53,6 +53,7 @@ constexpr llvm::StringLiteral endKernel = "__kmpc_target_deinit";
 
 /// What each guard of an SPMDized kernel calls, to let only thread 0 through.
 constexpr llvm::StringLiteral threadIdInBlock = "__kmpc_get_hardware_thread_id_in_block";
+constexpr llvm::StringLiteral threadsInBlock = "__kmpc_get_hardware_num_threads_in_block";
 /// Allocate and release a globalized variable: a local one that other threads may reach.
 constexpr llvm::StringLiteral allocateShared = "__kmpc_alloc_shared",
                               freeShared = "__kmpc_free_shared";
@@ -68,7 +69,13 @@ constexpr uint64_t heapLdsBytes = 1536;
 constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkRegion = 5, forkCaptures = 7,
                    forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
 /// Those of a loop with a static schedule. The first four are addresses.
-constexpr unsigned loopIsLast = 3, loopLower = 4, loopUpper = 5, loopStride = 6, loopIncrement = 7;
+constexpr unsigned loopIsLast = 3, loopLower = 4, loopUpper = 5, loopStride = 6, loopIncrement = 7,
+                   loopChunk = 8;
+/// The lowest byte of a schedule's number.
+enum class Schedule : uint8_t { StaticChunks = 33, TeamChunks = 91, AllThreadsInTurn = 93 };
+/// Compilers pass an increment of 1. This one tells offlink's runtime that the loop is fused.
+constexpr unsigned fusedIncrement = 0;
+constexpr llvm::StringLiteral startDoacross = "__kmpc_doacross_init";
 /// The names of the entry points that deal such a loop out to teams, and to threads, begin with
 /// these.
 constexpr llvm::StringLiteral distributeLoopPrefix = "__kmpc_distribute_static_init_",
@@ -91,6 +98,9 @@ constexpr unsigned copyPrivateList = 3;
 constexpr llvm::StringLiteral gatherHelperPrefix = "_omp_reduction_inter_warp_copy_func";
 /// Waits for the whole work-group.
 constexpr llvm::StringLiteral spmdBarrier = "__kmpc_barrier_simple_spmd";
+/// Those of offlink's runtime. All threads reach the first by the same call.
+constexpr llvm::StringLiteral alignedBarrier = "__offlink_aligned_barrier",
+                              unalignedBarrier = "__offlink_barrier";
 /// The lanes of a wave that run a call, and a point at which they meet again.
 constexpr llvm::StringLiteral activeLanes = "__kmpc_warp_active_thread_mask",
                               syncLanes = "__kmpc_syncwarp", waveSize = "__kmpc_get_warp_size";
@@ -125,6 +135,7 @@ struct EntryPoint {
     /// It acts the same inside and outside a parallel region.
     IgnoresLevel = 32,
     MakesTask = 64,
+    ReducesOverTeams = 128,
   };
   unsigned properties;
   /// The parameters from `firstCallback` on, `callbacks` in number, are functions that it may call.
@@ -141,7 +152,7 @@ struct EntryPoint {
 /// What SPMDization, custom state machines and call folding make OpenMPOpt refer to.
 constexpr llvm::StringLiteral calledByOpenMPOpt[] = {"__kmpc_barrier_simple_generic",
                                                      spmdBarrier,
-                                                     "__kmpc_get_hardware_num_threads_in_block",
+                                                     threadsInBlock,
                                                      threadIdInBlock,
                                                      waveSize,
                                                      "__kmpc_global_thread_num",

@@ -52,6 +52,8 @@ struct Processor {
   static const Processor *find(llvm::StringRef name);
 
   bool hasUnifiedRegisters() const { return family == Family::UnifiedRegisters; }
+  /// Whether arithmetic on doubles is as quick as on 32-bit integers.
+  bool hasFastDoubles() const { return hasUnifiedRegisters(); }
   /// Whether the descriptor counts SGPRs.
   bool countsSgprs() const { return sgprs != 0; }
   /// VCC and, where they are SGPRs, FLAT_SCRATCH and XNACK_MASK.

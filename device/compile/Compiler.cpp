@@ -114,9 +114,10 @@ private:
     if (mayStayGenericForOfflink(*slice))
       reachable = findReachableObjects(*slice, isMarkedAsRuntime);
     if (sharesObjects)
-      globalize(reachable);
-    else
-      hasReadObjectsOnStack = moveReadObjectsToStack(*slice) || !reachable.empty();
+      return globalize(reachable);
+    hasReadObjectsOnStack = moveReadObjectsToStack(*slice) || !reachable.empty();
+    if (whyNotLean(job).empty())
+      hasReadObjectsOnStack |= moveReadVariablesToStack(*slice);
   }
 
   SmallVector<GlobalValue *> implicitRuntime() const {

@@ -45,8 +45,9 @@ bool mayNeedGenericMode(StringRef entryPoint) {
          entryPoint == openmp::printFunction;
 }
 
+constexpr std::array<StringLiteral, 3> toStackLdsOrHeap = {"OMP110", "OMP111", "OMP112"};
+
 void addNote(KernelFacts &facts, const OpenMPNote &note) {
-  constexpr std::array<StringLiteral, 3> toStackLdsOrHeap = {"OMP110", "OMP111", "OMP112"};
   constexpr StringLiteral sideEffect = "OMP121";
   // Each run of the pass says again what it still cannot change.
   auto addOnce = [&](std::vector<OpenMPNote> &notes) {
@@ -62,6 +63,17 @@ void addNote(KernelFacts &facts, const OpenMPNote &note) {
     addOnce(facts.globalizedVariables);
   else if (is_contained(toStackLdsOrHeap, note.id))
     facts.globalizedVariables.push_back(note);
+}
+
+std::string findLeanObstacle(const KernelFacts &facts, ArrayRef<OpenMPNote> obstacles) {
+  for (const OpenMPNote &obstacle : obstacles)
+    if (concerns(obstacle, facts.name))
+      return obstacle.text;
+  if (facts.mode >= OpenMPMode::CustomStateMachine)
+    return "sequential code that keeps it in generic mode";
+  bool usesHeap = any_of(facts.globalizedVariables,
+                         [](const OpenMPNote &note) { return note.id == toStackLdsOrHeap.back(); });
+  return usesHeap ? "a globalized variable on the heap" : "";
 }
 
 } // namespace
@@ -86,7 +98,8 @@ std::vector<OpenMPNote> findSequentialRuntimeCalls(const Module &slice) {
 }
 
 std::vector<KernelFacts> describeKernels(const Directives &directives, const Module &slice,
-                                         ArrayRef<OpenMPNote> notes) {
+                                         ArrayRef<OpenMPNote> notes,
+                                         ArrayRef<OpenMPNote> leanObstacles) {
   std::vector<KernelFacts> kernels;
   for (const std::string &name : directives.kernels) {
     const Function &kernel = *slice.getFunction(name);
@@ -99,6 +112,8 @@ std::vector<KernelFacts> describeKernels(const Directives &directives, const Mod
     for (const OpenMPNote &note : notes)
       if (concerns(note, name))
         addNote(facts, note);
+    if (facts.mode != OpenMPMode::NotOpenMP)
+      facts.leanObstacle = findLeanObstacle(facts, leanObstacles);
   }
   return kernels;
 }

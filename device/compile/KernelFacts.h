@@ -14,6 +14,7 @@ std::vector<OpenMPNote> findSequentialRuntimeCalls(const llvm::Module &slice);
 
 /// Returns one record for each of the directives' kernels, without its LDS.
 std::vector<KernelFacts> describeKernels(const Directives &directives, const llvm::Module &slice,
-                                         llvm::ArrayRef<OpenMPNote> notes);
+                                         llvm::ArrayRef<OpenMPNote> notes,
+                                         llvm::ArrayRef<OpenMPNote> leanObstacles);
 
 } // namespace offlink::device

@@ -8,7 +8,10 @@
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/PassGate.h"
+#include "device/index/OpenMPKernel.h"
+#include "device/openmp/Barriers.h"
 #include "device/openmp/Deglobalize.h"
+#include "device/openmp/Lean.h"
 #include "device/openmp/OpenMPRepairs.h"
 #include "device/support/RunPasses.h"
 
@@ -37,6 +40,8 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   PassGate gate(slice, transcript);
   if (options.isUnoptimized)
     gate.resumeAfterClang();
+  if (whyNotLean(job).empty() && doWithoutOpenMPOpt(slice))
+    gate.skipOpenMPOpt();
   release::optimizeForLto(config, options.passPlugins, machine, slice);
   return gate.checkHooks(job);
 }
@@ -61,8 +66,8 @@ bool makesCalls(const Function &function) {
 }
 
 /// Where the stock pipeline lacks the attributor, two of its conclusions do harm.
-SmallVector<std::pair<Function *, StringRef>> findUnwantedAttributes(const TargetMachine &machine,
-                                                                     Module &slice) {
+SmallVector<std::pair<Function *, StringRef>>
+findUnwantedAttributes(const TargetMachine &machine, Module &slice, bool mayBeLean) {
   SmallVector<std::pair<Function *, StringRef>> unwanted;
   const Processor *processor = Processor::find(machine.getTargetCPU());
   if (release::ltoRunsAttributor || !processor || !processor->hasUnifiedRegisters())
@@ -72,7 +77,10 @@ SmallVector<std::pair<Function *, StringRef>> findUnwantedAttributes(const Targe
       continue;
     // All three work-item IDs arrive in v0, so dropping two frees no register. It pins the third
     // to v0 instead of a copy, which splits an aligned pair and costs 4% more VGPRs on average.
-    SmallVector<StringRef> names = {"amdgpu-no-workitem-id-y"};
+    SmallVector<StringRef> names;
+    // That does not hold for a lean kernel, which would only have to mask the first.
+    if (!mayBeLean || isGenericKernel(kernel))
+      names.push_back("amdgpu-no-workitem-id-y");
     // The kernel would fill the file with VGPRs, although its callees may still spill to AGPRs.
     if (makesCalls(kernel))
       append_range(names, amdgpu::agprAttributes);
@@ -83,12 +91,12 @@ SmallVector<std::pair<Function *, StringRef>> findUnwantedAttributes(const Targe
   return unwanted;
 }
 
-Error inferUnusedInputs(const CompileOptions &options, TargetMachine &machine, Module &slice) {
+Error inferUnusedInputs(const Job &job, TargetMachine &machine, Module &slice) {
   if (slice.getModuleFlag(openmp::moduleFlag))
     forgetUnusedInputs(slice);
-  auto unwanted = findUnwantedAttributes(machine, slice);
+  auto unwanted = findUnwantedAttributes(machine, slice, whyNotLean(job).empty());
   // The pipeline of a compile has the attributor in every release.
-  if (options.isUnoptimized)
+  if (job.settings.options.isUnoptimized)
     unwanted.clear();
   Error error =
       runPasses(slice, &machine,
@@ -129,11 +137,24 @@ void splitRegisterFile(Module &slice) {
 
 } // namespace
 
+StringRef whyNotLean(const Job &job) {
+  const CompileOptions &options = job.settings.options;
+  if (!options.makesKernelsLean)
+    return "--offlink-no-lean-kernels";
+  if (job.settings.wholeImage)
+    return "a link of the whole image at once";
+  if (!job.directives.knowsRuntime)
+    return "the toolchain's OpenMP runtime";
+  return options.optLevel == 0 ? "a link without optimisation" : "";
+}
+
 Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &machine,
                                                  Module &slice, Transcript &transcript) {
   const CompileOptions &options = job.settings.options;
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
     return std::vector<KernelFacts>();
+  bool mayBeLean = whyNotLean(job).empty();
+  std::vector<OpenMPNote> leanObstacles = {{.text = whyNotLean(job).str()}};
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);
@@ -143,14 +164,21 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
     if (machine.getTargetTriple().isAMDGCN())
       repairByValueArguments(slice);
+    if (mayBeLean)
+      leanObstacles = prepareLeanKernels(slice);
   }
   if (Error error = runLtoPipeline(job, machine, slice, transcript))
     return error;
   // -O0 removes nothing, and dead code would be given LDS.
   if (Error error = runPasses(slice, &machine, "elim-avail-extern,globaldce"))
     return error;
+  if (mayBeLean)
+    if (Error error = finishLeanKernels(machine, slice))
+      return error;
+  inlineBarriers(slice);
   dropDeadScopes(slice);
-  std::vector<KernelFacts> kernels = describeKernels(job.directives, slice, transcript.openMPNotes);
+  std::vector<KernelFacts> kernels =
+      describeKernels(job.directives, slice, transcript.openMPNotes, leanObstacles);
   if (!machine.getTargetTriple().isAMDGCN())
     return kernels;
 
@@ -162,7 +190,7 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (Error error = lowerLds(job.directives, machine, slice, kernels))
     return error;
   if (options.optLevel > 0)
-    if (Error error = inferUnusedInputs(options, machine, slice))
+    if (Error error = inferUnusedInputs(job, machine, slice))
       return error;
   if (job.directives.splitsRegisters)
     splitRegisterFile(slice);

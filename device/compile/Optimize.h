@@ -10,6 +10,9 @@ class TargetMachine;
 
 namespace offlink::device {
 
+/// Empty if the slice's OpenMP kernels may be made lean.
+llvm::StringRef whyNotLean(const Job &job);
+
 /// Runs the LTO pipeline, then for AMDGPU lowers LDS and infers the implicit inputs. Returns what
 /// became of each kernel.
 llvm::Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, llvm::TargetMachine &machine,

@@ -32,6 +32,8 @@ public:
   /// would change what the later ones see, at times for the worse.
   void resumeAfterClang() { isBehindClang = true; }
 
+  void skipOpenMPOpt() { usesRuntime = false; }
+
 private:
   mutable bool isBehindClang = false;
   llvm::Module &slice;

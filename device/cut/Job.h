@@ -53,6 +53,8 @@ struct Directives {
   std::vector<uint8_t> waveSizes;
   /// The piece that is from the OpenMP runtime, if any is.
   uint32_t runtimePiece = UINT32_MAX;
+  /// That runtime is offlink's.
+  bool knowsRuntime = false;
   uint32_t reservedLds = 0;
   /// The largest work-group that runs its defined functions, or 0 if any may.
   uint32_t workGroupSize = 0;
@@ -63,8 +65,8 @@ struct Directives {
   static void fields(auto &self, auto &visit) {
     visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime, self.queries,
           self.definedNatively, self.emptied, self.structors, self.fixedLds, self.waveSizes,
-          self.runtimePiece, self.reservedLds, self.workGroupSize, self.hasKernels, self.usesPrintf,
-          self.callsEscaped, self.splitsRegisters);
+          self.runtimePiece, self.knowsRuntime, self.reservedLds, self.workGroupSize,
+          self.hasKernels, self.usesPrintf, self.callsEscaped, self.splitsRegisters);
   }
 };
 

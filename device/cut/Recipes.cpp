@@ -265,8 +265,10 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
       auto [found, isNew] = pieceByKey.try_emplace(order.key, image.pieces.size());
       if (isNew)
         image.pieces.push_back(std::move(order));
-      if (program.runtimeInput == image.pieces[found->second].input)
+      if (program.runtimeInput == image.pieces[found->second].input) {
         recipe.directives.runtimePiece = recipe.pieces.size();
+        recipe.directives.knowsRuntime = program.knowsRuntime;
+      }
       recipe.pieces.push_back(found->second);
     }
   }

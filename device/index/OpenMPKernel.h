@@ -22,14 +22,23 @@ inline llvm::GlobalVariable *environmentOf(const llvm::Function &kernel) {
 }
 
 /// 0 if the kernel has no environment.
-inline uint8_t settingOf(const llvm::Function &kernel, KernelSetting setting) {
+inline int64_t configurationField(const llvm::Function &kernel, unsigned field) {
   const llvm::GlobalVariable *environment = environmentOf(kernel);
   if (!environment)
     return 0;
   const llvm::Constant *configuration = environment->getInitializer()->getAggregateElement(0U);
   const auto *number = llvm::dyn_cast_or_null<llvm::ConstantInt>(
-      configuration ? configuration->getAggregateElement(static_cast<unsigned>(setting)) : nullptr);
-  return number ? number->getLimitedValue() : 0;
+      configuration ? configuration->getAggregateElement(field) : nullptr);
+  return number ? number->getSExtValue() : 0;
+}
+
+inline uint8_t settingOf(const llvm::Function &kernel, KernelSetting setting) {
+  return configurationField(kernel, static_cast<unsigned>(setting));
+}
+
+/// The most threads that the host launches it with, if that is positive.
+inline int64_t threadLimitOf(const llvm::Function &kernel) {
+  return configurationField(kernel, openmp::maxThreadsField);
 }
 
 inline bool isGenericKernel(const llvm::Function &function) {

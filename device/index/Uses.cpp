@@ -13,6 +13,7 @@
 #include "device/index/Uses.h"
 
 #include "common/abi/OpenMP.h"
+#include "device/index/OpenMPKernel.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -175,10 +176,20 @@ private:
     return !(flags.Zero.getLimitedValue() & openmp::taskHasDestructors);
   }
 
+  /// Then `num_threads` changes nothing. An SPMD kernel has no code that could lower the default.
+  static bool fillsWorkGroup(const CallBase &fork, const ConstantInt &threads) {
+    const Function &kernel = *fork.getCaller();
+    int64_t limit = threadLimitOf(kernel);
+    return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD &&
+           limit > 0 && threads.getSExtValue() >= limit;
+  }
+
   void addSelector(const CallBase &call, unsigned parameter) {
     const auto *value = parameter < call.arg_size()
                             ? dyn_cast<ConstantInt>(call.getArgOperand(parameter))
                             : nullptr;
+    if (value && parameter == openmp::forkThreadCount && fillsWorkGroup(call, *value))
+      value = ConstantInt::getSigned(value->getIntegerType(), openmp::defaultThreadCount);
     // Slices share the runtime's pruning, and one for each number of threads would gain nothing.
     if (value && parameter == openmp::forkThreadCount &&
         value->getSExtValue() != openmp::defaultThreadCount)

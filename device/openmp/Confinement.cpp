@@ -122,6 +122,21 @@ void markAsRuntime(Module &runtime) {
 
 bool isMarkedAsRuntime(const Function &function) { return function.hasFnAttribute(runtimeMark); }
 
+SmallVector<CallInst *> findRuntimeCalls(Function &function,
+                                         std::optional<openmp::EntryPoint::Property> property) {
+  SmallVector<CallInst *> calls;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || !isMarkedAsRuntime(*callee))
+      continue;
+    const auto *entry = openmp::EntryPoint::find(callee->getName());
+    if (!property || (entry && entry->is(*property)))
+      calls.push_back(call);
+  }
+  return calls;
+}
+
 bool usesOpenMPRuntime(const Module &slice) {
   return any_of(slice, [](const Function &function) {
     return isMarkedAsRuntime(function) || function.hasFnAttribute(openmp::kernelAttribute) ||

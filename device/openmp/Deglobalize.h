@@ -12,6 +12,9 @@ void moveUnsharedToStack(llvm::Module &slice);
 /// kernel ends in SPMD mode. Returns whether there were any.
 bool moveReadObjectsToStack(llvm::Module &slice);
 
+/// The same for the small variables that clang itself has globalized.
+bool moveReadVariablesToStack(llvm::Module &slice);
+
 /// A `tail` call promises not to touch its caller's stack, so none may stay where an allocation
 /// moves there.
 void withdrawTailCalls(llvm::Function &function);

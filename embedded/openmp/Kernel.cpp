@@ -43,7 +43,7 @@ ENTRY int32_t __kmpc_target_init(const KernelEnvironment *kernel, LaunchEnvironm
   setInRegion(!spmd && gpu::thread() < leader);
   setWaveTasks(nullptr);
   if (gpu::thread() == leader) {
-    launchEnvironment = launch;
+    launchAddress = reinterpret_cast<uintptr_t>(launch);
     teamStackUsed = 0;
   }
   if (spmd || gpu::thread() == leader)

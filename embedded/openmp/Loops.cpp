@@ -15,7 +15,7 @@ struct Share {
 INLINED Share shareOfThread() { return {threadNumber(), teamSize()}; }
 INLINED Share shareOfTeam() { return {gpu::team(), teamCount()}; }
 INLINED Share shareOfAllThreads() {
-  return {gpu::team() * teamSize() + threadNumber(), teamCount() * teamSize()};
+  return {gpu::team() * teamSize() + threadNumber(), teamCountAtOnce() * teamSize()};
 }
 
 /// A share's first chunk, counted from the loop's start, and the distance to its next. If it has
@@ -37,14 +37,17 @@ template <class Count> INLINED Deal<Count> dealBlocks(Count trips, Share share) 
   return onlyChunk(trips, first, size + (share.number < longer));
 }
 
+template <class Count> INLINED Deal<Count> dealSmallChunks(Count trips, Count size, Share share) {
+  return {share.number * size, size, share.count * size,
+          (trips - 1) / size % share.count == share.number};
+}
+
 template <class Count> INLINED Deal<Count> dealChunks(Count trips, Count size, Share share) {
-  bool hasLast = (trips - 1) / size % share.count == share.number;
-  // Products with a large chunk could overflow. The usual sizes are known to be small.
-  if (size > gpu::mostThreads && (trips - 1) / size < share.count) {
-    Count first = share.number > (trips - 1) / size ? trips : share.number * size;
-    return onlyChunk(trips, first, __builtin_elementwise_min(size, trips - first));
-  }
-  return {share.number * size, size, share.count * size, hasLast};
+  // Products with a large chunk could overflow.
+  if (size <= gpu::mostThreads || (trips - 1) / size >= share.count)
+    return dealSmallChunks(trips, size, share);
+  Count first = share.number > (trips - 1) / size ? trips : share.number * size;
+  return onlyChunk(trips, first, __builtin_elementwise_min(size, trips - first));
 }
 
 template <class Count> INLINED Deal<Count> dealAllToFirst(Count trips, Share share) {
@@ -66,10 +69,17 @@ INLINED void narrowBounds(Deal<Count> deal, int32_t *hasLast, Count *lower, Coun
   *stride = deal.stride;
 }
 
+/// The link has fused the two loops of `distribute parallel for`. A team's chunks are then as long
+/// as its region has threads, which `distribute` is asked for as the region is.  The inner loop is
+/// given all iterations.
+template <class Count> INLINED bool isFused(Count increment) { return increment == 0; }
+
 template <class Count>
-INLINED Deal<Count> dealToTeams(Schedule schedule, Count trips, Count chunk) {
+INLINED Deal<Count> dealToTeams(Schedule schedule, Count trips, Count increment, Count chunk) {
   Deal<Count> deal =
-      schedule.kind == Schedule::allThreadsInTurn ? dealChunks<Count>(trips, 1, shareOfAllThreads())
+      isFused(increment) ? dealSmallChunks<Count>(trips, teamSizeFor(chunk), shareOfTeam())
+      : schedule.kind == Schedule::allThreadsInTurn
+          ? dealChunks<Count>(trips, 1, shareOfAllThreads())
       : schedule.kind == Schedule::teamChunks ? dealChunks(trips, validChunk(chunk), shareOfTeam())
                                               : dealBlocks(trips, shareOfTeam());
   // Among very many teams, a start far past the end would look negative.
@@ -77,14 +87,12 @@ INLINED Deal<Count> dealToTeams(Schedule schedule, Count trips, Count chunk) {
   return deal;
 }
 
-/// An increment of 0 says that the link has fused the loop with the `distribute` around it. It then
-/// runs from the team's first chunk to the very end, and steps over the other teams' chunks.
 template <class Count>
 INLINED Deal<Count> dealStatic(Schedule schedule, Count trips, Count increment, Count chunk) {
-  if (increment == 0)
-    return dealChunks<Count>(trips, 1, {threadNumber(), teamCount() * teamSize()});
+  if (isFused(increment))
+    return dealSmallChunks<Count>(trips, 1, shareOfAllThreads());
   if (schedule.kind >= Schedule::teamChunks && schedule.kind <= Schedule::allThreadsInTurn)
-    return dealToTeams(schedule, trips, chunk);
+    return dealToTeams(schedule, trips, increment, chunk);
   if (currentTask().isInDoacrossLoop)
     return dealAllToFirst(trips, shareOfThread());
   return schedule.kind == Schedule::staticBlocks
@@ -178,9 +186,9 @@ INLINED void runOnAllThreads(Body<Count> body, void *captures, Count trips, Coun
   }                                                                                                \
   ENTRY void __kmpc_distribute_static_init_##suffix(Location *, int32_t, int32_t schedule,         \
                                                     int32_t *hasLast, Count *lower, Count *upper,  \
-                                                    Count *stride, Count, Count chunk) {           \
-    narrowBounds(dealToTeams<Count>(Schedule(schedule), *upper - *lower + 1, chunk), hasLast,      \
-                 lower, upper, stride);                                                            \
+                                                    Count *stride, Count increment, Count chunk) { \
+    narrowBounds(dealToTeams<Count>(Schedule(schedule), *upper - *lower + 1, increment, chunk),    \
+                 hasLast, lower, upper, stride);                                                   \
   }                                                                                                \
   ENTRY void __kmpc_dispatch_init_##suffix(Chunks<Count> &chunks, int32_t, int32_t schedule,       \
                                            Count lower, Count upper, Count, Count chunk) {         \

@@ -42,8 +42,7 @@ INLINED uint32_t chooseTeamSize(bool isParallel, int32_t requested) {
   Settings settings = currentTask().settings;
   if (!isParallel || settings.activeLevels == 0)
     return 1;
-  uint32_t wanted = requested > 0 ? requested : settings.threads;
-  return wanted ? __builtin_elementwise_min(wanted, largestTeam()) : largestTeam();
+  return teamSizeFor(requested > 0 ? requested : settings.threads);
 }
 
 /// The barrier that starts the region publishes this.

@@ -91,12 +91,10 @@ INLINED uint32_t readInOwnHalf(uint32_t value, uint32_t lane) {
                                       static_cast<int>(value));
 }
 
-INLINED uint32_t readAboveInOwnHalf(uint32_t value, uint32_t distance) {
-  uint32_t ownAddress = thread() * sizeof value;
-  // Otherwise each distance keeps a register of its own, throughout an enclosing loop.
-  __asm__ volatile("" : "+v"(ownAddress));
-  return __builtin_amdgcn_ds_bpermute(static_cast<int>(ownAddress + distance * sizeof value),
-                                      static_cast<int>(value));
+/// Hides a value from the optimiser.
+INLINED uint32_t opaque(uint32_t value) {
+  __asm__ volatile("" : "+v"(value));
+  return value;
 }
 
 /// A row is 16 lanes, all of which must be active.

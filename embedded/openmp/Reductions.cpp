@@ -26,11 +26,18 @@ INLINED void replaceBy(void *list, Shuffle shuffle, uint32_t source) {
   shuffle(list, INT16_MAX, source, copyIfPlaceIsHigher);
 }
 
-/// Leaves the first lane with the result of the wave's first `count` lanes.
-INLINED void reduceLanes(void *list, Shuffle shuffle, uint32_t count) {
+/// Leaves the first lane of each half with the result of that half's lanes below `count`.
+INLINED void reduceHalves(void *list, Shuffle shuffle, uint32_t count) {
+  // The remainder shows, wherever the helper is inlined, that no other kind of source occurs.
 #pragma nounroll
-  for (uint32_t distance = 1; distance < count; distance *= 2)
-    combine(list, shuffle, distance % waveOfLane, gpu::lane() + distance < count);
+  for (uint32_t distance = 1; distance < __builtin_elementwise_min(count, halfWave); distance *= 2)
+    combine(list, shuffle, gpu::opaque(distance) % halfWave, gpu::lane() + distance < count);
+}
+
+INLINED void reduceLanes(void *list, Shuffle shuffle, uint32_t count) {
+  reduceHalves(list, shuffle, count);
+  if (gpu::waveSize() > halfWave && count > halfWave)
+    combine(list, shuffle, halfWave);
 }
 
 INLINED void reduceWholeWave(void *list, Shuffle shuffle) {
@@ -61,7 +68,7 @@ INLINED uint32_t readInWave(uint32_t value, uint32_t source) {
   // Only the first lane uses what crosses between the halves.
   if (source < waveOfLane)
     return source == halfWave ? gpu::readFromLane(value, halfWave)
-                              : gpu::readAboveInOwnHalf(value, source);
+                              : gpu::readInOwnHalf(value, gpu::thread() + source);
   switch (__offlink_has_row_moves ? source - aroundRow : 0) {
   case 1:
     return gpu::readAroundRow<1>(value);
@@ -78,8 +85,8 @@ INLINED uint32_t readInWave(uint32_t value, uint32_t source) {
 
 /// The buffer has a slot for each team, or else teams share them in rounds. A team then waits for
 /// those of earlier rounds, which have started before it. Returns whether it was the last to end.
-INLINED bool leaveInBuffer(uint32_t slots, void *list, Transfer copyToSlot, Transfer addToSlot) {
-  auto *launch = static_cast<LaunchEnvironment *>(launchEnvironment);
+INLINED bool leaveInBuffer(LaunchEnvironment *launch, uint32_t slots, void *list,
+                           Transfer copyToSlot, Transfer addToSlot) {
   uint32_t slot = gpu::team() % slots;
   if (!addToSlot || gpu::team() < slots) {
     copyToSlot(launch->reductionBuffer, slot, list);
@@ -93,20 +100,22 @@ INLINED bool leaveInBuffer(uint32_t slots, void *list, Transfer copyToSlot, Tran
   return gpu::add<gpu::onDevice>(&launch->finishedTeams, 1U) + 1 == teamCount();
 }
 
-/// The last team combines the slots. Its first wave does that together if each lane has variables
-/// of its own, which the link says by taking away `gather`: this runtime has no other use for it.
-INLINED bool reduceOverTeams(uint32_t slots, void *list, Shuffle shuffle, const void *gather,
-                             Transfer copyToSlot, Transfer addToSlot, Transfer copyFromSlot,
-                             Transfer addFromSlot) {
-  bool usesWave = !gather && isSpmd();
+/// The last team combines the slots. Its first wave does that together in an SPMD kernel whose
+/// lanes have variables of their own. The link says so by taking away `gather`, which has no other
+/// use here, and then passes the launch's environment for the source location.
+INLINED bool reduceOverTeams(Location *location, uint32_t slots, void *list, Shuffle shuffle,
+                             const void *gather, Transfer copyToSlot, Transfer addToSlot,
+                             Transfer copyFromSlot, Transfer addFromSlot) {
+  bool usesWave = !gather;
+  auto *launch = usesWave ? reinterpret_cast<LaunchEnvironment *>(location) : launchEnvironment();
   if (teamCount() == 1 || (usesWave ? gpu::wave() != 0 : !isLeader()))
     return isLeader();
-  bool isLast = isLeader() && leaveInBuffer(slots, list, copyToSlot, addToSlot);
+  bool isLast = isLeader() && leaveInBuffer(launch, slots, list, copyToSlot, addToSlot);
   if (!(usesWave ? lanesWhere(isLast) : isLast))
     return false;
   gpu::syncWave();
   gpu::acquireFromDevice();
-  void *buffer = static_cast<LaunchEnvironment *>(launchEnvironment)->reductionBuffer;
+  void *buffer = launch->reductionBuffer;
   slots = __builtin_elementwise_min(slots, teamCount());
   uint32_t lanes = usesWave ? __builtin_elementwise_min(workGroupSize(), gpu::waveSize()) : 1;
   uint32_t slot = usesWave ? gpu::lane() : 0;
@@ -148,27 +157,28 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t, void 
         __builtin_elementwise_min(threads - (gpu::thread() - gpu::lane()), gpu::waveSize()));
   replaceBy(list, shuffle, waveOfLane);
   if (gpu::wave() == 0)
-    reduceLanes(list, shuffle, gpu::wavesFor(threads));
+    reduceHalves(list, shuffle, gpu::wavesFor(threads));
   return gpu::thread() == 0;
 }
 
 #if REDUCTION_HAS_SLOT_FOR_EACH_TEAM
-ENTRY int32_t __kmpc_gpu_xteam_reduce_nowait(Location *, void *list, Shuffle shuffle,
+ENTRY int32_t __kmpc_gpu_xteam_reduce_nowait(Location *location, void *list, Shuffle shuffle,
                                              const void *gather, Transfer copyToSlot,
                                              Transfer copyFromSlot, Transfer addFromSlot) {
   constexpr uint32_t moreThanAnyLaunch = 1U << 31;
-  return reduceOverTeams(moreThanAnyLaunch, list, shuffle, gather, copyToSlot, nullptr,
+  return reduceOverTeams(location, moreThanAnyLaunch, list, shuffle, gather, copyToSlot, nullptr,
                          copyFromSlot, addFromSlot);
 }
 #else
 /// The compiler only passes this on to the next function.
 ENTRY void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
 
-ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, uint32_t slots, uint64_t,
-                                                  void *list, Shuffle shuffle, const void *gather,
-                                                  Transfer copyToSlot, Transfer addToSlot,
-                                                  Transfer copyFromSlot, Transfer addFromSlot) {
-  return reduceOverTeams(slots, list, shuffle, gather, copyToSlot, addToSlot, copyFromSlot,
-                         addFromSlot);
+ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(Location *location, void *, uint32_t slots,
+                                                  uint64_t, void *list, Shuffle shuffle,
+                                                  const void *gather, Transfer copyToSlot,
+                                                  Transfer addToSlot, Transfer copyFromSlot,
+                                                  Transfer addFromSlot) {
+  return reduceOverTeams(location, slots, list, shuffle, gather, copyToSlot, addToSlot,
+                         copyFromSlot, addFromSlot);
 }
 #endif

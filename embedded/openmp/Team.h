@@ -31,6 +31,12 @@ INLINED uint32_t teamCount(int axis = 0) {
                                     : gpu::packet()->gridThreads[axis] / workGroupSize(axis);
 }
 
+/// LLVM would put the load off until its first use, which then waits for memory a second time.
+INLINED uint32_t teamCountAtOnce() {
+  return __offlink_has_hidden_sizes ? *(volatile READ_ONLY uint32_t *)gpu::hiddenArguments()->teams
+                                    : teamCount();
+}
+
 INLINED bool isSpmd() { return __kmpc_is_spmd_exec_mode(); }
 INLINED uint32_t mainThread() { return (workGroupSize() - 1) & -gpu::waveSize(); }
 /// The one thread that acts for the sequential part.
@@ -43,6 +49,11 @@ INLINED uint32_t workerCount() {
 
 INLINED uint32_t largestTeam() {
   return isSpmd() ? workGroupSize() : __builtin_elementwise_max(workerCount(), 1U);
+}
+
+INLINED uint32_t teamSizeFor(int32_t requested) {
+  return requested > 0 ? __builtin_elementwise_min(uint32_t(requested), largestTeam())
+                       : largestTeam();
 }
 
 INLINED bool isInRegion() { return !__offlink_may_ask_outside || waveIsInRegion[gpu::wave()]; }

@@ -42,7 +42,9 @@ def openmp_images(data):
     while data.startswith(OFFLOAD_BINARY):
         size, entry = struct.unpack_from("<QQ", data, 8)
         strings, count, offset, length = struct.unpack_from("<QQQQ", data, entry + 8)
-        pairs = [struct.unpack_from("<QQ", data, strings + 16 * i) for i in range(count)]
+        # From version 2 on, a pair also states its value's size.
+        step = 16 if data[4] == 1 else 24
+        pairs = [struct.unpack_from("<QQ", data, strings + step * i) for i in range(count)]
         values = {text_at(data, key): text_at(data, value) for key, value in pairs}
         yield "openmp", values["arch"] or values["triple"], data[offset:offset + length]
         data = data[size:].lstrip(b"\0")

@@ -118,6 +118,9 @@ private:
     text("sourceFile", facts.sourceFile);
     json.attribute("line", facts.line != 0 ? json::Value(facts.line) : nullptr);
     json.attribute("customStateMachine", facts.mode == device::OpenMPMode::CustomStateMachine);
+    bool isOpenMP = facts.mode != device::OpenMPMode::NotOpenMP;
+    json.attribute("lean", isOpenMP ? json::Value(facts.leanObstacle.empty()) : nullptr);
+    text("leanObstacle", facts.leanObstacle);
     list("spmdBlockers", facts.spmdBlockers, [&](const auto &note) { writeNote(note); });
     list("globalizedVariables", globalizedVariables(facts), [&](const auto &note) {
       text("placement", placementOf(note));

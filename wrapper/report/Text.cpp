@@ -91,6 +91,8 @@ private:
     bool isCustom = facts.mode == device::OpenMPMode::CustomStateMachine;
     if (!kernel.mode.empty())
       field("mode", kernel.mode + (isCustom ? ", with a custom state machine" : ""));
+    if (facts.mode != device::OpenMPMode::NotOpenMP)
+      field("lean", facts.leanObstacle.empty() ? "yes" : "no, because of " + facts.leanObstacle);
     for (const device::OpenMPNote &note : facts.spmdBlockers)
       field("blocks SPMD", describeNote(note));
     for (const device::OpenMPNote &note : globalizedVariables(facts))

@@ -222,6 +222,7 @@ function buildFacts(kernel) {
     ["Slice", slice && [`${kernel.sliceIndex},`, ...company || [" alone"]]],
     ["Compile", slice && `${formatTime(slice.microseconds)}, cache ${slice.cache}` +
       (slice.whyCompiled ? `: ${slice.whyCompiled}` : "")],
+    ["Lean", kernel.lean ? "yes" : kernel.leanObstacle && `no, because of ${kernel.leanObstacle}`],
     ...kernel.spmdBlockers.map((note) => ["Blocks SPMD", describeNote(note)]),
     ...kernel.globalizedVariables.map(
       (note) => ["Globalized", `to ${note.placement}, ${describeNote(note)}`]),

@@ -1,0 +1,198 @@
+// Clang writes such a loop in one of two forms, which the optimiser has since rotated:
+//
+//     for (i = lower; i <= end; i += stride)                            // with a wider comparison
+//     for (; lower <= (upper = min(upper, end)); lower += stride, upper += stride)
+//       for (i = lower; i <= upper; ++i)
+//
+// A chunk has one iteration, so `upper` is `lower`, and the inner loop runs once. Both forms become
+//
+//     i = lower; do body(i); while ((i += stride) <= end);
+//
+// with a test that, unlike clang's, no overflow can mislead.
+
+#include "device/openmp/UnitChunks.h"
+
+#include "device/openmp/Collapse.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace offlink::device {
+namespace {
+
+using ValueSet = SmallSetVector<Value *, 16>;
+
+/// The comparison by which a rotated loop decides to go on. Null for any other loop.
+ICmpInst *latchTestOf(const Loop &loop) {
+  BasicBlock *latch = loop.getLoopLatch();
+  Value *test = nullptr;
+  bool isRotated =
+      latch && loop.getLoopPredecessor() && loop.isLoopExiting(latch) &&
+      match(latch->getTerminator(), m_Br(m_Value(test), m_BasicBlock(), m_BasicBlock()));
+  return isRotated ? dyn_cast<ICmpInst>(test) : nullptr;
+}
+
+Value *firstValue(const PHINode &phi, const Loop &loop) {
+  return withoutResizing(phi.getIncomingValueForBlock(loop.getLoopPredecessor()));
+}
+
+Value *nextValue(const PHINode &phi, const Loop &loop) {
+  return withoutResizing(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+}
+
+/// Null unless the loop adds one value to the phi.
+Value *stepOf(PHINode &phi, const Loop &loop) {
+  Value *left = nullptr, *right = nullptr;
+  if (!match(nextValue(phi, loop), m_Add(m_Value(left), m_Value(right))))
+    return nullptr;
+  left = withoutResizing(left), right = withoutResizing(right);
+  return left == &phi ? right : right == &phi ? left : nullptr;
+}
+
+/// The values that stand for the end of some chunk. The program's own code never sees them.
+ValueSet findUpperBounds(const StaticLoop &source) {
+  auto isStride = [&](Value *operand) { return withoutResizing(operand) == source.stride; };
+  ValueSet bounds;
+  bounds.insert(source.upper);
+  for (size_t next = 0; next < bounds.size(); ++next)
+    for (User *user : bounds[next]->users())
+      if (withoutResizing(user) != user || isa<PHINode, SelectInst, MinMaxIntrinsic>(user) ||
+          (match(user, m_Add(m_Value(), m_Value())) && any_of(user->operands(), isStride)))
+        bounds.insert(user);
+  return bounds;
+}
+
+/// The phis of the loop that hold the current chunk's only iteration. Empty if it is not the loop
+/// over chunks.
+SmallVector<PHINode *> findCounters(const Loop &loop, const StaticLoop &source,
+                                    const ValueSet &upperBounds) {
+  SmallVector<PHINode *> counters;
+  ICmpInst *test = latchTestOf(loop);
+  if (!test)
+    return counters;
+  bool isTested = false;
+  for (PHINode &phi : loop.getHeader()->phis()) {
+    if (!phi.getType()->isIntegerTy())
+      continue;
+    Value *next = nextValue(phi, loop);
+    if (firstValue(phi, loop) == source.lower && stepOf(phi, loop) == source.stride) {
+      counters.push_back(&phi);
+      isTested |= any_of(test->operands(), [&](Value *v) { return withoutResizing(v) == next; });
+    } else if (upperBounds.contains(firstValue(phi, loop)) && upperBounds.contains(next)) {
+      counters.push_back(&phi);
+    }
+  }
+  return isTested ? counters : SmallVector<PHINode *>();
+}
+
+bool isLoopWithinChunk(const Loop &inner, ArrayRef<PHINode *> counters,
+                       const ValueSet &upperBounds) {
+  auto isUpperBound = [&](Value *bound) {
+    bound = withoutResizing(bound);
+    match(bound, m_Add(m_Value(bound), m_One()));
+    return upperBounds.contains(bound);
+  };
+  ICmpInst *test = latchTestOf(inner);
+  return test && any_of(test->operands(), isUpperBound) &&
+         any_of(inner.getHeader()->phis(), [&](PHINode &phi) {
+           Value *step =
+               is_contained(counters, firstValue(phi, inner)) ? stepOf(phi, inner) : nullptr;
+           return step && match(step, m_One()) && any_of(test->operands(), [&](Value *side) {
+                    return is_contained<Value *>({&phi, nextValue(phi, inner)},
+                                                 withoutResizing(side));
+                  });
+         });
+}
+
+/// The test is unsigned. A signed count leaves room for twice itself, and no loop lives to see the
+/// end of 64 bits.
+Value *testForMore(const StaticLoop &source, PHINode &counter, Value *&next, IRBuilder<> &before,
+                   IRBuilder<> &latch) {
+  Value *trips = before.CreateAdd(source.end, ConstantInt::get(counter.getType(), 1));
+  bool isNarrow = counter.getType()->isIntegerTy(32);
+  Value *stride = source.stride;
+  if (isNarrow && source.isSigned())
+    stride = before.CreateBinaryIntrinsic(Intrinsic::umin, stride, trips);
+  next = latch.CreateAdd(&counter, stride);
+  if (isNarrow && !source.isSigned())
+    return latch.CreateICmpULT(
+        &counter, before.CreateBinaryIntrinsic(Intrinsic::usub_sat, trips, source.stride));
+  return latch.CreateICmpULT(next, trips);
+}
+
+/// Clang widens both sides of the test before the first iteration.
+void narrowFirstTest(const StaticLoop &source) {
+  for (User *wide : to_vector(source.lower->users()))
+    for (User *user : to_vector(wide->users()))
+      if (auto *test = dyn_cast<ICmpInst>(user);
+          test && test->isUnsigned() && isa<SExtInst, ZExtInst>(wide)) {
+        unsigned side = test->getOperand(1) == wide;
+        if (match(source.end, m_Trunc(m_Specific(test->getOperand(!side))))) {
+          test->setOperand(side, source.lower);
+          test->setOperand(!side, source.end);
+        }
+      }
+}
+
+PHINode *replaceCounters(const Loop &loop, const StaticLoop &source, ArrayRef<PHINode *> counters) {
+  BasicBlock *header = loop.getHeader();
+  Instruction *branch = loop.getLoopLatch()->getTerminator();
+  IRBuilder<> before(loop.getLoopPredecessor()->getTerminator()), builder(branch);
+  PHINode *counter = PHINode::Create(source.lower->getType(), 2, "", header->begin());
+  Value *next = nullptr, *goesOn = testForMore(source, *counter, next, before, builder);
+  for (BasicBlock *from : predecessors(header))
+    counter->addIncoming(loop.contains(from) ? next : source.lower, from);
+  branch->replaceUsesOfWith(latchTestOf(loop),
+                            branch->getSuccessor(0) == header ? goesOn : builder.CreateNot(goesOn));
+
+  builder.SetInsertPoint(header, header->getFirstInsertionPt());
+  // LLVM then steps a pointer for each array, which saves instructions and costs registers. A fused
+  // loop often runs only once, and would not earn back their set-up.
+  if (source.isSigned() && !source.isFused())
+    builder.CreateAssumption(builder.CreateIsNotNeg(counter));
+  for (PHINode *old : counters)
+    old->replaceAllUsesWith(builder.CreateIntCast(counter, old->getType(), source.isSigned()));
+  for (PHINode *old : counters)
+    old->eraseFromParent();
+  return counter;
+}
+
+} // namespace
+
+void simplifyUnitChunks(ArrayRef<StaticLoop> sources) {
+  if (none_of(sources, std::mem_fn(&StaticLoop::hasUnitChunks)))
+    return;
+  Function &function = *sources.front().start->getFunction();
+  DominatorTree tree(function);
+  LoopInfo loops(tree);
+  SmallVector<SteppedCounter> stepped;
+  SmallVector<Loop *> withinChunks;
+  for (const StaticLoop &source : sources) {
+    if (!source.hasUnitChunks())
+      continue;
+    narrowFirstTest(source);
+    ValueSet upperBounds = findUpperBounds(source);
+    Loop *around = loops.getLoopFor(source.start->getParent());
+    for (Loop *loop : around ? around->getSubLoops() : loops.getTopLevelLoops()) {
+      SmallVector<PHINode *> counters = findCounters(*loop, source, upperBounds);
+      if (counters.empty())
+        continue;
+      copy_if(*loop, std::back_inserter(withinChunks),
+              [&](const Loop *inner) { return isLoopWithinChunk(*inner, counters, upperBounds); });
+      bool startsLow = source.isFused() || match(source.begin, m_Zero());
+      stepped.push_back({replaceCounters(*loop, source, counters), source.stride, startsLow});
+    }
+  }
+  for (Loop *loop : withinChunks)
+    runOnlyOnce(*loop);
+  stepCollapsedCounters(stepped);
+}
+
+} // namespace offlink::device
