@@ -20,6 +20,7 @@ add_library(offlink-device STATIC
   compile/DeadScopes.cpp
   compile/Diagnostics.cpp
   compile/Fences.cpp
+  compile/Hoisting.cpp
   compile/Interfaces.cpp
   compile/KernelFacts.cpp
   compile/LdsLowering.cpp
@@ -53,6 +54,7 @@ add_library(offlink-device STATIC
   index/SourceLines.cpp
   index/StaticGuards.cpp
   index/Summary.cpp
+  index/TaskCopies.cpp
   index/Unsliceable.cpp
   index/Uses.cpp
   index/WaveSizes.cpp
@@ -73,6 +75,7 @@ add_library(offlink-device STATIC
   openmp/Obstacles.cpp
   openmp/OpenMPCalls.cpp
   openmp/OpenMPRepairs.cpp
+  openmp/ReadVariables.cpp
   openmp/RuntimeFacts.cpp
   openmp/RuntimePruning.cpp
   openmp/SpmdGuards.cpp

@@ -95,6 +95,8 @@ struct KernelFacts {
   std::vector<LdsVariable> lds;
   BudgetCauses causes;
 
+  bool isLean() const { return mode != OpenMPMode::NotOpenMP && leanObstacle.empty(); }
+
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.sourceFile, self.line, self.mode, self.leanObstacle, self.spmdBlockers,
           self.globalizedVariables, self.lds);

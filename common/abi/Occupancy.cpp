@@ -14,11 +14,10 @@ namespace {
 constexpr unsigned barriersPerUnit = 16;
 
 unsigned wavesByVgprs(const Processor &processor, uint32_t wavefrontSize, uint32_t rsrc1) {
-  unsigned widening = 64 / wavefrontSize;
   unsigned vgprs =
       (AMDHSA_BITS_GET(rsrc1, amdhsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1) *
       processor.vectorBlock(wavefrontSize == 32);
-  return processor.vgprs * widening / alignTo(vgprs, processor.vgprGranule * widening);
+  return processor.wavesWith(vgprs, wavefrontSize);
 }
 
 unsigned unitsOfGroup(const Processor &processor, uint32_t rsrc1) {

@@ -57,6 +57,11 @@ uint32_t Processor::vectorRegisters(const RegisterCounts &counts) const {
              : std::max(counts.vgprs, counts.agprs);
 }
 
+unsigned Processor::wavesWith(uint32_t vectorRegisters, uint32_t waveSize) const {
+  unsigned widening = 64 / waveSize;
+  return vgprs * widening / alignTo(std::max(vectorRegisters, 1U), vgprGranule * widening);
+}
+
 unsigned generationOf(StringRef name) { return AMDGPU::getIsaVersion(name).Major; }
 
 bool movesWithinRows(StringRef name) { return generationOf(name) >= 8; }

@@ -54,12 +54,15 @@ struct Processor {
   bool hasUnifiedRegisters() const { return family == Family::UnifiedRegisters; }
   /// Whether arithmetic on doubles is as quick as on 32-bit integers.
   bool hasFastDoubles() const { return hasUnifiedRegisters(); }
+  unsigned usualWaveSize() const { return family == Family::Rdna ? 32 : 64; }
   /// Whether the descriptor counts SGPRs.
   bool countsSgprs() const { return sgprs != 0; }
   /// VCC and, where they are SGPRs, FLAT_SCRATCH and XNACK_MASK.
   uint32_t reservedSgprs() const { return countsSgprs() ? sgprsWithFlatScratch : sgprsOfVcc; }
   /// The unit in which the descriptor counts vector registers.
   uint32_t vectorBlock(bool wave32) const { return hasUnifiedRegisters() || wave32 ? 8 : 4; }
+  /// How many waves fit on a SIMD if each asks for so many, whatever else limits them.
+  unsigned wavesWith(uint32_t vectorRegisters, uint32_t waveSize) const;
   /// The vector registers that a kernel must ask for in order to use these.
   uint32_t vectorRegisters(const RegisterCounts &counts) const;
 };

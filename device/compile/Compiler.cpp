@@ -6,6 +6,7 @@
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
 #include "device/compile/Diagnostics.h"
+#include "device/compile/Hoisting.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
 #include "device/index/Globalize.h"
@@ -13,6 +14,7 @@
 #include "device/openmp/Confinement.h"
 #include "device/openmp/Deglobalize.h"
 #include "device/openmp/Obstacles.h"
+#include "device/openmp/ReadVariables.h"
 #include "device/openmp/SpmdGuards.h"
 #include "device/support/Serial.h"
 
@@ -190,6 +192,43 @@ private:
   std::unique_ptr<Module> slice;
 };
 
+Expected<JobResult> compileWithPrecautions(const Job &job, TargetMachine &machine,
+                                           StringRef tempsPrefix) {
+  for (Precautions precautions;;) {
+    auto attempt = std::make_unique<Attempt>(job, machine, tempsPrefix);
+    auto optimize = [&] { return attempt->optimize(precautions); };
+    if (Error error =
+            precautions.skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
+      return error;
+    if (attempt->openMPOptGaveUp())
+      precautions.skipOpenMPOpt = true;
+    else if (attempt->hidesReadObjects())
+      precautions.shareReadObjects = true;
+    else if (!precautions.keepImplicitRuntime && attempt->lostImplicitRuntime())
+      precautions.keepImplicitRuntime = true;
+    else
+      return attempt->finish();
+  }
+}
+
+/// Returns whichever result is better.
+Expected<JobResult> tryWithoutHoisting(const Job &job, TargetMachine &machine,
+                                       StringRef tempsPrefix, JobResult hoisted) {
+  JobResult plain;
+  auto compile = [&](StringRef prefix) {
+    return withFlag("disable-machine-licm", true,
+                    [&] { return compileWithPrecautions(job, machine, prefix).moveInto(plain); });
+  };
+  if (Error error = compile(""))
+    return error;
+  if (!needsLess(job, plain, hoisted))
+    return hoisted;
+  if (!tempsPrefix.empty())
+    if (Error error = compile(tempsPrefix))
+      return error;
+  return plain;
+}
+
 } // namespace
 
 Compiler::Compiler(std::vector<std::string> plugins) : plugins(std::move(plugins)) {}
@@ -237,21 +276,10 @@ Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
   Expected<TargetMachine &> machine = machineFor(job.settings);
   if (!machine)
     return machine.takeError();
-  for (Precautions precautions;;) {
-    auto attempt = std::make_unique<Attempt>(job, *machine, tempsPrefix);
-    auto optimize = [&] { return attempt->optimize(precautions); };
-    if (Error error =
-            precautions.skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
-      return error;
-    if (attempt->openMPOptGaveUp())
-      precautions.skipOpenMPOpt = true;
-    else if (attempt->hidesReadObjects())
-      precautions.shareReadObjects = true;
-    else if (!precautions.keepImplicitRuntime && attempt->lostImplicitRuntime())
-      precautions.keepImplicitRuntime = true;
-    else
-      return attempt->finish();
-  }
+  Expected<JobResult> result = compileWithPrecautions(job, *machine, tempsPrefix);
+  return result && mayHoistTooMuch(job, *result)
+             ? tryWithoutHoisting(job, *machine, tempsPrefix, std::move(*result))
+             : std::move(result);
 }
 
 } // namespace offlink::device

@@ -8,6 +8,7 @@
 #include "device/index/LastPrivate.h"
 #include "device/index/LibraryCalls.h"
 #include "device/index/StaticGuards.h"
+#include "device/index/TaskCopies.h"
 
 #include "llvm/IR/DebugInfo.h"
 
@@ -50,6 +51,7 @@ void prepareModule(Module &input) {
   if (triple.isAMDGCN() || triple.isNVPTX())
     repairLastPrivates(input);
   if (triple.isAMDGCN()) {
+    passFlatAddressesToTasks(input);
     callSupportLibrary(input);
     retryGuardsAsWave(input);
     lockOneLaneAtATime(input);

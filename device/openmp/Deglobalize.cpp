@@ -6,16 +6,13 @@
 #include "device/openmp/Deglobalize.h"
 
 #include "common/abi/OpenMP.h"
-#include "common/ir/Captures.h"
 #include "device/index/Globalize.h"
-#include "device/openmp/Confinement.h"
 #include "device/openmp/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/IPO/Attributor.h"
 
 using namespace llvm;
@@ -129,10 +126,7 @@ bool isReleasedBefore(CallBase &allocation, function_ref<bool(const Instruction 
   return true;
 }
 
-std::optional<uint64_t> bytesOf(const CallInst &allocation) {
-  const auto *bytes = dyn_cast<ConstantInt>(allocation.getArgOperand(0));
-  return bytes ? std::optional(bytes->getZExtValue()) : std::nullopt;
-}
+} // namespace
 
 void moveToStack(CallInst &allocation) {
   uint64_t bytes = cast<ConstantInt>(allocation.getArgOperand(0))->getZExtValue();
@@ -148,37 +142,6 @@ void moveToStack(CallInst &allocation) {
   allocation.replaceAllUsesWith(builder.CreateAddrSpaceCast(local, allocation.getType()));
   allocation.eraseFromParent();
 }
-
-/// Whether its own function is the only one that writes the variable, and regions are the only
-/// other code to see its address.
-bool isOnlyReadByRegions(CallInst &allocation, ArrayRef<Capture> captures) {
-  auto isGivenToReaders = [&](const User *store) {
-    auto own =
-        make_filter_range(captures, [&](const Capture &each) { return each.store == store; });
-    return !own.empty() && all_of(own, [](const Capture &capture) {
-      return capture.parameter && capture.parameter->onlyReadsMemory() &&
-             capture.parameter->hasNoCaptureAttr();
-    });
-  };
-  SmallVector<const Value *> addresses = {&allocation};
-  while (!addresses.empty()) {
-    const Value *address = addresses.pop_back_val();
-    for (const User *user : address->users()) {
-      const auto &access = *cast<Instruction>(user);
-      if (isa<GetElementPtrInst>(user))
-        addresses.push_back(user);
-      else if (isa<StoreInst>(user) && user->getOperand(0) == address
-                   ? !isGivenToReaders(user)
-                   : !calls(*user, openmp::freeShared) &&
-                         (!isa<LoadInst, StoreInst, MemIntrinsic>(user) || access.isVolatile() ||
-                          access.isAtomic()))
-        return false;
-    }
-  }
-  return true;
-}
-
-} // namespace
 
 void moveUnsharedToStack(Module &slice) {
   Function *allocate = slice.getFunction(openmp::allocateShared);
@@ -196,9 +159,9 @@ void moveUnsharedToStack(Module &slice) {
     if (!isa<CallInst>(user) || !calls(*user, openmp::allocateShared))
       continue;
     auto &allocation = cast<CallInst>(*user);
-    std::optional<uint64_t> bytes = bytesOf(allocation);
+    const auto *bytes = dyn_cast<ConstantInt>(allocation.getArgOperand(0));
     if (bytes && isReleasedBefore(allocation, mayShare) &&
-        (!hasTeams || allowance.grant(*allocation.getFunction(), *bytes))) {
+        (!hasTeams || allowance.grant(*allocation.getFunction(), bytes->getZExtValue()))) {
       changed.insert(allocation.getFunction());
       // Reports and users' filters know this remark by OpenMPOpt's name and number for it.
       allocation.getContext().diagnose(OptimizationRemark("openmp-opt", "OMP110", &allocation)
@@ -215,29 +178,6 @@ bool moveReadObjectsToStack(Module &slice) {
   for (CallInst *allocation : allocations)
     moveToStack(*allocation);
   return !allocations.empty();
-}
-
-bool moveReadVariablesToStack(Module &slice) {
-  // Each thread pays for a copy of a large one, where the team would share one in LDS.
-  constexpr uint64_t mostBytes = 128;
-  bool hasMoved = false;
-  for (Function &function : slice) {
-    SmallVector<Capture> captures = findCaptures(function);
-    if (captures.empty() || isMarkedAsRuntime(function))
-      continue;
-    SmallVector<CallInst *> variables = findRuntimeCalls(function);
-    erase_if(variables, [&](CallInst *call) {
-      return !calls(*call, openmp::allocateShared) ||
-             bytesOf(*call).value_or(UINT64_MAX) > mostBytes ||
-             !isOnlyReadByRegions(*call, captures);
-    });
-    for (CallInst *variable : variables)
-      moveToStack(*variable);
-    if (!variables.empty())
-      withdrawTailCalls(function);
-    hasMoved |= !variables.empty();
-  }
-  return hasMoved;
 }
 
 void withdrawTailCalls(Function &function) {

@@ -1,6 +1,7 @@
 // Gives the stack back those globalized variables that no other thread can reach.
 #pragma once
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace offlink::device {
@@ -12,8 +13,8 @@ void moveUnsharedToStack(llvm::Module &slice);
 /// kernel ends in SPMD mode. Returns whether there were any.
 bool moveReadObjectsToStack(llvm::Module &slice);
 
-/// The same for the small variables that clang itself has globalized.
-bool moveReadVariablesToStack(llvm::Module &slice);
+/// Its size must be a constant.
+void moveToStack(llvm::CallInst &allocation);
 
 /// A `tail` call promises not to touch its caller's stack, so none may stay where an allocation
 /// moves there.

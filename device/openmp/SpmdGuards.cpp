@@ -22,6 +22,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -168,6 +169,22 @@ void SpmdGuards::repair() const {
     addBarrierBefore(*guard);
     repeatPrivateStores(*guard);
   }
+}
+
+Instruction *guardBefore(BasicBlock &block) {
+  if (Function *threadId = block.getModule()->getFunction(openmp::threadIdInBlock))
+    if (BasicBlock *before = block.getSinglePredecessor()) {
+      using namespace PatternMatch;
+      auto *guard = dyn_cast<BranchInst>(before->getTerminator());
+      auto *test =
+          guard && guard->isConditional() ? dyn_cast<ICmpInst>(guard->getCondition()) : nullptr;
+      auto *call = test ? dyn_cast<CallInst>(test->getOperand(0)) : nullptr;
+      if (call && call->getCalledFunction() == threadId && match(test->getOperand(1), m_Zero()) &&
+          test->getPredicate() == ICmpInst::ICMP_EQ && guard->getSuccessor(0) == &block &&
+          guard->getSuccessor(1) == block.getSingleSuccessor())
+        return guard;
+    }
+  return nullptr;
 }
 
 bool testsForPrivateAddresses(const Module &slice) {

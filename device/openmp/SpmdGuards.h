@@ -21,6 +21,9 @@ private:
   std::vector<std::pair<llvm::WeakVH, llvm::WeakVH>> standIns;
 };
 
+/// The branch of the guard whose only block this is, or null.
+llvm::Instruction *guardBefore(llvm::BasicBlock &block);
+
 /// Whether the slice tells a thread's own variables by their addresses. The AMDGPU back end must
 /// then leave them on the stack, and not move them to LDS.
 bool testsForPrivateAddresses(const llvm::Module &slice);

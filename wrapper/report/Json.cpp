@@ -119,7 +119,7 @@ private:
     json.attribute("line", facts.line != 0 ? json::Value(facts.line) : nullptr);
     json.attribute("customStateMachine", facts.mode == device::OpenMPMode::CustomStateMachine);
     bool isOpenMP = facts.mode != device::OpenMPMode::NotOpenMP;
-    json.attribute("lean", isOpenMP ? json::Value(facts.leanObstacle.empty()) : nullptr);
+    json.attribute("lean", isOpenMP ? json::Value(facts.isLean()) : nullptr);
     text("leanObstacle", facts.leanObstacle);
     list("spmdBlockers", facts.spmdBlockers, [&](const auto &note) { writeNote(note); });
     list("globalizedVariables", globalizedVariables(facts), [&](const auto &note) {

@@ -92,7 +92,7 @@ private:
     if (!kernel.mode.empty())
       field("mode", kernel.mode + (isCustom ? ", with a custom state machine" : ""));
     if (facts.mode != device::OpenMPMode::NotOpenMP)
-      field("lean", facts.leanObstacle.empty() ? "yes" : "no, because of " + facts.leanObstacle);
+      field("lean", facts.isLean() ? "yes" : "no, because of " + facts.leanObstacle);
     for (const device::OpenMPNote &note : facts.spmdBlockers)
       field("blocks SPMD", describeNote(note));
     for (const device::OpenMPNote &note : globalizedVariables(facts))
