@@ -83,6 +83,8 @@ constexpr llvm::StringLiteral distributeLoopPrefix = "__kmpc_distribute_static_i
 /// Those that start a loop with any other schedule, and that fetch its next chunk.
 constexpr llvm::StringLiteral dispatchPrefixes[] = {"__kmpc_dispatch_init_",
                                                     "__kmpc_dispatch_next_"};
+/// The function by which offlink's runtime calls a region. The link gives it its body.
+constexpr llvm::StringLiteral callRegion = "__offlink_call_region";
 /// A region takes two thread numbers, and then what it has captured.
 constexpr unsigned firstCapturedParameter = 2;
 /// The thread count of a region without `num_threads`.

@@ -9,6 +9,7 @@
 #include "device/compile/LoadPiece.h"
 #include "device/compile/QueryArguments.h"
 #include "device/compile/WholeImage.h"
+#include "device/openmp/RegionCalls.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -155,6 +156,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
     internalize(job.directives, *slice);
     passQueriesAsArguments(job, *slice);
   }
+  defineRegionCalls(*slice);
   pinFixedLds(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);
   if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag))

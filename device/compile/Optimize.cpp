@@ -40,8 +40,8 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   PassGate gate(slice, transcript);
   if (options.isUnoptimized)
     gate.resumeAfterClang();
-  if (whyNotLean(job).empty() && doWithoutOpenMPOpt(slice))
-    gate.skipOpenMPOpt();
+  if (whyNotLean(job).empty())
+    gate.skipIdleOpenMPOpt();
   release::optimizeForLto(config, options.passPlugins, machine, slice);
   return gate.checkHooks(job);
 }
@@ -167,6 +167,9 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
     if (mayBeLean)
       leanObstacles = prepareLeanKernels(slice);
   }
+  if (mayBeLean && !needsOpenMPOpt(slice))
+    if (Error error = inlineRuntime(machine, slice))
+      return error;
   if (Error error = runLtoPipeline(job, machine, slice, transcript))
     return error;
   // -O0 removes nothing, and dead code would be given LDS.

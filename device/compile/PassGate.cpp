@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
+#include "device/openmp/Lean.h"
 
 using namespace llvm;
 
@@ -69,7 +70,7 @@ bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_C
     seen.set(hook - hooks);
   if (!transcript.inOpenMPOpt)
     confinement.reset();
-  else if (usesRuntime && !confinement)
+  else if (usesRuntime && !confinement && (!skipsIdleOpenMPOpt || needsOpenMPOpt(slice)))
     confinement.emplace(slice, hook->purpose == Purpose::ConfineModule);
   if (isHooked && !confinement)
     return false;

@@ -32,14 +32,14 @@ public:
   /// would change what the later ones see, at times for the worse.
   void resumeAfterClang() { isBehindClang = true; }
 
-  void skipOpenMPOpt() { usesRuntime = false; }
+  void skipIdleOpenMPOpt() { skipsIdleOpenMPOpt = true; }
 
 private:
   mutable bool isBehindClang = false;
   llvm::Module &slice;
   Transcript &transcript;
   llvm::OptPassGate &next;
-  bool usesRuntime;
+  bool usesRuntime, skipsIdleOpenMPOpt = false;
   /// Set while OpenMPOpt runs.
   mutable std::optional<Confinement> confinement;
   /// By row of the table of hooks.

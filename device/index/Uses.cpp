@@ -159,7 +159,6 @@ private:
     if (entry.is(openmp::EntryPoint::Forks)) {
       addSelector(call, openmp::forkIfClause);
       addSelector(call, openmp::forkThreadCount);
-      addSelector(call, openmp::forkCapturedCount);
     } else if (entry.is(openmp::EntryPoint::StartsStaticLoop)) {
       addSelector(call, openmp::loopSchedule);
     } else if (entry.is(openmp::EntryPoint::MakesTask)) {

@@ -7,6 +7,7 @@
 #include "device/openmp/Barriers.h"
 
 #include "common/abi/OpenMP.h"
+#include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -15,7 +16,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -134,18 +134,9 @@ void removeIdleBarriers(Function &spmdKernel) {
 }
 
 void inlineBarriers(Module &slice) {
-  for (StringRef name : {openmp::alignedBarrier, openmp::unalignedBarrier}) {
-    Function *barrier = slice.getFunction(name);
-    if (!barrier || barrier->isDeclaration())
-      continue;
-    for (User *user : to_vector(barrier->users()))
-      if (auto *call = dyn_cast<CallInst>(user)) {
-        InlineFunctionInfo ignored;
-        InlineFunction(*call, ignored);
-      }
-    if (barrier->hasLocalLinkage() && barrier->use_empty())
-      barrier->eraseFromParent();
-  }
+  for (StringRef name : {openmp::alignedBarrier, openmp::unalignedBarrier})
+    if (Function *barrier = slice.getFunction(name); barrier && !barrier->isDeclaration())
+      inlineEverywhere(*barrier);
 }
 
 } // namespace offlink::device

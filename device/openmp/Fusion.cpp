@@ -72,9 +72,7 @@ bool mayTellThreadsApart(Function &region) {
       for (Value *operand : instruction.operands()) {
         if (revealsThread(*operand))
           return true;
-        if (auto *function = dyn_cast<Function>(operand);
-            function && !isMarkedAsRuntime(*function) &&
-            !function->getName().starts_with(openmp::gatherHelperPrefix))
+        if (auto *function = dyn_cast<Function>(operand); function && !isMarkedAsRuntime(*function))
           reached.insert(function);
       }
     }

@@ -78,6 +78,21 @@ void markOwnReductionLists(Function &kernel) {
   }
 }
 
+/// offlink's runtime never calls them. The helper before each takes its place, as null would be a
+/// hint.
+void dropGatherHelpers(Module &slice) {
+  for (Function &helper : make_early_inc_range(slice)) {
+    if (!helper.getName().starts_with(openmp::gatherHelperPrefix) || !helper.hasLocalLinkage())
+      continue;
+    for (llvm::Use &use : make_early_inc_range(helper.uses()))
+      if (auto *call = dyn_cast<CallInst>(use.getUser());
+          call && call->isArgOperand(&use) && use.getOperandNo() > 0)
+        use.set(call->getArgOperand(use.getOperandNo() - 1));
+    if (helper.use_empty())
+      helper.eraseFromParent();
+  }
+}
+
 /// What gives threads a state in the runtime.
 void findStatefulConstructs(Module &slice, std::vector<OpenMPNote> &obstacles) {
   SetVector<Function *> inRegions;
@@ -103,10 +118,17 @@ void findStatefulConstructs(Module &slice, std::vector<OpenMPNote> &obstacles) {
       obstacles.push_back(obstacle("a nested parallel region", *function));
 }
 
+/// The others hold enough code to be left to the inliner's judgement.
+bool isWorthInlining(const Function &runtimeFunction) {
+  const EntryPoint *entry = EntryPoint::find(runtimeFunction.getName());
+  return entry && entry->is(EntryPoint::KeepsThreadState);
+}
+
 } // namespace
 
 std::vector<OpenMPNote> prepareLeanKernels(Module &slice) {
   std::vector<OpenMPNote> obstacles;
+  dropGatherHelpers(slice);
   findStatefulConstructs(slice, obstacles);
   rewriteLoops(slice, obstacles);
   for (Function &function : slice)
@@ -115,14 +137,20 @@ std::vector<OpenMPNote> prepareLeanKernels(Module &slice) {
   return obstacles;
 }
 
-bool doWithoutOpenMPOpt(Module &slice) {
-  if (any_of(slice, isGenericKernel) || isUsed(slice, openmp::allocateShared))
-    return false;
-  // These were kept from the inliner only for its sake.
+bool needsOpenMPOpt(const Module &slice) {
+  return any_of(slice, isGenericKernel) || isUsed(slice, openmp::allocateShared);
+}
+
+Error inlineRuntime(TargetMachine &machine, Module &slice) {
+  // Some were kept from the inliner only for OpenMPOpt's sake.
   for (Function &function : slice)
-    if (isMarkedAsRuntime(function) && function.getName().starts_with(openmp::entryPointPrefix))
+    if (isMarkedAsRuntime(function) && function.getName().starts_with(openmp::entryPointPrefix)) {
       function.removeFnAttr(Attribute::NoInline);
-  return true;
+      if (isWorthInlining(function))
+        function.addFnAttr(Attribute::AlwaysInline);
+    }
+  // The first round shows which regions and helpers the runtime calls.
+  return runPasses(slice, &machine, "always-inline,always-inline,globaldce,function(sroa)");
 }
 
 Error finishLeanKernels(TargetMachine &machine, Module &slice) {

@@ -14,8 +14,11 @@ namespace offlink::device {
 /// Before optimisation. Returns the constructs that keep kernels from being lean.
 std::vector<OpenMPNote> prepareLeanKernels(llvm::Module &slice);
 
-/// Whether there is nothing for it to SPMDize or to move to LDS. If so, does what else it would.
-bool doWithoutOpenMPOpt(llvm::Module &slice);
+/// Whether there is anything for it to SPMDize, or to move to LDS.
+bool needsOpenMPOpt(const llvm::Module &slice);
+
+/// For a slice that does not. The optimiser then spends no time on the runtime's own functions.
+llvm::Error inlineRuntime(llvm::TargetMachine &machine, llvm::Module &slice);
 
 /// After optimisation.
 llvm::Error finishLeanKernels(llvm::TargetMachine &machine, llvm::Module &slice);

@@ -135,8 +135,7 @@ private:
 
   bool mayAskForFewerThreads() const {
     for (const auto &[place, values] : arguments)
-      if (isFork(place.first) && place.second != openmp::forkCapturedCount &&
-          (values.contains(std::nullopt) || values.contains(0)))
+      if (isFork(place.first) && (values.contains(std::nullopt) || values.contains(0)))
         return true;
     // So may a routine that offlink does not know, such as omp_set_num_threads.
     return !allUsesOfRuntime(

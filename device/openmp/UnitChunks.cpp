@@ -164,6 +164,17 @@ PHINode *replaceCounters(const Loop &loop, const StaticLoop &source, ArrayRef<PH
   return counter;
 }
 
+/// The iterations are spread over a wave's lanes already, which is all that `simd` can ask for. The
+/// vectoriser would only warn that it has failed.
+void markAsVectorized(const Loop &loop) {
+  LLVMContext &context = loop.getHeader()->getContext();
+  MDNode *isDone = MDNode::get(
+      context, {MDString::get(context, "llvm.loop.isvectorized"),
+                ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))});
+  loop.setLoopID(
+      makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.vectorize."}, isDone));
+}
+
 } // namespace
 
 void simplifyUnitChunks(ArrayRef<StaticLoop> sources) {
@@ -186,6 +197,7 @@ void simplifyUnitChunks(ArrayRef<StaticLoop> sources) {
         continue;
       copy_if(*loop, std::back_inserter(withinChunks),
               [&](const Loop *inner) { return isLoopWithinChunk(*inner, counters, upperBounds); });
+      markAsVectorized(*loop);
       bool startsLow = source.isFused() || match(source.begin, m_Zero());
       stepped.push_back({replaceCounters(*loop, source, counters), source.stride, startsLow});
     }

@@ -2,6 +2,7 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -23,6 +24,16 @@ Error runPasses(Module &module, TargetMachine *machine, StringRef pipeline) {
     return error;
   passes.run(module, modules);
   return Error::success();
+}
+
+void inlineEverywhere(Function &function) {
+  for (User *user : to_vector(function.users()))
+    if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &function) {
+      InlineFunctionInfo ignored;
+      InlineFunction(*call, ignored);
+    }
+  if (function.hasLocalLinkage() && function.use_empty())
+    function.eraseFromParent();
 }
 
 } // namespace offlink::device

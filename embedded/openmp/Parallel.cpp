@@ -2,41 +2,21 @@
 #include "embedded/openmp/Barrier.h"
 #include "embedded/openmp/Kernel.h"
 
+/// The link replaces this by `region(thread, thread, captures[0], ...)`. It is weak so that the
+/// compiler concludes nothing from this body.
+extern "C" [[gnu::weak]] void __offlink_call_region(void * /*region*/, int32_t * /*thread*/,
+                                                    void ** /*captures*/, size_t /*count*/) {
+  __builtin_trap();
+}
+
 namespace {
 
-/// The most variables that a region may capture, and how many of them a team's memory has room for.
-constexpr size_t mostCaptures = 128, teamCaptures = 32;
+/// How many of a region's captured variables a team's memory has room for.
+constexpr size_t teamCaptures = 32;
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): compilers pass no context.
 TEAM_VARIABLE Address handedCaptures, captureRoom[teamCaptures];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
-
-template <class, size_t... numbers> struct CallWith {
-  template <size_t> using Capture = void *;
-  INLINED static void captures(void *region, int32_t *thread, void **captures) {
-    reinterpret_cast<void (*)(int32_t *, int32_t *, Capture<numbers>...)>(region)(
-        thread, thread, captures[numbers]...);
-  }
-};
-
-/// A region takes each capture as a parameter. The link removes the cases that a kernel cannot
-/// take.
-INLINED void callRegion(void *region, void **captures, size_t count) {
-  int32_t thread = 0;
-#define CASE(n)                                                                                    \
-  case n:                                                                                          \
-    return __make_integer_seq<CallWith, size_t, n>::captures(region, &thread, captures);
-#define CASES_4(n) CASE(n) CASE((n) + 1) CASE((n) + 2) CASE((n) + 3)
-#define CASES_16(n) CASES_4(n) CASES_4((n) + 4) CASES_4((n) + 8) CASES_4((n) + 12)
-#define CASES_64(n) CASES_16(n) CASES_16((n) + 16) CASES_16((n) + 32) CASES_16((n) + 48)
-  switch (count) {
-    CASES_64(0)
-    CASES_64(64)
-    CASE(mostCaptures)
-  default:
-    __builtin_trap();
-  }
-}
 
 INLINED uint32_t chooseTeamSize(bool isParallel, int32_t requested) {
   Settings settings = currentTask().settings;
@@ -111,8 +91,8 @@ ENTRY [[gnu::always_inline]] void FORK(Location *, int32_t, int32_t isParallel, 
     takesPart = !__offlink_may_shrink_teams || !isSpmd() || gpu::thread() < threads;
     outside = enterOutermost();
   }
-  if (takesPart)
-    callRegion(region, captures, count);
+  if (int32_t thread = 0; takesPart)
+    __offlink_call_region(region, &thread, captures, count);
   if (isNested)
     ownTask() = enclosing;
   else
