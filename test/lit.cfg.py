@@ -44,6 +44,9 @@ def first_match(*patterns):
 
 rocm_libraries = os.path.dirname(first_match("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc",
                                              "/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode/ocml.bc"))
+if config.llvm_major == 23:
+    # Debian has no device libraries beside it.
+    config.environment["ROCM_PATH"] = "/usr/lib/llvm-21"
 device_libs = f"--rocm-device-lib-path={rocm_libraries}"
 quiet = "-Wno-unused-command-line-argument"
 openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
@@ -52,6 +55,10 @@ openmp = f"-fopenmp {quiet} -Wl,-rpath,{llvm_lib}"
 def host_runtime_flags():
     """Debian has libomp and omp.h for one release at a time."""
     if os.path.exists(f"{llvm_lib}/libomp.so") and os.path.exists(f"{llvm_lib}/libomptarget.so"):
+        # Without -L the linker takes the system's, which may be another release's.
+        system = "/usr/lib/x86_64-linux-gnu/libomptarget.so"
+        if os.path.exists(system) and not os.path.samefile(system, f"{llvm_lib}/libomptarget.so"):
+            config.available_features.add("borrowed-libomp")
         return f" -L{llvm_lib}"
     folder = os.path.join(config.test_exec_root, "openmp")
     if not os.path.exists(f"{folder}/libomp.so"):

@@ -1,6 +1,8 @@
 // The heap reuses what many lanes and waves free, and a lone thread's globalized variables are
 // apart.
 
+// LLVM 20's tests borrow a libomptarget that lacks the pool of its own.
+// UNSUPPORTED: llvm-20
 // RUN: %{prepare}
 // RUN: export WAYS="whole sliced" LIBOMPTARGET_HEAP_SIZE=4000000
 // RUN: %{as-openmp} -O2

@@ -3,7 +3,8 @@
 #        three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
-# that is a number slices by that seed's thresholds. Each program must link without a replan, launch
+# that is a number slices by that seed's thresholds, and `general` makes no kernel lean.
+# Each program must link without a replan, launch
 # kernels and print exactly the file `expected`. With HIP6, a HIP program is also linked against
 # that installation of AMD's runtime, and runs on it. Unless SEPARATE is set, a HIP program is also
 # compiled as one file without -fgpu-rdc, by the pass plugin; LOCAL is a name that several files define.
@@ -42,6 +43,7 @@ for way in $ways; do
   stock) "$@" ./*.cpp.o -o "$way" ;;
   whole) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--offlink-split=none ;;
   sliced) "$@" ./*.cpp.o -o "$way" "$offlink" -Xoffload-linker --wrapper-verbose ;;
+  general) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--offlink-no-lean-kernels ;;
   hip6)
     runtime=--system-hip
     "$@" ./*.cpp.o -o "$way" "$offlink" -L"$HIP6/lib" -Wl,-rpath,"$HIP6/lib",--allow-shlib-undefined
