@@ -209,6 +209,28 @@ class Bench:
         is_right = Path(f"{output}.out").read_bytes() == expected
         return failure or (PASSED if is_right else "wrong answer")
 
+    def time_kernels(self, elements: int) -> int:
+        """Prints microseconds by kernel and by link. Returns the exit status."""
+        source = ROOT / "test" / "benchmarks" / "timed-kernels.cpp"
+        offlink = f"-B{self.wrappers}"
+        links = {"stock": [], "general": [offlink, "-Wl,--offlink-no-lean-kernels"],
+                 "lean": [offlink]}
+        times: dict[str, dict[str, str]] = {}
+        for name, flags in links.items():
+            program = self.folder / name
+            build = [*self.driver("openmp", True), "-O3", str(source), *flags, "-o", name]
+            failure = execute(build, program, BUILD_SECONDS) or execute(
+                [*self.runner, f"./{name}", str(elements)], program, self.seconds,
+                {"OMP_TARGET_OFFLOAD": "mandatory"})
+            lines = [] if failure else Path(f"{program}.out").read_text().splitlines()
+            times[name] = dict(line.split() for line in lines)
+        print(f"{'Microseconds':<16}" + "".join(f"{name:>12}" for name in links))
+        for kernel in times["lean"]:
+            print(f"{kernel:<16}" + "".join(f"{row.get(kernel, 'failed'):>12}"
+                                            for row in times.values()))
+        print(f"\nCommands and output: {self.folder}")
+        return 0 if times["lean"] else 1
+
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -224,6 +246,8 @@ def parse_options() -> argparse.Namespace:
     add("--timeout", type=float, default=60, metavar="SECONDS", help="for each run (default: 60)")
     add("--runner", default="", metavar="COMMAND",
         help="put before each program, such as 'srun --gpus=1' or 'offlink run'")
+    add("--time", type=int, nargs="?", const=2**24, metavar="ELEMENTS",
+        help="instead, time a few OpenMP kernels with both wrappers (default: 2^24 elements)")
     return parser.parse_args()
 
 
@@ -252,6 +276,8 @@ def main() -> int:
     for name, value in bench.describe().items():
         print(f"{name + ':':<10}{value}")
     print()
+    if options.time:
+        return bench.time_kernels(options.time)
     print_row("Program", "Stock", "offlink")
     outcomes: Counter[str] = Counter()
     any_excused = False
