@@ -26,6 +26,7 @@ add_library(offlink-common STATIC
   format/OffloadBinary.cpp
   format/Symbols.cpp
   ir/Captures.cpp
+  ir/NarrowShuffles.cpp
   ir/PrivateReferences.cpp
   ir/SharedParameters.cpp)
 target_link_libraries(offlink-common PUBLIC offlink-llvm)

@@ -1,7 +1,8 @@
 add_library(offlink-plugin MODULE
   CompilerCommand.cpp ConstantMemory.cpp Delegate.cpp Plugin.cpp Results.cpp UsersRocm.cpp
   WholeFile.cpp ../common/CommandLine.cpp ../common/Driver.cpp ../common/abi/Maths.cpp ../common/abi/OpenMP.cpp
-  ../common/ir/Captures.cpp ../common/ir/PrivateReferences.cpp ../common/ir/SharedParameters.cpp)
+  ../common/ir/Captures.cpp ../common/ir/NarrowShuffles.cpp
+  ../common/ir/PrivateReferences.cpp ../common/ir/SharedParameters.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-llvm-headers)
 # Another release's clang lacks some of those functions, and must get as far as the plugin's check.

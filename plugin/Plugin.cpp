@@ -1,6 +1,7 @@
 // The pass plugin that offlink.cfg loads into clang. It leaves all but AMDGPU code alone.
 
 #include "common/LlvmRelease.h"
+#include "common/ir/NarrowShuffles.h"
 #include "common/ir/PrivateReferences.h"
 #include "common/ir/SharedParameters.h"
 #include "plugin/ConstantMemory.h"
@@ -31,6 +32,7 @@ template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInf
 /// The link does these too, but by then the optimiser may have acted on the faults.
 bool repairOpenMP(Module &module, ModuleAnalysisManager &) {
   bool changed = letSharedVariablesAlias(module);
+  changed |= narrowShuffledStores(module);
   return enlargePrivateReferences(module) || changed;
 }
 

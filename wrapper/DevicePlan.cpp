@@ -140,7 +140,6 @@ void addToLedger(const DeviceFlags &flags, FileLedger &ledger) {
 
 /// Where a linker can do it, the slices stay those of a link that does not strip.
 void stripDebugInformation(const TargetId &target, const Options &options, DeviceFlags &flags) {
-  flags.compile.makesKernelsLean = options.makesKernelsLean;
   flags.compile.stripsDebug = target.triple.isNVPTX() || options.embedBitcode;
   if (!target.triple.isNVPTX())
     flags.linkerArguments.emplace_back("--strip-debug");
@@ -178,6 +177,7 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
       .explainUndefined = [hints = plan.hints.get(), target = group.target](StringRef symbol) {
         return hints->explain(symbol, target);
       }};
+  request.compile.makesKernelsLean = options.makesKernelsLean;
   if (options.forCompiler) {
     request.compile.isUnoptimized = true;
     request.compile.passPipeline = "default<O" + std::to_string(request.compile.optLevel) + ">";

@@ -66,8 +66,8 @@ constexpr uint64_t heapAlignment = 16;
 constexpr uint64_t heapLdsBytes = 1536;
 
 /// The positions of parameters of the entry points that start a parallel region or a loop.
-constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkRegion = 5, forkCaptures = 7,
-                   forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
+constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkRegion = 5, forkWrapper = 6,
+                   forkCaptures = 7, forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;
 /// Those of a loop with a static schedule. The first four are addresses.
 constexpr unsigned loopIsLast = 3, loopLower = 4, loopUpper = 5, loopStride = 6, loopIncrement = 7,
                    loopChunk = 8;
@@ -98,6 +98,10 @@ constexpr llvm::StringLiteral taskCopiesMark = "omp_task_privates_map";
 constexpr llvm::StringLiteral copyPrivate = "__kmpc_copyprivate";
 constexpr unsigned copyPrivateList = 3;
 
+/// A reduction's helper that fetches another thread's variables, and what it calls for up to 32
+/// bits.
+constexpr llvm::StringLiteral shuffleHelperPrefix = "_omp_reduction_shuffle_and_reduce_func",
+                              shuffleWord = "__kmpc_shuffle_int32";
 /// A reduction's helper that has a barrier. offlink's runtime never calls it.
 constexpr llvm::StringLiteral gatherHelperPrefix = "_omp_reduction_inter_warp_copy_func";
 /// Waits for the whole work-group.

@@ -1,6 +1,7 @@
 #include "device/index/Prepare.h"
 
 #include "common/abi/OpenMP.h"
+#include "common/ir/NarrowShuffles.h"
 #include "common/ir/PrivateReferences.h"
 #include "common/ir/SharedParameters.h"
 #include "device/index/Globalize.h"
@@ -46,6 +47,7 @@ void prepareModule(Module &input) {
   dropStrayLocations(input);
   enlargePrivateReferences(input);
   letSharedVariablesAlias(input);
+  narrowShuffledStores(input);
   globalizeSharedObjects(input);
   Triple triple(input.getTargetTriple());
   if (triple.isAMDGCN() || triple.isNVPTX())

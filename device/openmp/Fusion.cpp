@@ -8,7 +8,10 @@
 // Fused, a team starts one region for all its chunks, whose loop steps by `teams * size`. Each
 // iteration keeps its team and its thread, and barriers and reductions run once.
 //
-// That needs chunks as long as the region's team. With `num_threads` or `if` that may be smaller
+// Only kernels that clang emits as SPMD are fused. They hold nothing but the one construct, whereas
+// the code around a generic kernel's loop may depend on its chunks in any way.
+//
+// Fusing needs chunks as long as the region's team. With `num_threads` or `if` that may be smaller
 // than the work-group. The program has named no chunk size, so it is ours to lower, provided that
 // all teams agree on it. From LLVM 22 on the compile step puts the kernel's thread limit in its
 // place, which looks like a `dist_schedule` clause. That is lowered only where the program cannot
@@ -146,6 +149,13 @@ StoreInst *findCapture(const Loop &chunks, unsigned parameter) {
                                                                          : nullptr;
 }
 
+bool startsAt(StoreInst &capture, const Loop &chunks, const Value *first) {
+  auto *bound = dyn_cast<IntToPtrInst>(capture.getValueOperand());
+  auto *phi = bound ? dyn_cast<PHINode>(withoutResizing(bound->getOperand(0))) : nullptr;
+  return phi && phi->getParent() == chunks.getHeader() && chunks.getLoopPredecessor() &&
+         withoutResizing(phi->getIncomingValueForBlock(chunks.getLoopPredecessor())) == first;
+}
+
 void passToRegion(Value *bound, StoreInst &capture) {
   IRBuilder<> builder(&capture);
   capture.setOperand(0, builder.CreateIntToPtr(builder.CreateZExt(bound, builder.getInt64Ty()),
@@ -166,13 +176,18 @@ StringRef fuseWithInnerLoop(const StaticLoop &teams, const StaticLoops &all) {
   SmallVector<CallInst *> forks = findRuntimeCalls(function, openmp::EntryPoint::Forks);
   if (!teams.hasSchedule(openmp::Schedule::TeamChunks) || forks.empty())
     return "";
+  // With -g the kernel's body may be a function of its own. Clang gives no other loop this chunk.
+  if (settingOf(function, KernelSetting::ExecutionMode) != omp::OMP_TGT_EXEC_MODE_SPMD &&
+      !isWorkGroupSize(teams.chunk()))
+    return "a dist_schedule clause in a generic kernel";
   CallInst &fork = *forks.front();
   auto *region = dyn_cast<Function>(fork.getArgOperand(openmp::forkRegion));
   if (!region || !mayChangeChunk(teams, fork, *region))
     return "a dist_schedule clause with a chunk size, or a chunk size that the compile step has "
            "fixed";
-  if (forks.size() != 1 || !region->hasLocalLinkage() || !region->hasOneUse() ||
-      region->arg_size() <= upperParameter)
+  if (forks.size() != 1 || all.lookup(&function).size() != 1 ||
+      !isa<ConstantPointerNull>(fork.getArgOperand(openmp::forkWrapper)) ||
+      !region->hasLocalLinkage() || !region->hasOneUse() || region->arg_size() <= upperParameter)
     return unknownShape;
   auto inner = all.find(region);
   if (inner == all.end() || inner->second.size() != 1 || !inner->second.front().hasUnitChunks())
@@ -190,7 +205,8 @@ StringRef fuseWithInnerLoop(const StaticLoop &teams, const StaticLoops &all) {
     return unknownShape;
   StoreInst *lower = findCapture(*chunks, lowerParameter),
             *upper = findCapture(*chunks, upperParameter);
-  if (!lower || !upper || withoutResizing(threads.begin) != region->getArg(lowerParameter) ||
+  if (!lower || !upper || !startsAt(*lower, *chunks, teams.lower) ||
+      withoutResizing(threads.begin) != region->getArg(lowerParameter) ||
       withoutResizing(threads.end) != region->getArg(upperParameter))
     return unknownShape;
 

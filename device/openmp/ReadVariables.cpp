@@ -88,8 +88,42 @@ bool findUses(Constant &address, const Function &kernel, ArrayRef<Capture> captu
   });
 }
 
+/// Nothing if a guard has lost its shape, or a callee may have some.
+std::optional<SmallVector<Instruction *>> findGuards(Function &kernel) {
+  SmallVector<Instruction *> guards;
+  for (BasicBlock &block : kernel)
+    if (Instruction *guard = guardBefore(block))
+      guards.push_back(guard);
+  auto isPartOfGuard = [&](const User *user) {
+    const auto *call = dyn_cast<CallInst>(user);
+    return call ? call->getCalledOperand()->getName() == openmp::spmdBarrier
+                : all_of(user->users(),
+                         [&](const User *branch) { return is_contained(guards, branch); });
+  };
+  for (Instruction &instruction : instructions(kernel)) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!call || isa<IntrinsicInst>(call))
+      continue;
+    if (!callee || (!isMarkedAsRuntime(*callee) && call->mayWriteToMemory()) ||
+        (callee->getName() == openmp::threadIdInBlock && !all_of(call->users(), isPartOfGuard)))
+      return std::nullopt;
+  }
+  return guards;
+}
+
 /// These are variables that the compile step has put in LDS, when it SPMDized the kernel itself.
 void moveOutOfLds(Function &kernel, ArrayRef<Capture> captures) {
+  std::optional<SmallVector<Instruction *>> guards = findGuards(kernel);
+  Function *barrier = kernel.getParent()->getFunction(openmp::spmdBarrier);
+  if (!guards || !barrier)
+    return;
+  // The compile step put none there. Thread 0 must not overwrite what the others now need to read.
+  for (Instruction *guard : *guards) {
+    IRBuilder<> builder(guard);
+    builder.CreateCall(barrier, {Constant::getNullValue(builder.getPtrTy()), builder.getInt32(0)})
+        ->setConvergent();
+  }
   SmallSetVector<GlobalVariable *, 8> variables;
   for (const Capture &capture : captures)
     if (auto *variable =

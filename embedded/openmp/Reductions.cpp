@@ -52,16 +52,23 @@ INLINED void reduceWholeWave(void *list, Shuffle shuffle) {
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): compilers pass no context.
 TEAM_VARIABLE uint64_t waveResults[gpu::mostWaves];
 
-/// Gives lane N the value of the first lane of wave N. The whole team calls it.
-template <class Word> INLINED Word readFromWaves(Word value) {
+/// Thread N and the first lane of wave N swap their values. The whole team calls it. A mere copy
+/// would leave two threads to destroy the same object.
+template <class Word> INLINED Word swapWithWaves(Word value) {
   using TeamWord = __attribute__((address_space(3))) Word;
-  if (gpu::lane() == 0)
-    *(TeamWord *)&waveResults[gpu::wave()] = value;
+  auto &ofWave = *(TeamWord *)&waveResults[gpu::wave()];
+  bool isFirstLane = gpu::lane() == 0;
+  if (isFirstLane)
+    ofWave = value;
   waitForOuterTeam();
-  uint32_t lastWave = (outerTeamSize() - 1) / gpu::waveSize();
-  value = *(TeamWord *)&waveResults[__builtin_elementwise_min(gpu::lane(), lastWave)];
+  if (gpu::thread() < gpu::wavesFor(outerTeamSize())) {
+    auto &ofThread = *(TeamWord *)&waveResults[gpu::thread()];
+    Word taken = ofThread;
+    ofThread = value;
+    value = taken;
+  }
   waitForOuterTeam();
-  return value;
+  return isFirstLane ? ofWave : value;
 }
 
 INLINED uint32_t readInWave(uint32_t value, uint32_t source) {
@@ -134,13 +141,13 @@ INLINED bool reduceOverTeams(Location *location, uint32_t slots, void *list, Shu
 
 ENTRY [[gnu::always_inline]] uint32_t __kmpc_shuffle_int32(uint32_t value, uint16_t source,
                                                            int16_t) {
-  return source == waveOfLane ? readFromWaves(value) : readInWave(value, source);
+  return source == waveOfLane ? swapWithWaves(value) : readInWave(value, source);
 }
 
 ENTRY [[gnu::always_inline]] uint64_t __kmpc_shuffle_int64(uint64_t value, uint16_t source,
                                                            int16_t) {
   return source == waveOfLane
-             ? readFromWaves(value)
+             ? swapWithWaves(value)
              : uint64_t(readInWave(value >> 32, source)) << 32 | readInWave(value, source);
 }
 

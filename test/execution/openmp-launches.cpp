@@ -49,9 +49,26 @@ bool fillsLargestTeam() {
   return sum == 5000 * 1024;
 }
 
+/// A generic kernel's other code may depend on which team has which chunk.
+bool keepsChunks(int count) {
+  int first[500], sums[4];
+#pragma omp target teams num_teams(4) thread_limit(64) map(from : first, sums)
+  {
+    int sum = 0;
+#pragma omp distribute dist_schedule(static, 64)
+    for (int i = 0; i < 500; ++i)
+      first[i] = 1;
+#pragma omp distribute parallel for dist_schedule(static, 64) reduction(+ : sum)
+    for (int i = 0; i < count; ++i)
+      sum += i / 64;
+    sums[omp_get_team_num()] = sum;
+  }
+  return first[499] == 1 && sums[0] == 64 * 12 && sums[3] == 64 * 21;
+}
+
 unsigned launches() {
   const int teamSizes[] = {1, 37, 100, 1024};
-  unsigned right = fillsLargestTeam() + isRight(3000, 1100, 2);
+  unsigned right = fillsLargestTeam() + keepsChunks(12 * 64) + isRight(3000, 1100, 2);
   for (int threads : teamSizes)
     right += isRight(1, 3, threads) + isRight(1500, 3, threads);
   return right;
@@ -91,4 +108,4 @@ int main(int count, char **arguments) {
 }
 
 //--- expected
-// launches 10
+// launches 11

@@ -164,10 +164,28 @@ class Kernel:
         return depth + 1, [
             f"#pragma omp target teams distribute MAPS {self.team_clauses()}", outer,
             f"{{ unsigned at0 = {row}, bias = in[at0 % 64];", *variables,
+            self.choose.choice(["", "if (n1 * n2) { unsigned &first = out[at0 * n1 * n2];"
+                                " bias += first; first += 7; }"]),
             f"#pragma omp parallel for collapse({depth}) " + " ".join(self.clauses), *headers,
             self.body(at).replace("x ^= scale2;", "x ^= scale2 + bias;"),
             "if (n1 * n2) out[at0 * n1 * n2] += 1"
             + "".join(f" + (unsigned)(long)({result})" for result in results) + "; }"]
+
+    def sequence(self) -> tuple[int, list[str]]:
+        """Teams run other code beside the loop, which makes the kernel generic."""
+        chunk = self.choose.choice([64, 256])
+        schedule = self.choose.choice(["", f"dist_schedule(static, {chunk})"])
+        (header,), at = self.nest(1)
+        before = self.choose.choice([
+            'if (n0 < 0) printf("never");',
+            f"#pragma omp distribute dist_schedule(static, {chunk})\n"
+            "for (int k = 0; k < 90; ++k) side[k] = k;"])
+        self.variables.append("unsigned side[90] = {};")
+        self.results.append("side[89]")
+        limit = self.choose.choice([chunk, "limit"])
+        return 1, [f"#pragma omp target teams MAPS num_teams(teams) thread_limit({limit})", "{",
+                   before, f"#pragma omp distribute parallel for {schedule}", header,
+                   self.body(at), "}"]
 
     def tiles(self) -> tuple[int, list[str]]:
         """Two regions and sequential code exchange values through a team's variables."""
@@ -196,7 +214,8 @@ def draw_counts(choose: random.Random, depth: int, has_rows: bool) -> list[int]:
 def write_kernel(choose: random.Random, name: str) -> tuple[list[str], list[str]]:
     """Its definition, and its calls."""
     kernel = Kernel(choose)
-    form = choose.choice(5 * [Kernel.combined] + 2 * [Kernel.rows] + [Kernel.tiles])
+    form = choose.choice(5 * [Kernel.combined] + 2 * [Kernel.rows] 
+                         + [Kernel.tiles, Kernel.sequence])
     depth, region = form(kernel)
     definition = [
         f"void {name}(int n0, int n1, int n2, int teams, int limit, int threads, unsigned scale,",
@@ -205,9 +224,10 @@ def write_kernel(choose: random.Random, name: str) -> tuple[list[str], list[str]
         *(f'printf(" %ld", (long)({result}));' for result in kernel.results), 'printf("\\n"); }']
     calls = []
     for _ in range(LAUNCHES):
-        arguments = [*draw_counts(choose, depth, form != Kernel.combined),
+        arguments = [*draw_counts(choose, depth, form in (Kernel.rows, Kernel.tiles)),
                      choose.choice([1, 2, 5, 70]), choose.choice(TEAM_SIZES),
-                     choose.choice(TEAM_SIZES), choose.randint(1, 9), choose.choice([-7, 1, 3, 2**33])]
+                     choose.choice(TEAM_SIZES), choose.randint(1, 9),
+                     choose.choice([-7, 1, 3, 2**33])]
         calls.append(f"{name}({', '.join(map(str, arguments))});")
     return definition, calls
 
