@@ -66,13 +66,14 @@ struct Places {
   }
 };
 
-/// These only restrain the compiler.
+/// These only restrain the compiler, or pass time.
 bool isInert(const Instruction &instruction) {
   if (const auto *fence = dyn_cast<FenceInst>(&instruction))
     return fence->getSyncScopeID() == fence->getContext().getOrInsertSyncScopeID("wavefront");
   const auto *call = dyn_cast<CallInst>(&instruction);
   const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
   return isAssumeLikeIntrinsic(&instruction) || calls(instruction, "llvm.amdgcn.wave.barrier") ||
+         calls(instruction, "llvm.amdgcn.s.sleep") ||
          (assembly && assembly->getAsmString().empty());
 }
 
@@ -81,7 +82,7 @@ struct Phase {
 
   /// An atomic or volatile load may be how a thread learns of another's work, so it counts as a
   /// write.
-  void add(const Instruction &instruction) {
+  void add(const Instruction &instruction, bool isAfter) {
     if (const Value *address = getLoadStorePointerOperand(&instruction)) {
       (instruction.mayWriteToMemory() ? written : read).add(address);
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
@@ -91,7 +92,9 @@ struct Phase {
       if (const auto *copy = dyn_cast<MemTransferInst>(fill))
         read.add(copy->getRawSource());
     } else if (instruction.mayReadOrWriteMemory() && !isInert(instruction)) {
-      written.global = written.anyLds = true;
+      written.global = true;
+      // Whoever a later fence lets at the LDS is in this work-group, and so in this phase.
+      written.anyLds |= !isAfter || !isa<FenceInst>(instruction);
     }
   }
 
@@ -111,7 +114,7 @@ Phase findPhase(const Instruction &barrier, bool isAfter) {
     for (; at; at = advance(at)) {
       if (isBarrier(*at))
         return;
-      phase.add(*at);
+      phase.add(*at, isAfter);
     }
     if (isAfter)
       entered.insert(succ_begin(block), succ_end(block));

@@ -10,6 +10,7 @@
 #include "device/openmp/Deglobalize.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -67,6 +68,10 @@ bool moveAllocations(Function &function, ArrayRef<Capture> captures) {
   return !variables.empty();
 }
 
+bool isMadeIn(const Value *value, const BasicBlock &block) {
+  return isa<Instruction>(value) && cast<Instruction>(value)->getParent() == &block;
+}
+
 /// Adds the uses of a variable in LDS. Returns false unless the kernel alone accesses it, as a
 /// whole, and all threads have what the guarded stores write.
 bool findUses(Constant &address, const Function &kernel, ArrayRef<Capture> captures,
@@ -82,9 +87,8 @@ bool findUses(Constant &address, const Function &kernel, ArrayRef<Capture> captu
     uses.push_back(&use);
     if (storesAddress(*access, address))
       return givesToReaders(*access, captures);
-    const auto *value = dyn_cast<Instruction>(access->getOperand(0));
     return isa<LoadInst>(access) || (guardBefore(*access->getParent()) &&
-                                     (!value || value->getParent() != access->getParent()));
+                                     !isMadeIn(access->getOperand(0), *access->getParent()));
   });
 }
 
@@ -112,6 +116,15 @@ std::optional<SmallVector<Instruction *>> findGuards(Function &kernel) {
   return guards;
 }
 
+/// The optimiser has sunk the arithmetic of a stored value into its guard.
+void hoistArithmetic(Instruction &guard) {
+  BasicBlock &block = *guard.getSuccessor(0);
+  for (Instruction &step : make_early_inc_range(block))
+    if (!step.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&step) &&
+        none_of(step.operands(), [&](const Value *operand) { return isMadeIn(operand, block); }))
+      step.moveBefore(*guard.getParent(), guard.getIterator());
+}
+
 /// These are variables that the compile step has put in LDS, when it SPMDized the kernel itself.
 void moveOutOfLds(Function &kernel, ArrayRef<Capture> captures) {
   std::optional<SmallVector<Instruction *>> guards = findGuards(kernel);
@@ -123,6 +136,7 @@ void moveOutOfLds(Function &kernel, ArrayRef<Capture> captures) {
     IRBuilder<> builder(guard);
     builder.CreateCall(barrier, {Constant::getNullValue(builder.getPtrTy()), builder.getInt32(0)})
         ->setConvergent();
+    hoistArithmetic(*guard);
   }
   SmallSetVector<GlobalVariable *, 8> variables;
   for (const Capture &capture : captures)

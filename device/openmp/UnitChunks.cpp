@@ -111,34 +111,37 @@ bool isLoopWithinChunk(const Loop &inner, ArrayRef<PHINode *> counters,
          });
 }
 
-/// The test is unsigned. A signed count leaves room for twice itself, and no loop lives to see the
-/// end of 64 bits.
-Value *testForMore(const StaticLoop &source, PHINode &counter, Value *&next, IRBuilder<> &before,
-                   IRBuilder<> &latch) {
-  Value *trips = before.CreateAdd(source.end, ConstantInt::get(counter.getType(), 1));
-  bool isNarrow = counter.getType()->isIntegerTy(32);
-  Value *stride = source.stride;
-  if (isNarrow && source.isSigned())
-    stride = before.CreateBinaryIntrinsic(Intrinsic::umin, stride, trips);
-  next = latch.CreateAdd(&counter, stride);
-  if (isNarrow && !source.isSigned())
-    return latch.CreateICmpULT(
-        &counter, before.CreateBinaryIntrinsic(Intrinsic::usub_sat, trips, source.stride));
-  return latch.CreateICmpULT(next, trips);
+/// The test that follows is unsigned. A signed count leaves room for one team's stride, and no loop
+/// lives to see the end of 64 bits.
+Value *advance(const StaticLoop &source, PHINode &counter, IRBuilder<> &latch) {
+  bool mayWrap = counter.getType()->isIntegerTy(32) && (source.isFused() || !source.isSigned());
+  return mayWrap ? latch.CreateBinaryIntrinsic(Intrinsic::uadd_sat, &counter, source.stride)
+                 : latch.CreateAdd(&counter, source.stride);
 }
 
-/// Clang widens both sides of the test before the first iteration.
-void narrowFirstTest(const StaticLoop &source) {
-  for (User *wide : to_vector(source.lower->users()))
-    for (User *user : to_vector(wide->users()))
-      if (auto *test = dyn_cast<ICmpInst>(user);
-          test && test->isUnsigned() && isa<SExtInst, ZExtInst>(wide)) {
-        unsigned side = test->getOperand(1) == wide;
-        if (match(source.end, m_Trunc(m_Specific(test->getOperand(!side))))) {
-          test->setOperand(side, source.lower);
-          test->setOperand(!side, source.end);
-        }
-      }
+Value *tripsOf(const StaticLoop &source, IRBuilder<> &builder) {
+  return builder.CreateAdd(source.end, ConstantInt::get(source.end->getType(), 1));
+}
+
+/// Before the first iteration clang tests `lower > end`, with both sides widened. Against the trip
+/// count, `end` itself need not be computed.
+void simplifyFirstTest(const StaticLoop &source) {
+  SmallVector<User *> tests(source.lower->users());
+  for (User *wide : source.lower->users())
+    if (isa<SExtInst, ZExtInst>(wide))
+      append_range(tests, wide->users());
+  for (User *user : tests) {
+    auto *test = dyn_cast<ICmpInst>(user);
+    if (!test)
+      continue;
+    unsigned side = withoutResizing(test->getOperand(1)) == source.lower;
+    Value *bound = test->getOperand(!side);
+    if ((side ? test->getSwappedPredicate() : test->getPredicate()) != ICmpInst::ICMP_UGT ||
+        !isa<Argument>(bound) || bound != withoutResizing(source.end))
+      continue;
+    IRBuilder<> builder(test);
+    test->replaceAllUsesWith(builder.CreateICmpUGE(source.lower, tripsOf(source, builder)));
+  }
 }
 
 PHINode *replaceCounters(const Loop &loop, const StaticLoop &source, ArrayRef<PHINode *> counters) {
@@ -146,7 +149,8 @@ PHINode *replaceCounters(const Loop &loop, const StaticLoop &source, ArrayRef<PH
   Instruction *branch = loop.getLoopLatch()->getTerminator();
   IRBuilder<> before(loop.getLoopPredecessor()->getTerminator()), builder(branch);
   PHINode *counter = PHINode::Create(source.lower->getType(), 2, "", header->begin());
-  Value *next = nullptr, *goesOn = testForMore(source, *counter, next, before, builder);
+  Value *next = advance(source, *counter, builder);
+  Value *goesOn = builder.CreateICmpULT(next, tripsOf(source, before));
   for (BasicBlock *from : predecessors(header))
     counter->addIncoming(loop.contains(from) ? next : source.lower, from);
   branch->replaceUsesOfWith(latchTestOf(loop),
@@ -188,7 +192,7 @@ void simplifyUnitChunks(ArrayRef<StaticLoop> sources) {
   for (const StaticLoop &source : sources) {
     if (!source.hasUnitChunks())
       continue;
-    narrowFirstTest(source);
+    simplifyFirstTest(source);
     ValueSet upperBounds = findUpperBounds(source);
     Loop *around = loops.getLoopFor(source.start->getParent());
     for (Loop *loop : around ? around->getSubLoops() : loops.getTopLevelLoops()) {
