@@ -61,7 +61,7 @@ constexpr Row rows[] = {
     {entryPointPrefix,
      "doacross_init doacross_wait doacross_post doacross_fini omp_task "
      "omp_task_with_deps omp_task_begin_if0 omp_task_complete_if0 omp_reg_task_with_affinity "
-     "taskred_modifier_init task_reduction_modifier_fini",
+     "task_allow_completion_event taskred_modifier_init task_reduction_modifier_fini",
      {TakesLocation}},
     {entryPointPrefix,
      "target_init target_deinit reduction_get_fixed_buffer shuffle_int32 shuffle_int64 "

@@ -14,6 +14,8 @@ struct alignas(16) Header {
   bool isRunning;
   /// An untied task submits itself again for each of its parts.
   bool hasNextPart;
+  /// It has a `detach` clause, whose event is the address of this.
+  bool awaitsEvent;
 };
 
 /// The record's type does not reach the runtime, and its private variables may be vectors.
@@ -32,6 +34,7 @@ INLINED TaskRecord *allocateRecord(uint32_t flags, size_t recordBytes, size_t mo
   header.flags = flags;
   header.isRunning = false;
   header.hasNextPart = false;
+  header.awaitsEvent = false;
   return record;
 }
 
@@ -56,6 +59,9 @@ INLINED void finish(TaskRecord *record) {
     header.hasNextPart = false;
     record->run(0, record);
   }
+  // Nothing here could hold back the tasks that depend on it.
+  if (header.awaitsEvent)
+    __builtin_trap();
   ownTask() = header.interrupted;
   destroy(record);
 }
@@ -162,3 +168,10 @@ ENTRY void *__kmpc_task_reduction_get_th_data(int32_t, void *, void *variable) {
 ROUTINE int omp_in_final() { return currentTask().isFinal; }
 ROUTINE int omp_in_explicit_task() { return currentTask().isExplicit; }
 ROUTINE int omp_get_max_task_priority() { return 0; }
+
+ENTRY bool *__kmpc_task_allow_completion_event(Location *, int32_t, TaskRecord *record) {
+  headerOf(record).awaitsEvent = true;
+  return &headerOf(record).awaitsEvent;
+}
+
+ROUTINE void omp_fulfill_event(uintptr_t event) { *reinterpret_cast<bool *>(event) = false; }

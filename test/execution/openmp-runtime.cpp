@@ -201,6 +201,11 @@ CHECK(tasks) {
 #pragma omp taskwait depend(in : sum)
     }
     expect(board, board.cells[0] == 2 && board.count == 0 && !omp_in_final());
+    omp_event_handle_t event;
+#pragma omp task detach(event) shared(sum)
+    sum = 3, omp_fulfill_event(event);
+#pragma omp taskwait
+    expect(board, sum == 3);
   }
 }
 

@@ -23,6 +23,9 @@ int omp_get_team_size(int);
 enum omp_sched_t { omp_sched_static = 1 };
 void omp_set_schedule(omp_sched_t, int);
 
+enum omp_event_handle_t : unsigned long {};
+void omp_fulfill_event(omp_event_handle_t);
+
 using omp_lock_t = void *;
 using omp_nest_lock_t = void *;
 void omp_set_lock(omp_lock_t *);
