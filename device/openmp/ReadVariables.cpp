@@ -25,18 +25,34 @@ namespace {
 /// Each thread would pay for a copy of a larger one.
 constexpr uint64_t mostBytes = 128;
 
-/// Whether the store hands an address to regions that only read through it, and keep no copy.
-bool givesToReaders(const User &store, ArrayRef<Capture> captures) {
-  auto own = make_filter_range(captures, [&](const Capture &each) { return each.store == &store; });
-  return !own.empty() && all_of(own, [](const Capture &capture) {
-    return capture.parameter && capture.parameter->onlyReadsMemory() &&
-           capture.parameter->hasNoCaptureAttr();
-  });
-}
-
 bool isPlainAccess(const Instruction &access) {
   return isa<LoadInst, StoreInst, MemIntrinsic>(access) && !access.isVolatile() &&
          !access.isAtomic();
+}
+
+/// A variable that is indexed at run time cannot live in registers, and LDS is better than scratch.
+bool isFixedMember(const User &user) {
+  const auto *member = dyn_cast<GetElementPtrInst>(&user);
+  return member && member->hasAllConstantIndices();
+}
+
+bool isOnlyLoaded(const Value &address) {
+  return all_of(address.uses(), [](const llvm::Use &use) {
+    const auto &user = *cast<Instruction>(use.getUser());
+    if (isFixedMember(user))
+      return isOnlyLoaded(user);
+    return isPlainAccess(user) &&
+           (isa<LoadInst>(user) || (isa<MemTransferInst>(user) && use.getOperandNo() == 1));
+  });
+}
+
+/// Whether the store hands an address to regions that only load from it.
+bool givesToReaders(const User &store, ArrayRef<Capture> captures) {
+  auto own = make_filter_range(captures, [&](const Capture &each) { return each.store == &store; });
+  return !own.empty() && all_of(own, [](const Capture &capture) {
+    return capture.parameter && !capture.parameter->getParent()->isDeclaration() &&
+           isOnlyLoaded(*capture.parameter);
+  });
 }
 
 bool storesAddress(const User &user, const Value &address) {
@@ -48,7 +64,7 @@ bool isOnlyReadByRegions(const Value &address, ArrayRef<Capture> captures) {
     const auto *call = dyn_cast<CallInst>(user);
     if (call && call->getCalledOperand()->getName() == openmp::freeShared)
       return true;
-    if (isa<GetElementPtrInst>(user))
+    if (isFixedMember(*user))
       return isOnlyReadByRegions(*user, captures);
     return storesAddress(*user, address) ? givesToReaders(*user, captures)
                                          : isPlainAccess(*cast<Instruction>(user));
