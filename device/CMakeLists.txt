@@ -76,6 +76,7 @@ add_library(offlink-device STATIC
   openmp/OpenMPCalls.cpp
   openmp/OpenMPRepairs.cpp
   openmp/ReadVariables.cpp
+  openmp/Reductions.cpp
   openmp/RegionCalls.cpp
   openmp/RuntimeFacts.cpp
   openmp/RuntimePruning.cpp

@@ -11,6 +11,7 @@
 
 #include "common/abi/Processor.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/DemandedBits.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -22,7 +23,6 @@
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -44,8 +44,6 @@ bool isQuotient(const Instruction &instruction) {
   return is_contained({Instruction::SDiv, Instruction::UDiv}, instruction.getOpcode());
 }
 
-bool isDivision(const Instruction &instruction) { return instruction.isIntDivRem(); }
-
 bool isSignedDivision(const Instruction &instruction) {
   return is_contained({Instruction::SDiv, Instruction::SRem}, instruction.getOpcode());
 }
@@ -66,7 +64,7 @@ SmallVector<Level> findLevels(PHINode &counter, const Loop &loop, ScalarEvolutio
     SmallPtrSet<const SCEV *, 2> remainder;
     for (Instruction *division : arithmetic) {
       Value *divisor = division->getOperand(1);
-      if (!isDivision(*division) || isa<Constant>(divisor) || !loop.isLoopInvariant(divisor) ||
+      if (!division->isIntDivRem() || isa<Constant>(divisor) || !loop.isLoopInvariant(divisor) ||
           !dividend.contains(evolution.getSCEV(division->getOperand(0))) ||
           (level.divisor &&
            (level.divisor != divisor || level.isSigned != isSignedDivision(*division))))
@@ -178,8 +176,7 @@ public:
         inside(loop.getHeader(), loop.getHeader()->getFirstInsertionPt()),
         latch(loop.getLoopLatch()->getTerminator()) {}
 
-  /// Replaces the remainders. Returns each quotient with a way to make it, in 32 or 64 bits.
-  using MakeQuotient = std::function<Value *(Type *)>;
+  /// The quotients come last, as their width depends on what still uses them then.
   void rewrite(ArrayRef<Level> levels, function_ref<Type *(const Level &)> typeOfQuotient) {
     Value *remainder = nullptr;
     SmallVector<std::pair<const Level *, MakeQuotient>> quotients;
@@ -201,6 +198,9 @@ public:
   }
 
 private:
+  using MakeQuotient = std::function<Value *(Type *)>;
+
+  /// Returns the remainder.
   Value *stepDigits(const Divisor &divisor, MakeQuotient &makeQuotient) {
     Value *first = counter.value->getIncomingValueForBlock(loop.getLoopPredecessor());
     if (counter.startsLow)
@@ -243,6 +243,23 @@ private:
   IRBuilder<> before, inside, latch;
 };
 
+/// Returns whether nothing needs them. If so, what is computed from them may now overflow.
+bool discardUpperHalves(ArrayRef<Instruction *> quotients, DemandedBits &bits) {
+  if (!all_of(quotients, [&](Instruction *quotient) {
+        return bits.isInstructionDead(quotient) || bits.getDemandedBits(quotient).isIntN(32);
+      }))
+    return false;
+  SmallSetVector<Instruction *, 8> changed(quotients.begin(), quotients.end());
+  for (size_t next = 0; next < changed.size(); ++next)
+    for (User *user : changed[next]->users()) {
+      auto *step = cast<Instruction>(user);
+      step->dropPoisonGeneratingFlags();
+      if (step->getType()->isIntegerTy() && !bits.getDemandedBits(step).isAllOnes())
+        changed.insert(step);
+    }
+  return true;
+}
+
 } // namespace
 
 void stepCollapsedCounters(ArrayRef<SteppedCounter> counters) {
@@ -262,10 +279,8 @@ void stepCollapsedCounters(ArrayRef<SteppedCounter> counters) {
     Stepper(counter, *loop)
         .rewrite(findLevels(*counter.value, *loop, evolution), [&](const Level &level) {
           DemandedBits bits(function, assumptions, tree);
-          bool isNarrow = all_of(level.quotients, [&](Instruction *quotient) {
-            return bits.isInstructionDead(quotient) || bits.getDemandedBits(quotient).isIntN(32);
-          });
-          return Type::getIntNTy(function.getContext(), isNarrow ? 32 : 64);
+          return Type::getIntNTy(function.getContext(),
+                                 discardUpperHalves(level.quotients, bits) ? 32 : 64);
         });
   }
 }

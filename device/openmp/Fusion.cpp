@@ -2,8 +2,7 @@
 // for each, in which every thread gets one iteration:
 //
 //     for (lower = team * size; lower <= end; lower += teams * size)
-//       region(lower, min(lower + size - 1, end));   // for (i = lower + thread; i <= upper; i +=
-//       size)
+//       parallel for (i = lower + thread; i <= min(lower + size - 1, end); i += size)
 //
 // Fused, a team starts one region for all its chunks, whose loop steps by `teams * size`. Each
 // iteration keeps its team and its thread, and barriers and reductions run once.
@@ -13,7 +12,7 @@
 //
 // Fusing needs chunks as long as the region's team. With `num_threads` or `if` that may be smaller
 // than the work-group. The program has named no chunk size, so it is ours to lower, provided that
-// all teams agree on it. From LLVM 22 on the compile step puts the kernel's thread limit in its
+// all teams agree on it. The compile step often puts the kernel's thread limit in its
 // place, which looks like a `dist_schedule` clause. That is lowered only where the program cannot
 // tell.
 
@@ -214,8 +213,7 @@ StringRef fuseWithInnerLoop(const StaticLoop &teams, const StaticLoops &all) {
   passToRegion(teams.begin, *lower);
   passToRegion(teams.end, *upper);
   runOnlyOnce(*chunks);
-  // A team without a chunk may as well start the region, whose threads will find that they have
-  // none.
+  // A team without a chunk may as well start the region, and save the test.
   if (!asksWhoIsLast(teams)) {
     teams.lower->replaceAllUsesWith(teams.begin);
     teams.upper->replaceAllUsesWith(teams.end);

@@ -6,11 +6,9 @@
 #include "device/openmp/Fusion.h"
 #include "device/openmp/GlobalPointers.h"
 #include "device/openmp/OpenMPCalls.h"
+#include "device/openmp/Reductions.h"
 #include "device/openmp/UnitChunks.h"
 #include "device/support/RunPasses.h"
-
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -44,53 +42,6 @@ void rewriteLoops(Module &slice, std::vector<OpenMPNote> &obstacles) {
   if (!isUsed(slice, openmp::startDoacross))
     for (Function *function : functions)
       simplifyUnitChunks(loops[function]);
-}
-
-bool listsOnlyOwnVariables(Value &list) {
-  auto *variable = dyn_cast<AllocaInst>(list.stripPointerCasts());
-  bool isFilled = false;
-  if (!variable)
-    return false;
-  for (Instruction &instruction : instructions(*variable->getFunction()))
-    if (auto *store = dyn_cast<StoreInst>(&instruction);
-        store && getUnderlyingObject(store->getPointerOperand()) == variable) {
-      if (!isa<AllocaInst>(getUnderlyingObject(store->getValueOperand())))
-        return false;
-      isFilled = true;
-    }
-  return isFilled;
-}
-
-/// Lets a whole wave finish a reduction over teams, where each lane has variables of its own.
-void markOwnReductionLists(Function &kernel) {
-  Value *launch = nullptr;
-  for (CallInst *call : findRuntimeCalls(kernel))
-    if (call->getCalledFunction()->getName() == openmp::initializeKernel)
-      launch = dyn_cast<Argument>(call->getArgOperand(1));
-  for (CallInst *call : findRuntimeCalls(kernel, EntryPoint::ReducesOverTeams)) {
-    // The list comes just before the helpers, of which the second gathers.
-    unsigned helpers = EntryPoint::find(call->getCalledFunction()->getName())->firstCallback;
-    if (!launch || !listsOnlyOwnVariables(*call->getArgOperand(helpers - 1)))
-      continue;
-    call->setArgOperand(0, launch);
-    call->setArgOperand(helpers + 1, Constant::getNullValue(launch->getType()));
-    call->removeParamAttr(helpers + 1, Attribute::NonNull);
-  }
-}
-
-/// offlink's runtime never calls them. The helper before each takes its place, as null would be a
-/// hint.
-void dropGatherHelpers(Module &slice) {
-  for (Function &helper : make_early_inc_range(slice)) {
-    if (!helper.getName().starts_with(openmp::gatherHelperPrefix) || !helper.hasLocalLinkage())
-      continue;
-    for (llvm::Use &use : make_early_inc_range(helper.uses()))
-      if (auto *call = dyn_cast<CallInst>(use.getUser());
-          call && call->isArgOperand(&use) && use.getOperandNo() > 0)
-        use.set(call->getArgOperand(use.getOperandNo() - 1));
-    if (helper.use_empty())
-      helper.eraseFromParent();
-  }
 }
 
 /// What gives threads a state in the runtime.
@@ -128,12 +79,9 @@ bool isWorthInlining(const Function &runtimeFunction) {
 
 std::vector<OpenMPNote> prepareLeanKernels(Module &slice) {
   std::vector<OpenMPNote> obstacles;
-  dropGatherHelpers(slice);
+  prepareReductions(slice);
   findStatefulConstructs(slice, obstacles);
   rewriteLoops(slice, obstacles);
-  for (Function &function : slice)
-    if (settingOf(function, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD)
-      markOwnReductionLists(function);
   return obstacles;
 }
 
