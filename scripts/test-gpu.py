@@ -213,8 +213,8 @@ class Bench:
         """Prints microseconds by kernel and by link. Returns the exit status."""
         source = ROOT / "test" / "benchmarks" / "timed-kernels.cpp"
         offlink = f"-B{self.wrappers}"
-        links = {"stock": [], "general": [offlink, "-Wl,--offlink-no-lean-kernels"],
-                 "lean": [offlink]}
+        links: dict[str, list[str]] = {
+            "stock": [], "general": [offlink, "-Wl,--offlink-no-lean-kernels"], "lean": [offlink]}
         times: dict[str, dict[str, str]] = {}
         for name, flags in links.items():
             program = self.folder / name

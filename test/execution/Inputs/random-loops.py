@@ -214,13 +214,13 @@ def draw_counts(choose: random.Random, depth: int, has_rows: bool) -> list[int]:
 def write_kernel(choose: random.Random, name: str) -> tuple[list[str], list[str]]:
     """Its definition, and its calls."""
     kernel = Kernel(choose)
-    form = choose.choice(5 * [Kernel.combined] + 2 * [Kernel.rows] 
+    form = choose.choice(5 * [Kernel.combined] + 2 * [Kernel.rows]
                          + [Kernel.tiles, Kernel.sequence])
     depth, region = form(kernel)
     definition = [
         f"void {name}(int n0, int n1, int n2, int teams, int limit, int threads, unsigned scale,",
-        "    long divisor) {", "unsigned *in = fill(0), *out = fill(1);", *kernel.variables, *region,
-        f'printf("{name} %u", digest(out));',
+        "    long divisor) {", "unsigned *in = fill(0), *out = fill(1);", *kernel.variables,
+        *region, f'printf("{name} %u", digest(out));',
         *(f'printf(" %ld", (long)({result}));' for result in kernel.results), 'printf("\\n"); }']
     calls = []
     for _ in range(LAUNCHES):
