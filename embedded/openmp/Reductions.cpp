@@ -151,8 +151,10 @@ ENTRY [[gnu::always_inline]] uint64_t __kmpc_shuffle_int64(uint64_t value, uint1
              : uint64_t(readInWave(value >> 32, source)) << 32 | readInWave(value, source);
 }
 
-ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t, void *list,
-                                                     Shuffle shuffle, const void *) {
+ENTRY [[gnu::always_inline]] int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t,
+                                                                            void *list,
+                                                                            Shuffle shuffle,
+                                                                            const void *) {
   if (level() != 1 || (!isSpmd() && outerTeamSize() == 1))
     return 1;
   uint32_t threads = outerTeamSize();
@@ -169,9 +171,9 @@ ENTRY int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, uint64_t, void 
 }
 
 #if REDUCTION_HAS_SLOT_FOR_EACH_TEAM
-ENTRY int32_t __kmpc_gpu_xteam_reduce_nowait(Location *location, void *list, Shuffle shuffle,
-                                             const void *gather, Transfer copyToSlot,
-                                             Transfer copyFromSlot, Transfer addFromSlot) {
+ENTRY [[gnu::always_inline]] int32_t
+__kmpc_gpu_xteam_reduce_nowait(Location *location, void *list, Shuffle shuffle, const void *gather,
+                               Transfer copyToSlot, Transfer copyFromSlot, Transfer addFromSlot) {
   constexpr uint32_t moreThanAnyLaunch = 1U << 31;
   return reduceOverTeams(location, moreThanAnyLaunch, list, shuffle, gather, copyToSlot, nullptr,
                          copyFromSlot, addFromSlot);
@@ -180,11 +182,11 @@ ENTRY int32_t __kmpc_gpu_xteam_reduce_nowait(Location *location, void *list, Shu
 /// The compiler only passes this on to the next function.
 ENTRY void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
 
-ENTRY int32_t __kmpc_nvptx_teams_reduce_nowait_v2(Location *location, void *, uint32_t slots,
-                                                  uint64_t, void *list, Shuffle shuffle,
-                                                  const void *gather, Transfer copyToSlot,
-                                                  Transfer addToSlot, Transfer copyFromSlot,
-                                                  Transfer addFromSlot) {
+ENTRY [[gnu::always_inline]] int32_t
+__kmpc_nvptx_teams_reduce_nowait_v2(Location *location, void *, uint32_t slots, uint64_t,
+                                    void *list, Shuffle shuffle, const void *gather,
+                                    Transfer copyToSlot, Transfer addToSlot, Transfer copyFromSlot,
+                                    Transfer addFromSlot) {
   return reduceOverTeams(location, slots, list, shuffle, gather, copyToSlot, addToSlot,
                          copyFromSlot, addFromSlot);
 }
