@@ -145,9 +145,18 @@ private:
     // The back end lowers LDS again, and would raise the alignment of what has its address.
     return withFlag("amdgpu-super-align-lds-globals", false, [&] {
       return testsForPrivateAddresses(*slice)
-                 ? withFlag("disable-promote-alloca-to-lds", true, [&] { return generate(); })
-                 : generate();
+                 ? withFlag("disable-promote-alloca-to-lds", true, [&] { return generateAmdgpu(); })
+                 : generateAmdgpu();
     });
+  }
+
+  /// Where two nested branches end together, the back end restores the active lanes only once. The
+  /// register allocator may then reload a value between those ends, for the inner branch's lanes
+  /// alone.
+  Error generateAmdgpu() {
+    return slice->getModuleFlag(openmp::deviceModuleFlag)
+               ? withFlag("amdgpu-remove-redundant-endcf", false, [&] { return generate(); })
+               : generate();
   }
 
   Error generate() {
