@@ -55,7 +55,8 @@ void rowSums(int side, double *out, const double *in) {
 } // namespace
 
 int main(int, char **arguments) {
-  int count = atoi(arguments[1]), side = static_cast<int>(__builtin_sqrt(count));
+  int count = static_cast<int>(strtol(arguments[1], nullptr, 10));
+  int side = static_cast<int>(__builtin_sqrt(count));
   auto *in = new double[count](), *out = new double[count]();
 #pragma omp target data map(to : in[ : count], out[ : count])
   {
