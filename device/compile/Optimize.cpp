@@ -153,8 +153,9 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   const CompileOptions &options = job.settings.options;
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
     return std::vector<KernelFacts>();
-  bool mayBeLean = whyNotLean(job).empty();
-  std::vector<OpenMPNote> leanObstacles = {{.text = whyNotLean(job).str()}};
+  StringRef obstacleOfLink = whyNotLean(job);
+  bool mayBeLean = obstacleOfLink.empty();
+  std::vector<OpenMPNote> leanObstacles = {{.text = obstacleOfLink.str()}};
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
     dropFalseNoRecurse(slice);
     dropImpossibleThreadLimits(slice);

@@ -7,6 +7,7 @@
 #include "device/openmp/Barriers.h"
 
 #include "common/abi/OpenMP.h"
+#include "device/openmp/OpenMPCalls.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -22,13 +23,9 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-bool calls(const Instruction &instruction, StringRef name) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == name;
-}
-
 bool isBarrier(const Instruction &instruction) {
-  return calls(instruction, openmp::alignedBarrier) || calls(instruction, openmp::unalignedBarrier);
+  return isCallOf(instruction, openmp::alignedBarrier) ||
+         isCallOf(instruction, openmp::unalignedBarrier);
 }
 
 /// Memory that threads share.
@@ -72,8 +69,8 @@ bool isInert(const Instruction &instruction) {
     return fence->getSyncScopeID() == fence->getContext().getOrInsertSyncScopeID("wavefront");
   const auto *call = dyn_cast<CallInst>(&instruction);
   const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
-  return isAssumeLikeIntrinsic(&instruction) || calls(instruction, "llvm.amdgcn.wave.barrier") ||
-         calls(instruction, "llvm.amdgcn.s.sleep") ||
+  return isAssumeLikeIntrinsic(&instruction) || isCallOf(instruction, "llvm.amdgcn.wave.barrier") ||
+         isCallOf(instruction, "llvm.amdgcn.s.sleep") ||
          (assembly && assembly->getAsmString().empty());
 }
 
@@ -131,7 +128,7 @@ Phase findPhase(const Instruction &barrier, bool isAfter) {
 
 void removeIdleBarriers(Function &spmdKernel) {
   for (Instruction &barrier : make_early_inc_range(instructions(spmdKernel)))
-    if (calls(barrier, openmp::alignedBarrier) &&
+    if (isCallOf(barrier, openmp::alignedBarrier) &&
         !findPhase(barrier, /*isAfter=*/false).conflictsWith(findPhase(barrier, /*isAfter=*/true)))
       barrier.eraseFromParent();
 }

@@ -21,6 +21,7 @@
 #include "common/ir/Captures.h"
 #include "device/index/OpenMPKernel.h"
 #include "device/openmp/Confinement.h"
+#include "device/openmp/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -43,8 +44,7 @@ constexpr unsigned lowerParameter = openmp::firstCapturedParameter,
                    upperParameter = lowerParameter + 1;
 
 bool isWorkGroupSize(Value *chunk) {
-  const auto *call = dyn_cast<CallInst>(withoutResizing(chunk));
-  return call && call->getCalledOperand()->getName() == openmp::threadsInBlock;
+  return isCallOf(*withoutResizing(chunk), openmp::threadsInBlock);
 }
 
 bool revealsThread(const Value &operand) {

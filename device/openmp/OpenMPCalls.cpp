@@ -86,4 +86,9 @@ bool OpenMPCalls::mayForkThroughPointer() const {
                 [](const Function *function) { return isFork(function->getName()); });
 }
 
+bool isCallOf(const Value &value, StringRef name) {
+  const auto *call = dyn_cast<CallInst>(&value);
+  return call && call->getCalledOperand()->getName() == name;
+}
+
 } // namespace offlink::device

@@ -8,6 +8,8 @@
 
 namespace offlink::device {
 
+bool isCallOf(const llvm::Value &value, llvm::StringRef name);
+
 class OpenMPCalls {
 public:
   explicit OpenMPCalls(llvm::Module &slice);

@@ -8,6 +8,7 @@
 #include "device/index/OpenMPKernel.h"
 #include "device/openmp/Confinement.h"
 #include "device/openmp/Deglobalize.h"
+#include "device/openmp/OpenMPCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -61,8 +62,7 @@ bool storesAddress(const User &user, const Value &address) {
 
 bool isOnlyReadByRegions(const Value &address, ArrayRef<Capture> captures) {
   return all_of(address.users(), [&](const User *user) {
-    const auto *call = dyn_cast<CallInst>(user);
-    if (call && call->getCalledOperand()->getName() == openmp::freeShared)
+    if (isCallOf(*user, openmp::freeShared))
       return true;
     if (isFixedMember(*user))
       return isOnlyReadByRegions(*user, captures);
