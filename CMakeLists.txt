@@ -5,6 +5,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/LlvmFeatures.cmake)
 
 add_subdirectory(common)
+add_subdirectory(workarounds)
 add_subdirectory(embedded)
 add_subdirectory(device)
 add_subdirectory(host)

@@ -14,12 +14,10 @@ add_library(offlink-device STATIC
   DeviceLink.cpp
   RunJob.cpp
   compile/Assemble.cpp
-  compile/ByValue.cpp
   compile/CodeGen.cpp
   compile/Compiler.cpp
   compile/DeadScopes.cpp
   compile/Diagnostics.cpp
-  compile/Fences.cpp
   compile/Hoisting.cpp
   compile/Interfaces.cpp
   compile/KernelFacts.cpp
@@ -27,7 +25,6 @@ add_library(offlink-device STATIC
   compile/LlvmOptions.cpp
   compile/LoadPiece.cpp
   compile/Optimize.cpp
-  compile/OrFolding.cpp
   compile/PassGate.cpp
   compile/QueryArguments.cpp
   compile/Registers.cpp
@@ -41,20 +38,12 @@ add_library(offlink-device STATIC
   explain/Recompiles.cpp
   explain/Records.cpp
   index/Functions.cpp
-  index/Globalize.cpp
   index/Inlining.cpp
-  index/LaneTurns.cpp
-  index/LastPrivate.cpp
-  index/LibraryCalls.cpp
   index/Namesakes.cpp
   index/OpenMPRuntime.cpp
-  index/Prepare.cpp
   index/Resolve.cpp
-  index/Sections.cpp
   index/SourceLines.cpp
-  index/StaticGuards.cpp
   index/Summary.cpp
-  index/TaskCopies.cpp
   index/Unsliceable.cpp
   index/Uses.cpp
   index/WaveSizes.cpp
@@ -67,20 +56,15 @@ add_library(offlink-device STATIC
   link/ToolchainLink.cpp
   openmp/Barriers.cpp
   openmp/Collapse.cpp
-  openmp/Confinement.cpp
-  openmp/Deglobalize.cpp
   openmp/Fusion.cpp
   openmp/GlobalPointers.cpp
   openmp/Lean.cpp
-  openmp/Obstacles.cpp
-  openmp/OpenMPCalls.cpp
-  openmp/OpenMPRepairs.cpp
+  openmp/LoopProgress.cpp
   openmp/ReadVariables.cpp
   openmp/Reductions.cpp
   openmp/RegionCalls.cpp
   openmp/RuntimeFacts.cpp
   openmp/RuntimePruning.cpp
-  openmp/SpmdGuards.cpp
   openmp/StaticLoop.cpp
   openmp/UnitChunks.cpp
   plan/Costs.cpp
@@ -91,6 +75,11 @@ add_library(offlink-device STATIC
   plan/PlanOptions.cpp
   plan/Sharing.cpp
   plan/SliceNames.cpp
+  prepare/LaneTurns.cpp
+  prepare/LibraryCalls.cpp
+  prepare/LocalStatics.cpp
+  prepare/Prepare.cpp
+  prepare/Sections.cpp
   replan/Replanner.cpp
   replan/Round.cpp
   schedule/Cache.cpp
@@ -106,8 +95,6 @@ add_library(offlink-device STATIC
   schedule/MachineCores.cpp
   schedule/WorkerProcess.cpp
   schedule/Workers.cpp
-  support/Accesses.cpp
-  support/Components.cpp
   support/Digest.cpp
   support/RunPasses.cpp
   verify/AddressSites.cpp
@@ -130,7 +117,7 @@ add_library(offlink-device STATIC
   verify/Summaries.cpp
   verify/Values.cpp
   verify/Verify.cpp)
-target_link_libraries(offlink-device PRIVATE lld-elf PUBLIC offlink-common)
+target_link_libraries(offlink-device PRIVATE lld-elf PUBLIC offlink-workarounds offlink-common)
 if(OFFLINK_ASSERTIONS)
   # Only here, as some of LLVM's classes differ with NDEBUG from those in its library.
   set_source_files_properties(plan/Plan.cpp PROPERTIES COMPILE_OPTIONS -UNDEBUG SKIP_PRECOMPILE_HEADERS ON)
@@ -140,5 +127,3 @@ target_link_options(offlink-device INTERFACE LINKER:--build-id)
 target_precompile_headers(offlink-device PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Object/ELF.h>
   <llvm/Support/FileSystem.h> <llvm/Target/TargetMachine.h> <map> <mutex>)
-# LLVM 23 deprecates BranchInst for two classes that earlier releases lack.
-set_source_files_properties(openmp/SpmdGuards.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/abi/TargetId.h"
+#include "workarounds/Selection.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
@@ -44,12 +45,15 @@ struct CompileOptions {
   bool stripsDebug = false;
   bool makesKernelsLean = true;
   /// The compile step has inlined nothing, and `passPipeline` stands in for it.
-  bool isUnoptimized = false;
+  bool isFromPlugin = false;
+  /// Their IDs, sorted.
+  std::vector<std::string> skippedWorkarounds;
 
   static void fields(auto &self, auto &visit) {
     visit(self.optLevel, self.llvmArguments, self.passPipeline, self.passPlugins,
           self.passedRemarks, self.missedRemarks, self.analysisRemarks, self.recordRemarks,
-          self.recordedPasses, self.stripsDebug, self.makesKernelsLean, self.isUnoptimized);
+          self.recordedPasses, self.stripsDebug, self.makesKernelsLean, self.isFromPlugin,
+          self.skippedWorkarounds);
   }
 };
 
@@ -70,6 +74,8 @@ struct ImageRequest {
   std::string openMPRuntime, whyThatRuntime;
   /// Says where else a symbol was seen ("defined only for gfx908, in b.o"), or returns "".
   std::function<std::string(llvm::StringRef symbol)> explainUndefined;
+
+  workarounds::Selection selection() const { return {target.triple, compile.skippedWorkarounds}; }
 };
 
 /// Whether a flag makes LLVM write straight to stderr or to files. A cached slice would then write

@@ -21,7 +21,7 @@ function(embed_bitcode source)
     COMMAND "${CMAKE_COMMAND}" -DINPUT=${name}.bc -DOUTPUT=${name}.inc
             -P "${PROJECT_SOURCE_DIR}/cmake/ToLiteral.cmake"
     DEPENDS ${source} HostLaunch.h PrintBuffer.h PrintRecords.h device/New.h device/Support.h
-            ../common/abi/EntryLayout.h ../common/abi/Guard.h ${runtime_files}
+            ../common/abi/EntryLayout.h ../common/abi/LocalStatic.h ${runtime_files}
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(offlink-embedded PRIVATE ${name}.inc)
 endfunction()

@@ -17,9 +17,9 @@ namespace {
 
 using Words = ArrayRef<std::string>;
 
-/// Unlike the environment, macros are seen by compiler caches. The second is for tests.
+/// Unlike the environment, macros are seen by compiler caches. The last is for tests.
 constexpr StringLiteral smallFilesMacro = "OFFLINK_SMALL_FILES",
-                        planSeedMacro = "OFFLINK_PLAN_SEED";
+                        skipMacro = "OFFLINK_SKIP_WORKAROUND=", planSeedMacro = "OFFLINK_PLAN_SEED";
 
 /// The beginnings of flags with which the module is not final, or with which clang adds passes,
 /// reports on them, or writes something besides plain code.
@@ -139,6 +139,8 @@ std::vector<std::string> translate(Words words) {
   for (StringRef macro : valuesOf(words, "-D"))
     if (macro.consume_front(planSeedMacro))
       flags.push_back(("--offlink-plan-seed" + macro).str());
+    else if (macro.consume_front(skipMacro))
+      flags.push_back(("--offlink-skip-workaround=" + macro).str());
   return flags;
 }
 
@@ -149,6 +151,14 @@ CompilerCommand CompilerCommand::read(StringRef wrapper) {
   if (std::string obstacle = findObstacle(words, wrapper); !obstacle.empty())
     return {obstacle};
   return {"", translate(words)};
+}
+
+std::vector<std::string> CompilerCommand::skippedWorkarounds() {
+  std::vector<std::string> words = ownCommandLine(), ids;
+  for (StringRef macro : valuesOf(words, "-D"))
+    if (macro.consume_front(skipMacro))
+      ids.emplace_back(macro);
+  return ids;
 }
 
 bool CompilerCommand::asksForSmallFiles() {

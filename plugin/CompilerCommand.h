@@ -17,6 +17,7 @@ struct CompilerCommand {
 
   static CompilerCommand read(llvm::StringRef wrapper);
   static bool asksForSmallFiles();
+  static std::vector<std::string> skippedWorkarounds();
 };
 
 } // namespace offlink::plugin

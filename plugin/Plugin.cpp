@@ -1,12 +1,12 @@
 // The pass plugin that offlink.cfg loads into clang. It leaves all but AMDGPU code alone.
 
 #include "common/LlvmRelease.h"
-#include "common/ir/NarrowShuffles.h"
-#include "common/ir/PrivateReferences.h"
-#include "common/ir/SharedParameters.h"
-#include "plugin/ConstantMemory.h"
+#include "plugin/CompilerCommand.h"
 #include "plugin/Delegate.h"
 #include "plugin/UsersRocm.h"
+#include "workarounds/Selection.h"
+#include "workarounds/Table.h"
+#include "workarounds/clang/Repairs.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
@@ -29,18 +29,35 @@ template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInf
   }
 };
 
-/// The link does these too, but by then the optimiser may have acted on the faults.
-bool repairOpenMP(Module &module, ModuleAnalysisManager &) {
-  bool changed = letSharedVariablesAlias(module);
-  changed |= narrowShuffledStores(module);
-  return enlargePrivateReferences(module) || changed;
+bool apply(ArrayRef<workarounds::Repair> repairs, Module &module) {
+  std::vector<std::string> skipped = CompilerCommand::skippedWorkarounds();
+  bool changed = true;
+  Error error = workarounds::checkIds(skipped);
+  if (!error)
+    error = workarounds::Selection(Triple(module.getTargetTriple()), skipped)
+                .apply(repairs, module)
+                .moveInto(changed);
+  if (error)
+    module.getContext().emitError(toString(std::move(error)));
+  return changed;
+}
+
+/// The link repeats most of these, but by then the optimiser may have acted on the faults.
+bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
+  using namespace workarounds;
+  constexpr Repair repairs[] = {
+      {Id::ConstantAllocator, makePrivateVariablesWritable},
+      {Id::SharedParameters, letSharedVariablesAlias},
+      {Id::NarrowShuffles, narrowShuffledStores},
+      {Id::PrivateReferences, enlargePrivateReferences},
+  };
+  return apply(repairs, module);
 }
 
 void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<checkUsersRocm>());
-    passes.addPass(Step<makePrivateVariablesWritable>());
-    passes.addPass(Step<repairOpenMP>());
+    passes.addPass(Step<repairBeforeOptimization>());
   });
   // By now unused functions are gone and most variables are in registers, but nothing is inlined.
   builder.registerPipelineEarlySimplificationEPCallback(

@@ -178,8 +178,9 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
         return hints->explain(symbol, target);
       }};
   request.compile.makesKernelsLean = options.makesKernelsLean;
+  request.compile.skippedWorkarounds = options.skippedWorkarounds;
   if (options.forCompiler) {
-    request.compile.isUnoptimized = true;
+    request.compile.isFromPlugin = true;
     request.compile.passPipeline = "default<O" + std::to_string(request.compile.optLevel) + ">";
   }
   // A mapped file could change between being hashed and being compiled, so its code is copied.

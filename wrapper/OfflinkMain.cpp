@@ -39,6 +39,7 @@ constexpr Command commands[] = {
     {"diff", "Compare two builds kernel by kernel", diffCommand},
     {"verify", "Check that each kernel has what its code needs", verifyCommand},
     {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
+    {"workarounds", "List the faults of LLVM's that offlink works around", workaroundsCommand},
     {"help", "Show this list", helpCommand},
     {"version", "Show the version, and the LLVM release that it serves", versionCommand},
 };
@@ -46,7 +47,7 @@ constexpr Command commands[] = {
 Error helpCommand(ArrayRef<const char *>) {
   outs() << "usage: offlink COMMAND [ARGUMENT...]\n\n";
   for (const Command &command : commands)
-    outs() << "  " << left_justify(command.name, 10) << command.summary << '\n';
+    outs() << "  " << left_justify(command.name, 13) << command.summary << '\n';
   outs() << "\nTo link with offlink, give clang -B<prefix>/libexec/offlink.\n";
   return Error::success();
 }

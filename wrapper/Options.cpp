@@ -320,6 +320,10 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   options.link.split &= !parsed.hasArg(OPT_clang_backend);
   options.link.useCache = !parsed.hasArg(OPT_offlink_no_cache);
   options.makesKernelsLean = !parsed.hasArg(OPT_offlink_no_lean_kernels);
+  options.skippedWorkarounds = parsed.getAllArgValues(OPT_offlink_skip_workaround);
+  sort(options.skippedWorkarounds);
+  if (Error error = workarounds::checkIds(options.skippedWorkarounds))
+    return error;
   options.jobIndexFile = parsed.getLastArgValue(OPT_offlink_run_job);
   parseWorkspace(parsed, options);
 

@@ -66,6 +66,7 @@ struct Options {
   bool embedBitcode = false;
   bool requireBitcode = false;
   bool makesKernelsLean = true;
+  std::vector<std::string> skippedWorkarounds;
   bool wantsToolchainRuntime = false;
   std::optional<BundleCompression> compression;
   Severity missingKernels = Severity::Warn;

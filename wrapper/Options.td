@@ -56,6 +56,8 @@ def offlink_openmp_runtime
     : Value<"offlink-openmp-runtime", "offlink|toolchain", "Whose OpenMP device runtime to link">;
 def offlink_no_lean_kernels
     : Switch<"offlink-no-lean-kernels", "Leave OpenMP kernels' loops, pointers and barriers as they are">;
+def offlink_skip_workaround
+    : Value<"offlink-skip-workaround", "id", "Turn off one workaround for a fault of LLVM's">;
 def offlink_no_cache : Switch<"offlink-no-cache", "Neither read nor write the cache">;
 def offlink_distributor
     : Value<"offlink-distributor", "program", "Let this program compile the cache misses">;

@@ -4,6 +4,7 @@
 #include "common/abi/Amdgpu.h"
 #include "common/abi/OpenMP.h"
 #include "common/abi/Processor.h"
+#include "common/ir/Calls.h"
 #include "device/compile/Interfaces.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/LoadPiece.h"
@@ -11,15 +12,15 @@
 #include "device/compile/WholeImage.h"
 #include "device/openmp/RegionCalls.h"
 #include "device/support/RunPasses.h"
+#include "workarounds/Table.h"
+#include "workarounds/openmp-opt/Repairs.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/IRMover.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/WholeProgramDevirt.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -48,18 +49,6 @@ void specializeGenericCode(const Settings &settings, Module &slice) {
   for (Function &function : slice)
     if (isGenericProcessor(function.getFnAttribute("target-cpu").getValueAsString()))
       function.addFnAttr("target-cpu", settings.processor);
-}
-
-bool isDirectCall(llvm::Use &use) {
-  const auto *call = dyn_cast<CallBase>(use.getUser());
-  return call && call->isCallee(&use);
-}
-
-Function *makePrivateCopy(Function &original) {
-  ValueToValueMapTy map;
-  Function *copy = CloneFunction(&original, map);
-  copy->setLinkage(GlobalValue::InternalLinkage);
-  return copy;
 }
 
 /// A shown function must keep the address of its one definition. Direct calls use a private copy.
@@ -98,24 +87,6 @@ void internalize(const Directives &directives, Module &slice) {
     if (!global.isDeclarationForLinker() && !global.hasLocalLinkage() &&
         !global.hasAppendingLinkage() && !visible.contains(global.getName()))
       global.setLinkage(GlobalValue::InternalLinkage);
-}
-
-/// OpenMPOpt works on private copies of visible functions. Left to itself, it would also pass a
-/// copy's address where the program passes the original's, so applyLlvmOptions forbids that step.
-void copyForOpenMPOpt(Module &slice) {
-  SetVector<Function *> originals;
-  for (Function &function : slice)
-    if (!function.isDeclaration() && !function.hasLocalLinkage() && !function.isInterposable() &&
-        any_of(function.uses(), isDirectCall))
-      originals.insert(&function);
-  SmallVector<Function *> copies;
-  for (Function *original : originals)
-    copies.emplace_back(makePrivateCopy(*original))->setName(original->getName() + ".internalized");
-  // Originals still call originals, so that a copy is only reached from this slice's private code.
-  for (auto [original, copy] : zip(originals, copies))
-    original->replaceUsesWithIf(copy, [&](llvm::Use &use) {
-      return isDirectCall(use) && !originals.contains(cast<CallBase>(use.getUser())->getCaller());
-    });
 }
 
 bool hasStructors(const Module &slice) {
@@ -159,8 +130,9 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
   defineRegionCalls(*slice);
   pinFixedLds(job.directives, *slice);
   addFactsFromOtherSlices(job, *slice);
-  if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag))
-    copyForOpenMPOpt(*slice);
+  if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag) &&
+      job.settings.selection().has(workarounds::Id::FunctionCopies))
+    workarounds::copyVisibleFunctions(*slice);
   updatePublicTypeTestCalls(*slice, /*WholeProgramVisibilityEnabledInLTO=*/false);
 
   // Left to the back end, the kernels that run these would come too late to be given LDS.

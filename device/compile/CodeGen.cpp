@@ -6,13 +6,12 @@
 
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
-#include "device/compile/Fences.h"
 #include "device/compile/Interfaces.h"
-#include "device/compile/OrFolding.h"
 #include "device/compile/Registers.h"
+#include "workarounds/Stages.h"
+#include "workarounds/Table.h"
+#include "workarounds/backend/Repairs.h"
 
-#include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -22,8 +21,6 @@
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -57,61 +54,38 @@ private:
   Observer observe;
 };
 
-/// Makes true what the back end assumes of the call graph. Its own IR passes change that graph, so
-/// this runs after them.
-class CallGraphRepairPass final : public ModulePass {
+/// Runs after the back end's own passes over IR.
+class RepairPass final : public ModulePass {
 public:
-  CallGraphRepairPass() : ModulePass(id) {}
+  explicit RepairPass(const workarounds::Selection &selection)
+      : ModulePass(id), selection(selection) {}
 
   bool runOnModule(Module &slice) override {
-    DenseSet<const Function *> reached;
-    {
-      CallGraph graph(slice);
-      for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
-        for (const CallGraphNode *node : *component) {
-          reached.insert(node->getFunction());
-          // OpenMP's runtime and regions claim not to recurse, but nested ones do. Believing that,
-          // the back end would neither save registers nor ask for a dynamic stack.
-          if (component.hasCycle() && node->getFunction())
-            node->getFunction()->removeFnAttr(Attribute::NoRecurse);
-        }
-    }
-    // A local function may save no registers and leave that to its callers, but they ignore the
-    // mask of one that replaces a builtin, such as operator new.
-    for (Function &function : slice)
-      if (function.hasLocalLinkage())
-        function.removeFnAttr(Attribute::NoBuiltin);
-    if (!release::hasIndirectTailCalls)
-      for (Function &function : slice)
-        for (Instruction &instruction : instructions(function))
-          if (auto *call = dyn_cast<CallInst>(&instruction);
-              call && call->isIndirectCall() && !call->isMustTailCall())
-            call->setTailCall(false);
-    // The back end compiles what the graph reaches, and on 19 then crashes on any other function.
-    for (Function &function : make_early_inc_range(slice))
-      if (!function.isDeclaration() && !reached.contains(&function)) {
-        function.replaceAllUsesWith(PoisonValue::get(function.getType()));
-        function.eraseFromParent();
-      }
+    if (Error error = workarounds::repairBeforeInstructionSelection(selection, slice))
+      slice.getContext().emitError(toString(std::move(error)));
     return true;
   }
 
 private:
   // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
   static inline char id = 0;
+  const workarounds::Selection &selection;
 };
 
 /// Adds passes where LLVM has no hook: before the first function is compiled, before operands are
 /// folded, around sinking, and after each function.
 class ObservedPassManager final : public legacy::PassManager {
 public:
+  explicit ObservedPassManager(const workarounds::Selection &selection) : selection(selection) {}
+
   void add(Pass *pass) override {
+    using workarounds::Id;
     if (observe && pass->getPassID() == &DummyCGSCCPass::ID) {
-      legacy::PassManager::add(new CallGraphRepairPass());
+      legacy::PassManager::add(new RepairPass(selection));
       repairsCallGraph = true;
     }
     if (observe && pass->getPassName() == "SI Fold Operands") {
-      legacy::PassManager::add(new MachineHookPass(foldOrWithAllOnes));
+      addWorkaround(Id::OrFolding, workarounds::foldOrWithAllOnes);
       foldsOr = true;
     }
     if (observe && pass->getPassName() == "Free MachineFunction")
@@ -119,15 +93,23 @@ public:
     // Adding a pass may delete it.
     bool sinks = observe && pass->getPassName() == "Machine code sinking";
     if (sinks)
-      legacy::PassManager::add(new MachineHookPass(guardFences));
+      addWorkaround(Id::Fences, workarounds::markFencesAsStores);
     legacy::PassManager::add(pass);
     if (sinks)
-      legacy::PassManager::add(new MachineHookPass(removeFenceGuards));
-    guardsFences |= sinks;
+      addWorkaround(Id::Fences, workarounds::unmarkFences);
+    marksFences |= sinks;
   }
 
   Observer observe;
-  bool repairsCallGraph = false, foldsOr = false, guardsFences = false;
+  bool repairsCallGraph = false, foldsOr = false, marksFences = false;
+
+private:
+  void addWorkaround(workarounds::Id id, Observer step) {
+    if (selection.has(id))
+      legacy::PassManager::add(new MachineHookPass(std::move(step)));
+  }
+
+  const workarounds::Selection &selection;
 };
 
 FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
@@ -263,14 +245,15 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
   raw_svector_ostream out(bytes);
   UsageRecorder recorder(job, machine, result);
   {
-    ObservedPassManager passes;
+    workarounds::Selection selection = job.settings.selection();
+    ObservedPassManager passes(selection);
     passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
     if (isAmdgpu)
       recorder.attach(slice, passes);
     if (machine.addPassesToEmitFile(passes, out, nullptr, type))
       return failure("LLVM cannot generate code for " + job.settings.triple);
     if (isAmdgpu && (passes.observe || !passes.repairsCallGraph ||
-                     (!(passes.foldsOr && passes.guardsFences) &&
+                     (!(passes.foldsOr && passes.marksFences) &&
                       machine.getOptLevel() != CodeGenOptLevel::None)))
       return failure("this LLVM's code generator lacks a pass that offlink hooks into");
     passes.run(slice);

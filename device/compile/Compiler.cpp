@@ -2,21 +2,24 @@
 
 #include "common/Errors.h"
 #include "common/Files.h"
+#include "common/LlvmFlags.h"
 #include "common/LlvmRelease.h"
+#include "common/ir/Globalized.h"
+#include "common/ir/OpenMPKernel.h"
+#include "common/ir/RuntimeMark.h"
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
 #include "device/compile/Diagnostics.h"
 #include "device/compile/Hoisting.h"
 #include "device/compile/LlvmOptions.h"
 #include "device/compile/Optimize.h"
-#include "device/index/Globalize.h"
 #include "device/index/Unsliceable.h"
-#include "device/openmp/Confinement.h"
-#include "device/openmp/Deglobalize.h"
-#include "device/openmp/Obstacles.h"
 #include "device/openmp/ReadVariables.h"
-#include "device/openmp/SpmdGuards.h"
 #include "device/support/Serial.h"
+#include "workarounds/Stages.h"
+#include "workarounds/Table.h"
+#include "workarounds/clang/SharedObjects.h"
+#include "workarounds/openmp-opt/Obstacles.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -34,6 +37,22 @@ using namespace llvm;
 
 namespace offlink::device {
 namespace {
+
+using namespace workarounds;
+
+bool mayStayGenericForOfflink(Module &slice) {
+  return any_of(slice, isGenericKernel) &&
+         (!findUsersCalls(slice, isTargetWrite).empty() ||
+          !findUsersCalls(slice, mayWriteThroughIndirectCall).empty() ||
+          !findCapturedObjects(slice, /*onlyThoseRead=*/false).empty());
+}
+
+bool moveReadObjectsToStack(Module &slice) {
+  SmallVector<CallInst *> allocations = findCapturedObjects(slice, /*onlyThoseRead=*/true);
+  for (CallInst *allocation : allocations)
+    moveToStack(*allocation);
+  return !allocations.empty();
+}
 
 std::string bitcodeOf(const Module &module) {
   std::string bytes;
@@ -96,13 +115,15 @@ public:
            });
   }
 
-  bool openMPOptGaveUp() const { return transcript.openMPOptGaveUp; }
+  bool openMPOptGaveUp() const {
+    return transcript.openMPOptGaveUp && selection.has(Id::Iterations);
+  }
 
   Expected<JobResult> finish() {
     TimeTraceScope scope("Generate code");
     if (job.settings.emitBitcode)
       result.object = bitcodeOf(*slice);
-    else if (Error error = generateWithGuards())
+    else if (Error error = generateWithFlags())
       return error;
     release::finishRemarkRecords(context);
     result.diagnostics = std::move(transcript.diagnostics);
@@ -114,7 +135,8 @@ private:
   void prepareForGenericMode(bool sharesObjects) {
     SmallVector<AllocaInst *> reachable;
     if (mayStayGenericForOfflink(*slice))
-      reachable = findReachableObjects(*slice, isMarkedAsRuntime);
+      reachable =
+          findReachableObjects(*slice, [](const Function &f) { return isMarkedAsRuntime(f); });
     if (sharesObjects)
       return globalize(reachable);
     hasReadObjectsOnStack = moveReadObjectsToStack(*slice) || !reachable.empty();
@@ -138,25 +160,9 @@ private:
         alias.getAliaseeObject()->setLinkage(GlobalValue::PrivateLinkage);
   }
 
-  Error generateWithGuards() {
+  Error generateWithFlags() {
     hideAliasedVariables();
-    if (!machine.getTargetTriple().isAMDGCN())
-      return generate();
-    // The back end lowers LDS again, and would raise the alignment of what has its address.
-    return withFlag("amdgpu-super-align-lds-globals", false, [&] {
-      return testsForPrivateAddresses(*slice)
-                 ? withFlag("disable-promote-alloca-to-lds", true, [&] { return generateAmdgpu(); })
-                 : generateAmdgpu();
-    });
-  }
-
-  /// Where two nested branches end together, the back end restores the active lanes only once. The
-  /// register allocator may then reload a value between those ends, for the inner branch's lanes
-  /// alone.
-  Error generateAmdgpu() {
-    return slice->getModuleFlag(openmp::deviceModuleFlag)
-               ? withFlag("amdgpu-remove-redundant-endcf", false, [&] { return generate(); })
-               : generate();
+    return workarounds::withBackEndFlags(selection, *slice, [&] { return generate(); });
   }
 
   Error generate() {
@@ -193,6 +199,7 @@ private:
   const Job &job;
   TargetMachine &machine;
   StringRef tempsPrefix;
+  Selection selection = job.settings.selection();
   JobResult result;
   Transcript transcript;
   bool hasReadObjectsOnStack = false;
@@ -205,7 +212,10 @@ Expected<JobResult> compileWithPrecautions(const Job &job, TargetMachine &machin
                                            StringRef tempsPrefix) {
   for (Precautions precautions;;) {
     auto attempt = std::make_unique<Attempt>(job, machine, tempsPrefix);
-    auto optimize = [&] { return attempt->optimize(precautions); };
+    auto optimize = [&] {
+      return withOptimizerFlags(job.settings.selection(),
+                                [&] { return attempt->optimize(precautions); });
+    };
     if (Error error =
             precautions.skipOpenMPOpt ? withFlag("openmp-opt-disable", true, optimize) : optimize())
       return error;
@@ -243,10 +253,17 @@ Expected<JobResult> tryWithoutHoisting(const Job &job, TargetMachine &machine,
 Compiler::Compiler(std::vector<std::string> plugins) : plugins(std::move(plugins)) {}
 Compiler::~Compiler() = default;
 
-Error Compiler::useOptions(const CompileOptions &options) {
+Error Compiler::useOptions(const Settings &settings) {
+  const CompileOptions &options = settings.options;
   if (!appliedArguments) {
     append_range(plugins, options.passPlugins);
-    if (Error error = applyLlvmOptions(options.llvmArguments, plugins))
+    std::vector<std::string> flags;
+    // A slice for which OpenMPOpt runs out of iterations must do without it, so that should be
+    // rare.
+    if (settings.selection().has(Id::Iterations))
+      flags.emplace_back("-openmp-opt-max-iterations=4096");
+    append_range(flags, options.llvmArguments);
+    if (Error error = applyLlvmOptions(flags, plugins))
       return error;
     appliedArguments = options.llvmArguments;
   }
@@ -280,7 +297,7 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const Settings &settings)
 }
 
 Expected<JobResult> Compiler::compile(const Job &job, StringRef tempsPrefix) {
-  if (Error error = useOptions(job.settings.options))
+  if (Error error = useOptions(job.settings))
     return error;
   Expected<TargetMachine &> machine = machineFor(job.settings);
   if (!machine)

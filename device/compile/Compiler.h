@@ -25,7 +25,7 @@ public:
   llvm::Expected<JobResult> compile(const Job &job, llvm::StringRef tempsPrefix = "");
 
 private:
-  llvm::Error useOptions(const CompileOptions &options);
+  llvm::Error useOptions(const Settings &settings);
   llvm::Expected<llvm::TargetMachine &> machineFor(const Settings &settings);
 
   std::vector<std::string> plugins;

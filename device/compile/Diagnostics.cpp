@@ -1,5 +1,5 @@
 #include "device/compile/Diagnostics.h"
-#include "device/openmp/Obstacles.h"
+#include "workarounds/openmp-opt/Obstacles.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -34,7 +34,7 @@ std::string findUnknownCallee(const DiagnosticInfoOptimizationBase &remark) {
       !StringRef(remark.getMsg()).contains("called function"))
     return "";
   for (const Instruction &instruction : *block)
-    if (const CallBase *call = findObstructedCall(instruction))
+    if (const CallBase *call = workarounds::findObstructedCall(instruction))
       return (call->isIndirectCall() ? StringRef(OpenMPNote::throughPointer)
                                      : call->getCalledOperand()->getName())
           .str();

@@ -1,7 +1,7 @@
 #include "device/compile/KernelFacts.h"
 
-#include "device/index/OpenMPKernel.h"
-#include "device/openmp/Confinement.h"
+#include "common/ir/OpenMPKernel.h"
+#include "common/ir/RuntimeMark.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"

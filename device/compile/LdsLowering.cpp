@@ -11,6 +11,9 @@
 #include "common/abi/Amdgpu.h"
 #include "common/abi/KernelName.h"
 #include "device/support/RunPasses.h"
+#include "workarounds/Stages.h"
+#include "workarounds/Table.h"
+#include "workarounds/backend/Repairs.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -91,13 +94,6 @@ GlobalVariable *takeAddresses(const Functions &functions, Module &slice) {
   return new GlobalVariable(slice, table->getType(), true, GlobalValue::PrivateLinkage, table);
 }
 
-/// LLVM overlooks an indirect call that is more than one call away from the kernel.
-CallInst *addIndirectCall(Function &kernel) {
-  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  return builder.CreateCall(FunctionType::get(builder.getVoidTy(), false),
-                            PoisonValue::get(builder.getPtrTy()));
-}
-
 /// Adds an instruction that refers to the variables and does nothing.
 CallInst *addUse(Function &kernel, ArrayRef<Value *> variables) {
   IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -164,34 +160,6 @@ void markReserved(Function &kernel, uint64_t bytes) {
   addUse(kernel, block);
 }
 
-/// A function may now look its LDS up by the kernel's ID, which the compile step found it not to
-/// need. LLVM takes that back only for static LDS. The attributor says again who can do without.
-void passKernelId(Module &slice) {
-  if (any_of(slice, [](const Function &function) {
-        return function.getName() == "llvm.amdgcn.lds.kernel.id";
-      }))
-    for (Function &function : slice)
-      if (!function.isDeclaration())
-        function.removeFnAttr("amdgpu-no-lds-kernel-id");
-}
-
-/// LLVM raises a variable's alignment whenever that helps an access, unless it is in a section.
-void pinAlignment(GlobalVariable &variable, Align alignment) {
-  variable.setAlignment(alignment);
-  variable.setSection("offlink.lds");
-}
-
-/// Code generation would raise the alignment of a placed variable, and then fail because its
-/// address does not agree. So grant now what it may want, as far as the address allows.
-void pinPlaced(GlobalVariable &variable) {
-  const DataLayout &layout = variable.getParent()->getDataLayout();
-  uint64_t bytes = std::max<uint64_t>(layout.getTypeAllocSize(variable.getValueType()), 1);
-  Align wanted(std::min(PowerOf2Ceil(bytes), amdgpu::widestLdsAccess));
-  pinAlignment(variable, std::max(layout.getValueOrABITypeAlignment(variable.getAlign(),
-                                                                    variable.getValueType()),
-                                  commonAlignment(wanted, addressOf(variable))));
-}
-
 void moveLayoutUp(Module &slice, ArrayRef<GlobalVariable *> placed, uint64_t reserved) {
   uint64_t offset = reserved;
   for (GlobalVariable *variable : placed)
@@ -235,37 +203,18 @@ Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
   return Error::success();
 }
 
-/// The pass tells each user of a variable that it touches no other. That is false for a call or a
-/// copy, which has other ways to LDS, and for a store of the variable's address.
-void dropFalseAliasScopes(Module &slice) {
-  auto isPointer = [](const Value *operand) {
-    return operand->getType()->isPointerTy() && !isa<Function>(operand);
-  };
-  auto mayBeLds = [&](const Value *operand) {
-    return isPointer(operand) &&
-           getUnderlyingObject(operand, /*MaxLookup=*/0)->getType()->getPointerAddressSpace() ==
-               AMDGPUAS::LOCAL_ADDRESS;
-  };
-  for (Function &function : slice)
-    for (Instruction &access : instructions(function))
-      if (access.hasMetadata(LLVMContext::MD_noalias) && any_of(access.operands(), mayBeLds) &&
-          (count_if(access.operands(), isPointer) > 1 ||
-           (isa<CallBase>(access) && !isa<IntrinsicInst>(access)))) {
-        access.setMetadata(LLVMContext::MD_noalias, nullptr);
-        access.setMetadata(LLVMContext::MD_alias_scope, nullptr);
-      }
-}
-
 } // namespace
 
 void pinFixedLds(const Directives &directives, Module &slice) {
   for (const FixedLds &entry : directives.fixedLds)
     if (GlobalVariable *variable = slice.getNamedGlobal(entry.name))
-      pinAlignment(*variable, Align(entry.alignment));
+      workarounds::pinLdsAlignment(*variable, Align(entry.alignment));
 }
 
-Error lowerLds(const Directives &directives, TargetMachine &machine, Module &slice,
+Error lowerLds(const Job &job, TargetMachine &machine, Module &slice,
                MutableArrayRef<KernelFacts> kernels) {
+  const Directives &directives = job.directives;
+  workarounds::Selection selection = job.settings.selection();
   if (ldsVariables(slice).empty() && !directives.reservedLds)
     return Error::success();
 
@@ -282,13 +231,13 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
   for (KernelFacts &facts : kernels)
     factsByName[facts.name] = &facts;
   std::vector<PlacementProbe> probes;
-  SmallVector<CallInst *> addedCalls;
+  SmallVector<Instruction *> addedCalls;
   Functions reachedByKernels;
   for (Function &kernel : make_filter_range(slice, isKernel)) {
     Functions reached;
     reached.insert(&kernel);
-    if (addCallees(reached, pointedTo))
-      addedCalls.push_back(addIndirectCall(kernel));
+    if (addCallees(reached, pointedTo) && selection.has(workarounds::Id::LdsBehindPointers))
+      addedCalls.push_back(workarounds::addIndirectCall(kernel));
     reachedByKernels.set_union(reached);
     if (KernelFacts *facts = factsByName.lookup(kernel.getName()))
       probes.emplace_back(kernel, reached, *facts);
@@ -296,18 +245,19 @@ Error lowerLds(const Directives &directives, TargetMachine &machine, Module &sli
   if (Error error = runPasses(slice, &machine, "amdgpu-lower-module-lds"))
     return error;
   addresses->eraseFromParent();
-  for (CallInst *call : addedCalls)
+  for (Instruction *call : addedCalls)
     call->eraseFromParent();
   for (Function &function : slice)
     function.removeDeadConstantUsers();
-  passKernelId(slice);
-  dropFalseAliasScopes(slice);
+  if (Error error = workarounds::repairAfterLdsLowering(selection, slice))
+    return error;
 
   SmallVector<GlobalVariable *> placed = ldsVariables(slice);
   erase_if(placed, [](GlobalVariable *variable) { return !variable->isAbsoluteSymbolRef(); });
   for (GlobalVariable *variable : placed)
-    if (directives.reservedLds || addressOf(*variable) != 0)
-      pinPlaced(*variable);
+    if (selection.has(workarounds::Id::LdsAlignment) &&
+        (directives.reservedLds || addressOf(*variable) != 0))
+      workarounds::pinPlacedLds(*variable, addressOf(*variable));
   if (directives.reservedLds)
     moveLayoutUp(slice, placed, directives.reservedLds);
   for (const PlacementProbe &probe : probes)

@@ -14,7 +14,7 @@ namespace offlink::device {
 void pinFixedLds(const Directives &directives, llvm::Module &slice);
 
 /// Sets the `lds` of each of `kernels` to the variables that LLVM placed for it.
-llvm::Error lowerLds(const Directives &directives, llvm::TargetMachine &machine,
-                     llvm::Module &slice, llvm::MutableArrayRef<KernelFacts> kernels);
+llvm::Error lowerLds(const Job &job, llvm::TargetMachine &machine, llvm::Module &slice,
+                     llvm::MutableArrayRef<KernelFacts> kernels);
 
 } // namespace offlink::device

@@ -23,14 +23,6 @@ Error parseFlags(ArrayRef<std::string> arguments) {
   return Error::success();
 }
 
-using Switch = cl::opt<bool>;
-
-Expected<Switch &> findSwitch(StringRef name) {
-  if (cl::Option *flag = cl::getRegisteredOptions().lookup(name))
-    return static_cast<Switch &>(*flag);
-  return failure("this LLVM lacks the flag -" + name + ", which offlink needs");
-}
-
 } // namespace
 
 void initializeTargets() {
@@ -48,27 +40,7 @@ Error applyLlvmOptions(ArrayRef<std::string> arguments, ArrayRef<std::string> pl
   for (const std::string &plugin : plugins)
     if (sys::DynamicLibrary::LoadLibraryPermanently(plugin.c_str(), &problem))
       return failure("cannot load the pass plugin " + problem);
-  // A slice for which OpenMPOpt runs out of iterations must do without it, so that should be rare.
-  std::vector<std::string> flags = {"-openmp-opt-max-iterations=4096"};
-  append_range(flags, arguments);
-  if (Error error = parseFlags(flags))
-    return error;
-  // See copyForOpenMPOpt.
-  Expected<Switch &> noCopies = findSwitch("openmp-opt-disable-internalization");
-  if (noCopies)
-    noCopies->setValue(true);
-  return noCopies.takeError();
-}
-
-Error withFlag(StringRef name, bool value, function_ref<Error()> step) {
-  Expected<Switch &> flag = findSwitch(name);
-  if (!flag)
-    return flag.takeError();
-  bool before = *flag;
-  flag->setValue(value);
-  Error outcome = step();
-  flag->setValue(before);
-  return outcome;
+  return parseFlags(arguments);
 }
 
 std::vector<std::string> pluginsOf(ArrayRef<ImageRequest> requests) {

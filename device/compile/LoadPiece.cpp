@@ -2,9 +2,9 @@
 
 #include "common/abi/Amdgpu.h"
 #include "common/abi/WaveSize.h"
+#include "common/ir/RuntimeMark.h"
 #include "device/index/Functions.h"
-#include "device/index/Prepare.h"
-#include "device/openmp/Confinement.h"
+#include "device/prepare/Prepare.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
@@ -64,7 +64,8 @@ Expected<std::unique_ptr<Module>> loadPiece(const Job &job, size_t number, Modul
     return piece.takeError();
   // A whole image's pieces are its inputs, which no cutter has prepared.
   if (job.settings.wholeImage)
-    prepareModule(**piece);
+    if (Error error = prepareModule(**piece, job.settings.selection()))
+      return error;
   (*piece)->setTargetTriple(slice.getTargetTriple());
   (*piece)->setDataLayout(slice.getDataLayout());
   if ((*piece)->getModuleFlag(amdgpu::codeObjectVersionFlag))

@@ -3,24 +3,23 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/Amdgpu.h"
 #include "common/abi/OpenMP.h"
-#include "device/compile/ByValue.h"
+#include "common/ir/OpenMPKernel.h"
 #include "device/compile/DeadScopes.h"
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/PassGate.h"
-#include "device/index/OpenMPKernel.h"
 #include "device/openmp/Barriers.h"
-#include "device/openmp/Deglobalize.h"
 #include "device/openmp/Lean.h"
-#include "device/openmp/OpenMPRepairs.h"
+#include "device/openmp/LoopProgress.h"
 #include "device/support/RunPasses.h"
+#include "workarounds/Stages.h"
+#include "workarounds/Table.h"
+#include "workarounds/openmp-opt/Repairs.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/LTO/LTOBackend.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -37,25 +36,13 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   config.OptPipeline = options.passPipeline;
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
   config.DisableVerify = true;
-  PassGate gate(slice, transcript);
-  if (options.isUnoptimized)
+  PassGate gate(slice, job.settings.selection(), transcript);
+  if (options.isFromPlugin)
     gate.resumeAfterClang();
   if (whyNotLean(job).empty())
     gate.skipIdleOpenMPOpt();
   release::optimizeForLto(config, options.passPlugins, machine, slice);
   return gate.checkHooks(job);
-}
-
-/// OpenMPOpt adds uses of the thread's ID to functions that were found to need none.
-void forgetUnusedInputs(Module &slice) {
-  for (Function &function : slice) {
-    if (function.isDeclaration())
-      continue;
-    for (Attribute attribute : function.getAttributes().getFnAttrs())
-      if (attribute.isStringAttribute() &&
-          attribute.getKindAsString().starts_with(amdgpu::unusedInputPrefix))
-        function.removeFnAttr(attribute.getKindAsString());
-  }
 }
 
 bool makesCalls(const Function &function) {
@@ -92,11 +79,11 @@ findUnwantedAttributes(const TargetMachine &machine, Module &slice, bool mayBeLe
 }
 
 Error inferUnusedInputs(const Job &job, TargetMachine &machine, Module &slice) {
-  if (slice.getModuleFlag(openmp::moduleFlag))
-    forgetUnusedInputs(slice);
+  if (job.settings.selection().has(workarounds::Id::AddedInputs))
+    workarounds::forgetUnusedInputs(slice);
   auto unwanted = findUnwantedAttributes(machine, slice, whyNotLean(job).empty());
   // The pipeline of a compile has the attributor in every release.
-  if (job.settings.options.isUnoptimized)
+  if (job.settings.options.isFromPlugin)
     unwanted.clear();
   Error error =
       runPasses(slice, &machine,
@@ -105,26 +92,6 @@ Error inferUnusedInputs(const Job &job, TargetMachine &machine, Module &slice) {
   for (auto [kernel, name] : unwanted)
     kernel->removeFnAttr(name);
   return error;
-}
-
-/// A scalar load ignores the two lowest bits of its address. Programs do read packed members
-/// through plain pointers, which works on a host, so a variable's own alignment counts for more
-/// than a load's.
-void distrustLoadAlignments(Module &slice) {
-  constexpr Align word = Align::Constant<4>();
-  for (Function &function : slice)
-    for (Instruction &instruction : instructions(function)) {
-      auto *load = dyn_cast<LoadInst>(&instruction);
-      if (!load || load->isAtomic() || load->getAlign() < word)
-        continue;
-      int64_t offset = 0;
-      const auto *variable = dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(
-          load->getPointerOperand(), offset, slice.getDataLayout()));
-      if (variable && variable->getAlign() &&
-          variable->getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS)
-        if (Align known = commonAlignment(*variable->getAlign(), offset); known < word)
-          load->setAlignment(known);
-    }
 }
 
 /// A kernel needs its hungriest function's VGPRs plus another's AGPRs. If each function keeps to
@@ -153,18 +120,15 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   const CompileOptions &options = job.settings.options;
   if (all_of(slice, std::mem_fn(&Function::isDeclaration)) && !job.settings.wholeImage)
     return std::vector<KernelFacts>();
+  workarounds::Selection selection = job.settings.selection();
   StringRef obstacleOfLink = whyNotLean(job);
   bool mayBeLean = obstacleOfLink.empty();
   std::vector<OpenMPNote> leanObstacles = {{.text = obstacleOfLink.str()}};
   if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
-    dropFalseNoRecurse(slice);
-    dropImpossibleThreadLimits(slice);
-    startRuntimeForConstructors(slice);
     keepLoopProgressOnStack(slice);
-    moveUnsharedToStack(slice);
+    if (Error error = workarounds::repairBeforeOptimization(selection, slice))
+      return error;
     append_range(transcript.openMPNotes, findSequentialRuntimeCalls(slice));
-    if (machine.getTargetTriple().isAMDGCN())
-      repairByValueArguments(slice);
     if (mayBeLean)
       leanObstacles = prepareLeanKernels(slice);
   }
@@ -186,12 +150,9 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (!machine.getTargetTriple().isAMDGCN())
     return kernels;
 
-  if (slice.getModuleFlag(openmp::deviceModuleFlag)) {
-    giveGenericKernelsAWave(machine, slice);
-    relaxLdsAlignments(slice);
-  }
-  distrustLoadAlignments(slice);
-  if (Error error = lowerLds(job.directives, machine, slice, kernels))
+  if (Error error = workarounds::repairAfterOptimization(selection, machine, slice))
+    return error;
+  if (Error error = lowerLds(job, machine, slice, kernels))
     return error;
   if (options.optLevel > 0)
     if (Error error = inferUnusedInputs(job, machine, slice))

@@ -2,6 +2,7 @@
 
 #include "common/Errors.h"
 #include "common/abi/KernelName.h"
+#include "common/ir/RuntimeMark.h"
 #include "device/openmp/Lean.h"
 
 using namespace llvm;
@@ -47,9 +48,9 @@ bool isExpected(const Hook &hook, const Settings &settings, const Module &slice)
 
 } // namespace
 
-PassGate::PassGate(Module &slice, Transcript &transcript)
-    : slice(slice), transcript(transcript), next(slice.getContext().getOptPassGate()),
-      usesRuntime(usesOpenMPRuntime(slice)) {
+PassGate::PassGate(Module &slice, workarounds::Selection selection, Transcript &transcript)
+    : slice(slice), selection(std::move(selection)), transcript(transcript),
+      next(slice.getContext().getOptPassGate()), usesRuntime(usesOpenMPRuntime(slice)) {
   slice.getContext().setOptPassGate(*this);
 }
 
@@ -71,7 +72,7 @@ bool PassGate::shouldRunPass(StringRef pass, StringRef unit) OFFLINK_PASS_GATE_C
   if (!transcript.inOpenMPOpt)
     confinement.reset();
   else if (usesRuntime && !confinement && (!skipsIdleOpenMPOpt || needsOpenMPOpt(slice)))
-    confinement.emplace(slice, hook->purpose == Purpose::ConfineModule);
+    confinement.emplace(slice, selection, hook->purpose == Purpose::ConfineModule);
   if (isHooked && !confinement)
     return false;
   return !next.isEnabled() || next.shouldRunPass(pass, unit);

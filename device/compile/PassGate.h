@@ -4,7 +4,7 @@
 
 #include "common/LlvmRelease.h"
 #include "device/compile/Diagnostics.h"
-#include "device/openmp/Confinement.h"
+#include "workarounds/openmp-opt/Confinement.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
@@ -16,7 +16,7 @@ namespace offlink::device {
 /// Governs the slice's passes while it lives.
 class PassGate final : public llvm::OptPassGate {
 public:
-  PassGate(llvm::Module &slice, Transcript &transcript);
+  PassGate(llvm::Module &slice, workarounds::Selection selection, Transcript &transcript);
   PassGate(const PassGate &) = delete;
   PassGate &operator=(const PassGate &) = delete;
   ~PassGate() override;
@@ -37,11 +37,12 @@ public:
 private:
   mutable bool isBehindClang = false;
   llvm::Module &slice;
+  workarounds::Selection selection;
   Transcript &transcript;
   llvm::OptPassGate &next;
   bool usesRuntime, skipsIdleOpenMPOpt = false;
   /// Set while OpenMPOpt runs.
-  mutable std::optional<Confinement> confinement;
+  mutable std::optional<workarounds::Confinement> confinement;
   /// By row of the table of hooks.
   mutable std::bitset<8> seen;
 };

@@ -1,9 +1,9 @@
 #include "device/compile/WholeImage.h"
 
 #include "common/Errors.h"
+#include "common/ir/RuntimeMark.h"
 #include "device/compile/LoadPiece.h"
 #include "device/index/Linkage.h"
-#include "device/openmp/Confinement.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"

@@ -14,6 +14,10 @@ struct Settings {
   bool emitBitcode = false;
   bool wholeImage = false;
 
+  workarounds::Selection selection() const {
+    return {llvm::Triple(triple), options.skippedWorkarounds};
+  }
+
   static void fields(auto &self, auto &visit) {
     visit(self.triple, self.processor, self.features, self.options, self.codeObjectVersion,
           self.emitBitcode, self.wholeImage);

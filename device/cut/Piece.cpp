@@ -255,8 +255,9 @@ private:
 } // namespace
 
 Expected<std::vector<std::string>> cutInput(MemoryBufferRef input,
+                                            const workarounds::Selection &selection,
                                             ArrayRef<const PieceRecipe *> recipes) {
-  Expected<std::unique_ptr<Source>> source = Source::load(input);
+  Expected<std::unique_ptr<Source>> source = Source::load(input, selection);
   if (!source)
     return source.takeError();
   std::vector<std::string> pieces(recipes.size());

@@ -63,6 +63,7 @@ struct PieceRecipe {
 
 /// Returns the bitcode of each piece. The input must have passed `summarize`.
 llvm::Expected<std::vector<std::string>> cutInput(llvm::MemoryBufferRef input,
+                                                  const workarounds::Selection &selection,
                                                   llvm::ArrayRef<const PieceRecipe *> recipes);
 
 } // namespace offlink::device

@@ -260,8 +260,8 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
     for (PieceOrder &order : describer.describePieces()) {
       if (program.waveSize)
         recipe.directives.waveSizes.push_back(program.inputWaveSizes[order.input]);
-      order.key = digestOf(
-          serialize(std::string("piece"), program.inputs[order.input].digest, order.recipe));
+      order.key = digestOf(serialize(std::string("piece"), program.inputs[order.input].digest,
+                                     order.recipe, program.request->compile.skippedWorkarounds));
       auto [found, isNew] = pieceByKey.try_emplace(order.key, image.pieces.size());
       if (isNew)
         image.pieces.push_back(std::move(order));

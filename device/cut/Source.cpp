@@ -1,7 +1,7 @@
 #include "device/cut/Source.h"
 
-#include "device/index/Prepare.h"
 #include "device/index/Summary.h"
+#include "device/prepare/Prepare.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
@@ -11,7 +11,8 @@ using namespace llvm;
 
 namespace offlink::device {
 
-Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input) {
+Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input,
+                                               const workarounds::Selection &selection) {
   auto source = std::make_unique<Source>();
   source->context.setDiscardValueNames(true);
   source->context.setDiagnosticHandlerCallBack([](auto, void *) {});
@@ -25,7 +26,8 @@ Expected<std::unique_ptr<Source>> Source::load(MemoryBufferRef input) {
   unsigned guidKind = source->context.getMDKindID("guid");
   if (Error error = parseBitcodeFile(input, source->context).moveInto(source->module))
     return error;
-  prepareModule(*source->module);
+  if (Error error = prepareModule(*source->module, selection))
+    return error;
   source->globals = indexedGlobals(*source->module);
   // LLVM 23 tags each global with a hash of its name, and a string's name is its place in the file.
   for (GlobalObject &global : source->module->global_objects())

@@ -1,6 +1,8 @@
 // An input, loaded and stripped of all that ties its symbols to each other.
 #pragma once
 
+#include "workarounds/Selection.h"
+
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -8,7 +10,8 @@
 namespace offlink::device {
 
 struct Source {
-  static llvm::Expected<std::unique_ptr<Source>> load(llvm::MemoryBufferRef input);
+  static llvm::Expected<std::unique_ptr<Source>> load(llvm::MemoryBufferRef input,
+                                                      const workarounds::Selection &selection);
 
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;

@@ -144,8 +144,8 @@ void collectStructors(Program &program) {
   for (uint32_t input : program.linkedInputs)
     for (const Structor &entry : program.inputs[input].summary.structors) {
       const Node *first = &program.nodes[program.firstNode[input]];
-      const Node &guard = first[entry.guard];
-      if (entry.guard == entry.function || guard.prevails || !guard.symbol->isDefined())
+      const Node &owner = first[entry.owner];
+      if (entry.owner == entry.function || owner.prevails || !owner.symbol->isDefined())
         program.structors.push_back(
             {entry.isDestructor, entry.priority, first[entry.function].resolution});
     }

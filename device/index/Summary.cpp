@@ -3,14 +3,14 @@
 #include "common/Errors.h"
 #include "common/abi/Amdgpu.h"
 #include "common/format/ImageDescription.h"
+#include "common/ir/OpenMPKernel.h"
 #include "device/index/Functions.h"
 #include "device/index/Inlining.h"
 #include "device/index/Linkage.h"
 #include "device/index/Namesakes.h"
-#include "device/index/OpenMPKernel.h"
-#include "device/index/Prepare.h"
 #include "device/index/Unsliceable.h"
 #include "device/index/Uses.h"
+#include "device/prepare/Prepare.h"
 #include "device/support/Digest.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -102,13 +102,13 @@ void addStructors(const Module &module, const SymbolNumbers &numbers, Summary &s
         return numbers.find(dyn_cast<GlobalValue>(
             cast<Constant>(item)->getAggregateElement(field)->stripPointerCasts()));
       };
-      auto function = find(1), guard = find(2);
+      auto function = find(1), owner = find(2);
       if (function == numbers.end())
         continue;
       uint32_t priority =
           cast<Constant>(item)->getAggregateElement(0U)->getUniqueInteger().getZExtValue();
       summary.structors.push_back({isDestructor, priority, function->second,
-                                   (guard == numbers.end() ? function : guard)->second});
+                                   (owner == numbers.end() ? function : owner)->second});
     }
   }
 }
@@ -125,7 +125,6 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   bool onGpu = target.triple.isAMDGPU() || target.triple.isNVPTX();
   bool isOpenMP = module.getModuleFlag(openmp::deviceModuleFlag);
   FunctionDescriber functions(target);
-  prepareModule(module);
   std::vector<GlobalValue *> globals = indexedGlobals(module);
   SymbolNumbers numbers;
   for (auto [number, global] : enumerate(globals))
@@ -180,7 +179,8 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   return summary;
 }
 
-Expected<Summary> summarizeBitcode(MemoryBufferRef input, const TargetId &target) {
+Expected<Summary> summarizeBitcode(MemoryBufferRef input, const TargetId &target,
+                                   const workarounds::Selection &selection) {
   LLVMContext context;
   context.setDiscardValueNames(true);
   context.setDiagnosticHandlerCallBack([](auto, void *) {});
@@ -196,6 +196,8 @@ Expected<Summary> summarizeBitcode(MemoryBufferRef input, const TargetId &target
     return failure("it is for '" + triple.str() + "', not for '" + target.triple.str() + "'");
   if (!(*module)->ifunc_empty())
     return failure("ifuncs are not supported in device code");
+  if (Error error = prepareModule(**module, selection))
+    return error;
   return summarizeModule(**module, target);
 }
 
@@ -256,10 +258,11 @@ Expected<Summary> summarizeNative(MemoryBufferRef input) {
 
 } // namespace
 
-Expected<Summary> summarize(MemoryBufferRef input, const TargetId &target) {
+Expected<Summary> summarize(MemoryBufferRef input, const TargetId &target,
+                            const workarounds::Selection &selection) {
   StringRef bytes = input.getBuffer();
   if (identify_magic(bytes) == file_magic::bitcode)
-    return summarizeBitcode(input, target);
+    return summarizeBitcode(input, target, selection);
   if (!bytes.starts_with(ELF::ElfMagic) && !target.triple.isNVPTX())
     return failure("it is neither bitcode nor an ELF object");
   return summarizeNative(input);

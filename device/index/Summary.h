@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/abi/TargetId.h"
+#include "workarounds/Selection.h"
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -162,10 +163,10 @@ struct Structor {
   bool isDestructor;
   uint32_t priority, function;
   /// It runs only if this symbol of its input prevails. Equal to `function` if it always runs.
-  uint32_t guard;
+  uint32_t owner;
 
   static void fields(auto &self, auto &visit) {
-    visit(self.isDestructor, self.priority, self.function, self.guard);
+    visit(self.isDestructor, self.priority, self.function, self.owner);
   }
 };
 
@@ -198,7 +199,8 @@ struct Summary {
 };
 
 /// Reads and verifies device bitcode, or lists the symbols of a native object.
-llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const TargetId &target);
+llvm::Expected<Summary> summarize(llvm::MemoryBufferRef input, const TargetId &target,
+                                  const workarounds::Selection &selection);
 
 /// The module's functions, variables and aliases, less those whose names LLVM reserves.
 std::vector<llvm::GlobalValue *> indexedGlobals(llvm::Module &module);

@@ -13,7 +13,7 @@
 #include "device/index/Uses.h"
 
 #include "common/abi/OpenMP.h"
-#include "device/index/OpenMPKernel.h"
+#include "common/ir/OpenMPKernel.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -179,8 +179,7 @@ private:
   static bool fillsWorkGroup(const CallBase &fork, const ConstantInt &threads) {
     const Function &kernel = *fork.getCaller();
     int64_t limit = threadLimitOf(kernel);
-    return settingOf(kernel, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD &&
-           limit > 0 && threads.getSExtValue() >= limit;
+    return isSpmdKernel(kernel) && limit > 0 && threads.getSExtValue() >= limit;
   }
 
   void addSelector(const CallBase &call, unsigned parameter) {

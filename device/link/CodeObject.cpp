@@ -11,6 +11,7 @@
 #include "device/link/KernelRecords.h"
 #include "device/link/LinkImage.h"
 #include "device/link/Lld.h"
+#include "workarounds/Table.h"
 
 #include "common/LlvmRelease.h"
 
@@ -94,10 +95,11 @@ public:
     }
     std::string merged = isLast ? metadata.write() : "";
     editor->replaceMetadata(isLast ? std::optional<StringRef>(merged) : std::nullopt);
-    editor->hideUndefinedWeakSymbols([&](StringRef name) {
-      auto found = program.byName.find(name);
-      return found == program.byName.end() || !program.symbol(found->second).isDefined();
-    });
+    if (plan.request().selection().has(workarounds::Id::WeakSymbols))
+      editor->hideUndefinedWeakSymbols([&](StringRef name) {
+        auto found = program.byName.find(name);
+        return found == program.byName.end() || !program.symbol(found->second).isDefined();
+      });
     editor->renameSymbols(object.restoreNames);
     if (!isLast && !object.isNative)
       editor->trimCodePadding();

@@ -7,7 +7,8 @@
 #include "device/openmp/Barriers.h"
 
 #include "common/abi/OpenMP.h"
-#include "device/openmp/OpenMPCalls.h"
+#include "common/ir/Accesses.h"
+#include "common/ir/Calls.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -42,9 +43,8 @@ struct Places {
       global = true;
       return;
     case AMDGPUAS::LOCAL_ADDRESS:
-      // All dynamic variables, which are declarations, share one address.
       if (const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(address));
-          variable && !variable->isDeclaration() && !variable->getValueType()->isEmptyTy())
+          variable && !isDynamicLds(*variable))
         ldsVariables.insert(variable);
       else
         anyLds = true;

@@ -18,10 +18,10 @@
 
 #include "device/openmp/Fusion.h"
 
+#include "common/ir/Calls.h"
 #include "common/ir/Captures.h"
-#include "device/index/OpenMPKernel.h"
-#include "device/openmp/Confinement.h"
-#include "device/openmp/OpenMPCalls.h"
+#include "common/ir/OpenMPKernel.h"
+#include "common/ir/RuntimeMark.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -176,8 +176,7 @@ StringRef fuseWithInnerLoop(const StaticLoop &teams, const StaticLoops &all) {
   if (!teams.hasSchedule(openmp::Schedule::TeamChunks) || forks.empty())
     return "";
   // With -g the kernel's body may be a function of its own. Clang gives no other loop this chunk.
-  if (settingOf(function, KernelSetting::ExecutionMode) != omp::OMP_TGT_EXEC_MODE_SPMD &&
-      !isWorkGroupSize(teams.chunk()))
+  if (!isSpmdKernel(function) && !isWorkGroupSize(teams.chunk()))
     return "a dist_schedule clause in a generic kernel";
   CallInst &fork = *forks.front();
   auto *region = dyn_cast<Function>(fork.getArgOperand(openmp::forkRegion));

@@ -8,6 +8,8 @@
 
 #include "device/openmp/GlobalPointers.h"
 
+#include "common/ir/Accesses.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -43,8 +45,7 @@ SmallVector<const Value *> localVariablesAt(const Value &address) {
   bool areKnown = all_of(objects, [](const Value *object) {
     const auto *variable = dyn_cast<GlobalVariable>(object);
     return isa<AllocaInst>(object) ||
-           (variable && isStackOrLds(*variable) && !variable->isDeclaration() &&
-            !variable->getValueType()->isEmptyTy());
+           (variable && isStackOrLds(*variable) && !isDynamicLds(*variable));
   });
   return areKnown ? objects : SmallVector<const Value *>();
 }

@@ -4,11 +4,12 @@
 
 #include "device/openmp/ReadVariables.h"
 
+#include "common/ir/Calls.h"
 #include "common/ir/Captures.h"
-#include "device/index/OpenMPKernel.h"
-#include "device/openmp/Confinement.h"
-#include "device/openmp/Deglobalize.h"
-#include "device/openmp/OpenMPCalls.h"
+#include "common/ir/Globalized.h"
+#include "common/ir/OpenMPKernel.h"
+#include "common/ir/RuntimeMark.h"
+#include "workarounds/openmp-opt/Guards.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -22,6 +23,8 @@ using namespace llvm;
 
 namespace offlink::device {
 namespace {
+
+using workarounds::guardBefore;
 
 /// Each thread would pay for a copy of a larger one.
 constexpr uint64_t mostBytes = 128;

@@ -1,7 +1,7 @@
 #include "device/openmp/Reductions.h"
 
-#include "device/index/OpenMPKernel.h"
-#include "device/openmp/Confinement.h"
+#include "common/ir/OpenMPKernel.h"
+#include "common/ir/RuntimeMark.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -65,7 +65,7 @@ void dropGatherHelpers(Module &slice) {
 void prepareReductions(Module &slice) {
   dropGatherHelpers(slice);
   for (Function &function : slice)
-    if (settingOf(function, KernelSetting::ExecutionMode) == omp::OMP_TGT_EXEC_MODE_SPMD)
+    if (isSpmdKernel(function))
       markOwnReductionLists(function);
 }
 

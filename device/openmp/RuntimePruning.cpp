@@ -1,7 +1,7 @@
 #include "device/openmp/RuntimePruning.h"
 
-#include "device/index/OpenMPKernel.h"
-#include "device/support/Accesses.h"
+#include "common/ir/Accesses.h"
+#include "common/ir/OpenMPKernel.h"
 #include "device/support/RunPasses.h"
 
 #include "llvm/Analysis/ValueTracking.h"

@@ -1,6 +1,6 @@
 #include "device/openmp/StaticLoop.h"
 
-#include "device/openmp/Confinement.h"
+#include "common/ir/RuntimeMark.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"

@@ -62,7 +62,7 @@ bool isHeavy(const ComponentWeights &weights, uint64_t copies, const Thresholds 
     return false;
   uint64_t limit = weights.isEager ? thresholds.eagerInlinerLimit : thresholds.inlinerLimit;
   // Optimisation about halves a function.
-  return copies > 1 && weights.inlineCost > limit << options.isUnoptimized;
+  return copies > 1 && weights.inlineCost > limit << options.isFromPlugin;
 }
 
 void add(uint64_t &sum, uint64_t more) { sum = SaturatingAdd(sum, more); }

@@ -258,7 +258,7 @@ Plan planWholeImage(const Program &program, const PlanOptions &options, std::str
 Plan planSplitImage(const Program &program, PlanOptions options) {
   // A compile hands such a limit down to the kernel's callees, and warns if it is missed.
   for (auto [id, node] : enumerate(program.nodes))
-    if (program.request->compile.isUnoptimized && node.live && node.symbol->kind == Kind::Kernel &&
+    if (program.request->compile.isFromPlugin && node.live && node.symbol->kind == Kind::Kernel &&
         node.symbol->limitsRegisters)
       options.selfContained.insert(id);
   Constraints constraints;

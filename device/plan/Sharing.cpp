@@ -167,7 +167,7 @@ private:
     if (target.kind == Kind::Lds) {
       traits[id].usesLds = true;
       // In unoptimised code the use may be dead, and a fixed address would keep the variable.
-      traits[id].kernelBound |= program.request->compile.isUnoptimized || target.isDynamicLds() ||
+      traits[id].kernelBound |= program.request->compile.isFromPlugin || target.isDynamicLds() ||
                                 program.nodes[edge.target].inRuntime ||
                                 constraints.movableLds.contains(edge.target);
     }
@@ -187,7 +187,7 @@ private:
   /// A compile inlines such functions into one, which may then become a loop. It does that only to
   /// private functions, so sharing them could overflow the stack.
   void bindMutualRecursion() {
-    if (!program.request->compile.isUnoptimized)
+    if (!program.request->compile.isFromPlugin)
       return;
     for (const std::vector<NodeId> &members : result.components.bottomUp)
       for (NodeId id : members)

@@ -1,9 +1,9 @@
 // Decides, for each symbol, whether slices copy it or share one definition.
 #pragma once
 
+#include "common/Components.h"
 #include "common/abi/Amdgpu.h"
 #include "device/plan/PlanOptions.h"
-#include "device/support/Components.h"
 
 #include "llvm/ADT/DenseSet.h"
 

@@ -15,6 +15,7 @@ Piece makePiece(std::string bitcode) {
 
 /// The pieces of one input that the cache lacks. One task cuts them all, to parse the input once.
 struct Misses {
+  const ImageRequest *request = nullptr;
   std::vector<std::pair<const PieceOrder *, Piece *>> pieces;
 
   Reply cutInWorker(const Input &input) const {
@@ -22,7 +23,7 @@ struct Misses {
     std::vector<const PieceRecipe *> recipes;
     for (const PieceOrder *order : make_first_range(pieces))
       recipes.push_back(&order->recipe);
-    return toReply(cutInput(input.contents, recipes));
+    return toReply(cutInput(input.contents, request->selection(), recipes));
   }
 
   bool accept(const Input &input, Reply reply, Cache &cache) const {
@@ -58,7 +59,8 @@ std::vector<CutImage> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools
       else if (std::optional<std::string> cached = tools.cache.get(order.key))
         piece = makePiece(std::move(*cached));
       else
-        missesByInput[&input].pieces.emplace_back(&order, &piece);
+        missesByInput.try_emplace(&input, Misses{&image.plan->request()})
+            .first->second.pieces.emplace_back(&order, &piece);
     }
   }
 

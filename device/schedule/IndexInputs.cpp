@@ -11,12 +11,13 @@ namespace {
 
 struct Subject {
   const Input &input;
-  const TargetId &target;
+  const ImageRequest &request;
   IndexedInput &indexed;
   std::optional<std::string> problem;
 
   std::string key() const {
-    return serialize(std::string("summary"), indexed.digest, target.triple.str(), target.name());
+    return serialize(std::string("summary"), indexed.digest, request.target.triple.str(),
+                     request.target.name(), request.compile.skippedWorkarounds);
   }
 
   bool lookUp(const Cache &cache) {
@@ -26,7 +27,7 @@ struct Subject {
 
   Reply summarizeInWorker() const {
     TimeTraceScope scope("Index", input.origin);
-    return toReply(summarize(input.contents, target));
+    return toReply(summarize(input.contents, request.target, request.selection()));
   }
 
   bool accept(Reply reply, Cache &cache) {
@@ -57,7 +58,7 @@ Expected<std::vector<std::vector<IndexedInput>>> indexInputs(ArrayRef<ImageReque
   for (auto [request, index] : zip(requests, indexes)) {
     index.resize(request.inputs.size());
     for (auto [input, indexed] : zip(request.inputs, index)) {
-      subjects.push_back({input, request.target, indexed});
+      subjects.push_back({input, request, indexed});
       tasks.push_back({.cost = input.contents.getBufferSize()});
     }
   }
@@ -77,7 +78,7 @@ Expected<std::vector<std::vector<IndexedInput>>> indexInputs(ArrayRef<ImageReque
   for (const Subject &subject : subjects)
     if (subject.problem)
       addFailure(errors, subject.input.origin + ": cannot read its device code for " +
-                             subject.target.name() + ": " + *subject.problem);
+                             subject.request.target.name() + ": " + *subject.problem);
   if (errors)
     return errors;
   return indexes;

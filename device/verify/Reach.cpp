@@ -2,8 +2,8 @@
 // kernels at once. The members of a cycle reach each other, and so share their needs.
 #include "device/verify/Reach.h"
 
+#include "common/Components.h"
 #include "common/abi/Amdgpu.h"
-#include "device/support/Components.h"
 
 using namespace llvm;
 

@@ -1,5 +1,5 @@
 // What the compiler calls for C++'s language features, other than `new` and `delete`.
-#include "common/abi/Guard.h"
+#include "common/abi/LocalStatic.h"
 #include "embedded/device/Support.h"
 
 // A message would bring the printing code into every program with an abstract class.
@@ -9,31 +9,31 @@ SUPPLIED [[noreturn]] void __cxa_deleted_virtual() { __builtin_trap(); }
 namespace {
 
 /// The compiler's own test reads the first byte.
-enum GuardState : uint32_t { Untouched = 0, Initialized = 1, Held = 0x100 };
+enum LockState : uint32_t { Untouched = 0, Initialized = 1, Held = 0x100 };
 
 } // namespace
 
-SUPPLIED int __cxa_guard_acquire(uint32_t *guard) {
+SUPPLIED int __cxa_guard_acquire(uint32_t *lock) {
   while (true) {
     uint32_t seen = Untouched;
     bool won =
-        __atomic_compare_exchange_n(guard, &seen, Held, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+        __atomic_compare_exchange_n(lock, &seen, Held, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
     bool waveWon = ballot(won) != 0;
     if (won || seen == Initialized)
       return won;
     // The winner cannot go on until the other lanes of its wave have returned.
     if (waveWon)
-      return offlink::guard::heldByOwnWave;
+      return offlink::local_static::heldByOwnWave;
     __builtin_amdgcn_s_sleep(8);
   }
 }
 
-SUPPLIED void __cxa_guard_release(uint32_t *guard) {
-  __atomic_store_n(guard, Initialized, __ATOMIC_RELEASE);
+SUPPLIED void __cxa_guard_release(uint32_t *lock) {
+  __atomic_store_n(lock, Initialized, __ATOMIC_RELEASE);
 }
 
-SUPPLIED void __cxa_guard_abort(uint32_t *guard) {
-  __atomic_store_n(guard, Untouched, __ATOMIC_RELEASE);
+SUPPLIED void __cxa_guard_abort(uint32_t *lock) {
+  __atomic_store_n(lock, Untouched, __ATOMIC_RELEASE);
 }
 
 // An image is unloaded without running these destructors.

@@ -1,4 +1,4 @@
-// Atomic operations on objects that the hardware cannot access at once. A lock guards each.
+// Atomic operations on objects that the hardware cannot access at once. Each has a lock.
 #include "embedded/device/Support.h"
 
 namespace {

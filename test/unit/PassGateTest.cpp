@@ -17,9 +17,9 @@ std::string complaintAbout(StringRef pass, const Directives &directives = {}) {
   SMDiagnostic problem;
   auto slice = parseAssemblyString("define internal void @f() { ret void }", problem, context);
   Transcript transcript;
-  PassGate gate(*slice, transcript);
-  gate.shouldRunPass(pass, "");
   Job job{{.triple = amdgpu::triple.str(), .options = {.optLevel = 0}}, directives};
+  PassGate gate(*slice, job.settings.selection(), transcript);
+  gate.shouldRunPass(pass, "");
   return toString(gate.checkHooks(job));
 }
 

@@ -1,4 +1,4 @@
-// The sub-commands that work on files with device code. Each gets the arguments after its name.
+// The sub-commands of `offlink`, but for `run` and `cache`. Each gets the arguments after its name.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -12,5 +12,6 @@ llvm::Error packCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error pruneCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error diffCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error verifyCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error workaroundsCommand(llvm::ArrayRef<const char *> arguments);
 
 } // namespace offlink::wrapper

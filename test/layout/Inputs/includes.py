@@ -9,20 +9,23 @@ from pathlib import Path
 # The top folders that each may use besides itself.
 MAY_USE = {
     "common": [],
+    "workarounds": ["common"],
     "embedded": ["common"],
     "host": ["common", "embedded"],
-    "device": ["common"],
-    "wrapper": ["common", "host", "device"],
-    "plugin": ["common"],
+    "device": ["common", "workarounds"],
+    "wrapper": ["common", "workarounds", "host", "device"],
+    "plugin": ["common", "workarounds"],
     "runtime-stubs": [],
 }
 # Within a top folder, a part may use those before it. "*" stands for the remaining files.
 ORDER = {
     "common": ["Errors.h", "Interrupts.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format",
-               "ir", "*"],
+               "Components.h", "ir", "*"],
+    "workarounds": ["Outcome.h", "Selection.h", "Table.h", "Table.def", "runtime", "clang", "flang",
+                    "openmp-opt", "backend", "*"],
     "host": ["*", "inputs", "targets", "output"],
-    "device": ["Request.h", "Result.h", "support", "index", "plan", "openmp", "cut", "schedule",
-               "compile", "link", "verify", "explain", "replan", "*"],
+    "device": ["Request.h", "Result.h", "support", "prepare", "index", "plan", "openmp", "cut",
+               "schedule", "compile", "link", "verify", "explain", "replan", "*"],
 }
 
 

@@ -1,0 +1,38 @@
+// The workarounds for the AMDGPU back end's faults. Each has a file of its own.
+#pragma once
+
+#include "workarounds/Outcome.h"
+
+#include "llvm/IR/Module.h"
+
+namespace llvm {
+class MachineFunction;
+} // namespace llvm
+
+namespace offlink::workarounds {
+
+// Before LDS is lowered.
+Outcome distrustLoadAlignments(llvm::Module &slice);
+/// Returns the call, which must go again once LDS is lowered.
+llvm::Instruction *addIndirectCall(llvm::Function &kernel);
+
+// After it.
+Outcome passKernelId(llvm::Module &slice);
+Outcome dropFalseAliasScopes(llvm::Module &slice);
+/// The first chooses the alignment of a variable that has its address. Both keep it from changing.
+void pinPlacedLds(llvm::GlobalVariable &variable, uint64_t address);
+void pinLdsAlignment(llvm::GlobalVariable &variable, llvm::Align alignment);
+
+// After the back end's own passes over IR, which change the call graph.
+Outcome forgetReplacedBuiltins(llvm::Module &slice);
+Outcome withdrawIndirectTailCalls(llvm::Module &slice);
+Outcome deleteUnreachedFunctions(llvm::Module &slice);
+
+// On machine code.
+/// The function must be in SSA form.
+Outcome foldOrWithAllOnes(llvm::MachineFunction &function);
+/// These two go before and after MachineSink.
+Outcome markFencesAsStores(llvm::MachineFunction &function);
+void unmarkFences(llvm::MachineFunction &function);
+
+} // namespace offlink::workarounds

@@ -1,0 +1,31 @@
+// The workarounds for clang's faults that are passes over a module. Each has a file of its own.
+#pragma once
+
+#include "workarounds/Outcome.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace offlink::workarounds {
+
+// For an input.
+Outcome makePrivateVariablesWritable(llvm::Module &input);
+Outcome enlargePrivateReferences(llvm::Module &input);
+Outcome letSharedVariablesAlias(llvm::Module &input);
+Outcome narrowShuffledStores(llvm::Module &input);
+Outcome dropStrayLocations(llvm::Module &input);
+Outcome globalizeSharedObjects(llvm::Module &input);
+Outcome globalizeCopiedVariables(llvm::Module &input);
+Outcome shareTeamsLastPrivates(llvm::Module &input);
+Outcome passFlatAddressesToTasks(llvm::Module &input);
+
+// For an OpenMP slice, before optimisation.
+Outcome dropFalseNoRecurse(llvm::Module &slice);
+Outcome startRuntimeForConstructors(llvm::Module &slice);
+Outcome repairByValueArguments(llvm::Module &slice);
+
+// For an optimised slice.
+Outcome giveGenericKernelsAWave(const llvm::TargetMachine &machine, llvm::Module &slice);
+Outcome dropNoRecurseInCycles(llvm::Module &slice);
+
+} // namespace offlink::workarounds
