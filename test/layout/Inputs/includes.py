@@ -21,7 +21,7 @@ MAY_USE = {
 ORDER = {
     "common": ["Errors.h", "Interrupts.h", "Files.h", "Files.cpp", "abi", "LlvmRelease.h", "format",
                "Components.h", "ir", "*"],
-    "workarounds": ["Outcome.h", "Selection.h", "Table.h", "Table.def", "runtime", "clang", "flang",
+    "workarounds": ["Outcome.h", "Selection.h", "Table.def", "Table.h", "runtime", "clang", "flang",
                     "openmp-opt", "backend", "*"],
     "host": ["*", "inputs", "targets", "output"],
     "device": ["Request.h", "Result.h", "support", "prepare", "index", "plan", "openmp", "cut",
