@@ -86,4 +86,10 @@ bool Addressing::locate(Wave &wave, unsigned size, Access access, Places &places
   return locateInBuffer(*this, wave, size, access, places);
 }
 
+bool Addressing::locateAtomic(Wave &wave, unsigned size, Places &places) const {
+  if (size != 4 || (kind != Kind::Flat && kind != Kind::Global))
+    return locate(wave, size, Access::Write, places);
+  return locate(wave, size, Access::Read, places) && locate(wave, 1, Access::Write, places);
+}
+
 } // namespace offlink::stubs

@@ -23,6 +23,9 @@ struct Addressing {
 
   /// Checks every active lane's access. False if one of them stopped the wave.
   bool locate(Wave &wave, unsigned size, Access access, Places &places) const;
+  /// The same for an atomic. The compiler widens one on a byte or two to their word, which may
+  /// pass the end of the object.
+  bool locateAtomic(Wave &wave, unsigned size, Places &places) const;
 };
 
 } // namespace offlink::stubs

@@ -66,7 +66,7 @@ Action bindAtomic(const Addressing &addressing, Atomic atomic, unsigned first, u
                   const Operand &result) {
   return [=](Wave &wave) {
     Places places;
-    if (!addressing.locate(wave, atomic.size, Access::Write, places))
+    if (!addressing.locateAtomic(wave, atomic.size, places))
       return;
     auto argument = [&](unsigned index, unsigned lane) -> uint64_t {
       const Row *rows = &wave.vectors[index];

@@ -223,7 +223,10 @@ void WatchedWave::Access::run(const Operand &result) {
   auto lock = watched.launch.shadow.lock();
   for (const Transfer &transfer : instruction.transfers) {
     Places places;
-    if (!transfer.addressing.locate(wave, instruction.width.bytes, instruction.access(), places))
+    unsigned size = instruction.width.bytes;
+    bool isAtomic = instruction.operation == Operation::Atomic;
+    if (!(isAtomic ? transfer.addressing.locateAtomic(wave, size, places)
+                   : transfer.addressing.locate(wave, size, instruction.access(), places)))
       return;
     if (instruction.operation == Operation::Load)
       load(transfer, places);
