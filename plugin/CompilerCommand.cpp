@@ -19,7 +19,7 @@ using Words = ArrayRef<std::string>;
 
 /// Unlike the environment, macros are seen by compiler caches. The last is for tests.
 constexpr StringLiteral smallFilesMacro = "OFFLINK_SMALL_FILES",
-                        skipMacro = "OFFLINK_SKIP_WORKAROUND=", planSeedMacro = "OFFLINK_PLAN_SEED";
+                        planSeedMacro = "OFFLINK_PLAN_SEED";
 
 /// The beginnings of flags with which the module is not final, or with which clang adds passes,
 /// reports on them, or writes something besides plain code.
@@ -27,7 +27,7 @@ constexpr StringLiteral compilerObstacles =
     "-fgpu-rdc -fopenmp-is-target-device -save-temps -flto=thin -fthinlto -fembed-bitcode "
     "-ffat-lto-objects -fsanitize -fprofile -fcs-profile -fmemory-profile -fcoverage-mapping "
     "-coverage- -fxray -fpseudo-probe -fexperimental-sanitize -finstrument-function --hipstdpar "
-    "-load -fno-unroll-loops -floop-interchange -fexperimental-loop -fmerge-functions -fveclib "
+    "-fno-unroll-loops -floop-interchange -fexperimental-loop -fmerge-functions -fveclib "
     "-fsplit-machine -fbasic-block -fglobal-isel -mlink-builtin-bitcode-postopt "
     "-falign-loops -fno-zero-initialized-in-bss -mlimit-float-precision -mcmodel -R -opt-record "
     "-ftime-report -ftime-trace -print-stats "
@@ -60,8 +60,10 @@ StringRef lastWith(Words words, StringRef beginning) {
   return "";
 }
 
+bool isOwnPlugin(StringRef path) { return sys::path::filename(path) == OFFLINK_PLUGIN_FILE; }
+
 bool isOtherPlugin(StringRef word) {
-  return word.starts_with("-fpass-plugin=") && sys::path::filename(word) != OFFLINK_PLUGIN_FILE;
+  return word.starts_with("-fpass-plugin=") && !isOwnPlugin(word);
 }
 
 /// The user's flags for the device linker, which could do nothing to a finished image.
@@ -116,6 +118,8 @@ std::string findObstacle(Words words, StringRef wrapper) {
     return "a vectoriser is off";
   if (any_of(words, isOtherPlugin))
     return "another pass plugin is loaded";
+  if (!all_of(valuesOf(words, "-load"), isOwnPlugin))
+    return "of -load";
   if (valuesOf(words, "-target-cpu").empty())
     return "no processor is named";
   std::string flag = findListed(words, compilerObstacles);

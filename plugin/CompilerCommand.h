@@ -2,11 +2,15 @@
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <string>
 #include <vector>
 
 namespace offlink::plugin {
+
+/// A macro that begins like this turns a workaround off.
+constexpr llvm::StringLiteral skipMacro = "OFFLINK_SKIP_WORKAROUND=";
 
 /// What this process, a `clang -cc1`, has been asked to do.
 struct CompilerCommand {

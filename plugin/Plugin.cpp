@@ -1,5 +1,7 @@
-// The pass plugin that offlink.cfg loads into clang. It leaves all but AMDGPU code alone.
+// The plugin that offlink.cfg loads into clang. Its passes leave all but GPU code alone. For OpenMP
+// it also loads Frontend.cpp, which is a library of its own because it needs clang's classes.
 
+#include "common/CommandLine.h"
 #include "common/LlvmRelease.h"
 #include "plugin/CompilerCommand.h"
 #include "plugin/Delegate.h"
@@ -7,8 +9,10 @@
 #include "workarounds/Selection.h"
 #include "workarounds/Table.h"
 #include "workarounds/clang/Repairs.h"
+#include "workarounds/clang/VariableNotes.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Path.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
 
 #include <dlfcn.h>
@@ -19,11 +23,13 @@ namespace offlink::plugin {
 namespace {
 
 /// Runs a function that says whether it changed the module, at every optimisation level.
-template <bool (*step)(Module &, ModuleAnalysisManager &)> struct Step : PassInfoMixin<Step<step>> {
+template <bool (*step)(Module &, ModuleAnalysisManager &), bool servesNvptx = false>
+struct Step : PassInfoMixin<Step<step, servesNvptx>> {
   static bool isRequired() { return true; }
   static StringRef name() { return "offlink"; }
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
-    return Triple(module.getTargetTriple()).isAMDGCN() && step(module, analyses)
+    Triple target(module.getTargetTriple());
+    return (target.isAMDGCN() || (servesNvptx && target.isNVPTX())) && step(module, analyses)
                ? PreservedAnalyses::none()
                : PreservedAnalyses::all();
   }
@@ -42,11 +48,14 @@ bool apply(ArrayRef<workarounds::Repair> repairs, Module &module) {
   return changed;
 }
 
+bool applyNotes(Module &module, ModuleAnalysisManager &) {
+  return workarounds::applyVariableNotes(module);
+}
+
 /// The link repeats most of these, but by then the optimiser may have acted on the faults.
 bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
   using namespace workarounds;
   constexpr Repair repairs[] = {
-      {Id::ConstantAllocator, makePrivateVariablesWritable},
       {Id::SharedParameters, letSharedVariablesAlias},
       {Id::NarrowShuffles, narrowShuffledStores},
       {Id::PrivateReferences, enlargePrivateReferences},
@@ -57,6 +66,7 @@ bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
 void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<checkUsersRocm>());
+    passes.addPass(Step<applyNotes, /*servesNvptx=*/true>());
     passes.addPass(Step<repairBeforeOptimization>());
   });
   // By now unused functions are gone and most variables are in registers, but nothing is inlined.
@@ -78,10 +88,26 @@ void checkRelease() {
   exit(1);
 }
 
+/// Runs when clang loads this library, which `-load` makes it do before it reads the source.
+[[gnu::constructor]] void start() {
+  checkRelease();
+  // A driver that runs its one job itself may have the flag in a configuration file.
+  if (std::vector<std::string> words = ownCommandLine();
+      is_contained(words, "-cc1") && !is_contained(words, "-fopenmp"))
+    return;
+  Dl_info self;
+  dladdr(reinterpret_cast<void *>(start), &self);
+  SmallString<128> frontend = sys::path::parent_path(self.dli_fname);
+  sys::path::append(frontend, OFFLINK_FRONTEND_FILE);
+  if (dlopen(frontend.c_str(), RTLD_LAZY))
+    return;
+  fprintf(stderr, "offlink: error: cannot load the plugin that repairs OpenMP: %s\n", dlerror());
+  exit(1);
+}
+
 } // namespace
 } // namespace offlink::plugin
 
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  offlink::plugin::checkRelease();
   return {LLVM_PLUGIN_API_VERSION, "offlink", OFFLINK_VERSION, offlink::plugin::addSteps};
 }

@@ -3,6 +3,7 @@ add_library(offlink-workarounds STATIC
   Selection.cpp
   Stages.cpp
   Table.cpp
+  backend/DynamicAllocas.cpp
   backend/Fences.cpp
   backend/IndirectTailCalls.cpp
   backend/LdsAliasScopes.cpp
@@ -13,8 +14,8 @@ add_library(offlink-workarounds STATIC
   backend/PackedLoads.cpp
   backend/ReplacedBuiltins.cpp
   backend/UnreachedFunctions.cpp
+  clang/AlignedVariables.cpp
   clang/ByValueArguments.cpp
-  clang/ConstantAllocator.cpp
   clang/ConstructorRuntime.cpp
   clang/CopiedVariables.cpp
   clang/MainThreadsWave.cpp
@@ -26,6 +27,7 @@ add_library(offlink-workarounds STATIC
   clang/StrayLocations.cpp
   clang/TaskCopies.cpp
   clang/TeamLastPrivate.cpp
+  clang/VariableNotes.cpp
   openmp-opt/AddedInputs.cpp
   openmp-opt/ArgumentMemory.cpp
   openmp-opt/Confinement.cpp

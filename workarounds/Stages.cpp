@@ -50,6 +50,7 @@ Error repairBeforeOptimization(const Selection &selection, Module &slice) {
       {Id::ThreadLimits, dropImpossibleThreadLimits},
       {Id::ConstructorRuntime, startRuntimeForConstructors},
       {Id::UnsharedVariables, moveUnsharedToStack},
+      {Id::AlignedVariables, padAlignedVariables},
       {Id::ByValueArguments, repairByValueArguments},
   };
   return selection.apply(repairs, slice).takeError();
@@ -63,6 +64,8 @@ Error repairAfterOptimization(const Selection &selection, const TargetMachine &m
     if (selection.has(Id::LdsPadding))
       relaxLdsAlignments(slice);
   }
+  if (selection.has(Id::DynamicAllocas))
+    repairDynamicAllocas(machine, slice);
   constexpr Repair repairs[] = {
       {Id::PackedLoads, distrustLoadAlignments},
   };

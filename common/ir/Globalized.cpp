@@ -23,6 +23,12 @@ SmallVector<Instruction *> releasesOf(CallInst &allocation) {
   return releases;
 }
 
+void resize(CallInst &allocation, Value &bytes) {
+  allocation.setArgOperand(0, &bytes);
+  for (Instruction *release : releasesOf(allocation))
+    release->setOperand(1, &bytes);
+}
+
 void moveToStack(CallInst &allocation) {
   uint64_t bytes = cast<ConstantInt>(allocation.getArgOperand(0))->getZExtValue();
   IRBuilder<> builder(&*allocation.getFunction()->getEntryBlock().getFirstInsertionPt());

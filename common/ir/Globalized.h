@@ -12,6 +12,9 @@ llvm::SmallVector<llvm::CallInst *> findGlobalized(const llvm::Module &module);
 
 llvm::SmallVector<llvm::Instruction *> releasesOf(llvm::CallInst &allocation);
 
+/// Changes the size in the allocation and in its releases.
+void resize(llvm::CallInst &allocation, llvm::Value &bytes);
+
 /// Its size must be a constant.
 void moveToStack(llvm::CallInst &allocation);
 

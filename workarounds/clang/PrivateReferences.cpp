@@ -1,6 +1,7 @@
 // Where a reference or a member is private to a target region or a team, clang globalizes the copy
-// of its object with the size of a pointer. The object's type is gone by now, so its size is read
-// from the uses that take the address for a whole object.
+// of its object with the size of a pointer. With offlink.cfg, source/PrivateReferenceSizes.cpp has
+// put that right. Without, the object's type is gone by now, so its size is read from the uses that
+// take the address for a whole object.
 
 #include "workarounds/clang/Repairs.h"
 
@@ -60,12 +61,9 @@ bool enlarge(CallInst &allocation) {
       bytes = std::max(bytes, objectSizeShownBy(use, captures, layout));
   if (bytes <= size->getZExtValue())
     return false;
-  Constant *enough = ConstantInt::get(size->getType(), bytes);
-  allocation.setArgOperand(0, enough);
+  resize(allocation, *ConstantInt::get(size->getType(), bytes));
   // OpenMPOpt would move it to the stack whether or not it fits there.
   allocation.addFnAttr(Attribute::NoBuiltin);
-  for (Instruction *release : releasesOf(allocation))
-    release->setOperand(1, enough);
   return true;
 }
 

@@ -9,7 +9,6 @@
 namespace offlink::workarounds {
 
 // For an input.
-Outcome makePrivateVariablesWritable(llvm::Module &input);
 Outcome enlargePrivateReferences(llvm::Module &input);
 Outcome letSharedVariablesAlias(llvm::Module &input);
 Outcome narrowShuffledStores(llvm::Module &input);
@@ -22,6 +21,7 @@ Outcome passFlatAddressesToTasks(llvm::Module &input);
 // For an OpenMP slice, before optimisation.
 Outcome dropFalseNoRecurse(llvm::Module &slice);
 Outcome startRuntimeForConstructors(llvm::Module &slice);
+Outcome padAlignedVariables(llvm::Module &slice);
 Outcome repairByValueArguments(llvm::Module &slice);
 
 // For an optimised slice.

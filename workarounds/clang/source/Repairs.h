@@ -1,0 +1,25 @@
+// The workarounds that rewrite a file's syntax tree before clang generates its code.
+#pragma once
+
+#include "workarounds/Outcome.h"
+#include "workarounds/clang/source/Site.h"
+
+namespace offlink::workarounds::source {
+
+// These change how the host launches a kernel, so they run for the host and for every device.
+Outcome mapLastPrivates(Site &site);
+Outcome shareVariablesAmongTeams(Site &site);
+
+Outcome chooseTeamsLoopForm(Site &site);
+Outcome shareVariablesInTeam(Site &site);
+Outcome runConditionalLastPrivateInOrder(Site &site);
+Outcome runScanInOrder(Site &site);
+Outcome turnMaskedTaskLoopIntoMaster(Site &site);
+Outcome shareVariablesWithTaskLoop(Site &site);
+Outcome computeAtomicCaptures(Site &site);
+Outcome separateNestedCopies(Site &site);
+Outcome dropSharingAllocators(Site &site);
+Outcome notePrivateReferences(Site &site);
+Outcome noteAlignments(Site &site);
+
+} // namespace offlink::workarounds::source
