@@ -18,10 +18,13 @@ add_library(offlink-workarounds STATIC
   clang/ByValueArguments.cpp
   clang/ConstructorRuntime.cpp
   clang/CopiedVariables.cpp
+  clang/FlatAddresses.cpp
+  clang/Globalize.cpp
   clang/MainThreadsWave.cpp
   clang/NarrowShuffles.cpp
   clang/PrivateReferences.cpp
   clang/RecursiveRegions.cpp
+  clang/RegionAccess.cpp
   clang/SharedObjects.cpp
   clang/SharedParameters.cpp
   clang/StrayLocations.cpp

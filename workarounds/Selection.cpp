@@ -26,9 +26,8 @@ Expected<bool> Selection::apply(ArrayRef<Repair> repairs, Module &module) const 
   bool changed = false;
   for (const Repair &repair : repairs) {
     Outcome outcome = has(repair.id) ? repair.run(module) : Outcome();
-    if (outcome.kind == Outcome::CannotBeApplied)
-      return failure(outcome.where + ": " + outcome.why + " [" +
-                     table()[to_underlying(repair.id)].id + "]");
+    if (Error error = toError(repair.id, outcome))
+      return error;
     changed |= outcome.kind == Outcome::Applied;
   }
   return changed;

@@ -35,7 +35,6 @@ Error repairInput(const Selection &selection, Module &input) {
       {Id::PrivateReferences, enlargePrivateReferences},
       {Id::SharedParameters, letSharedVariablesAlias},
       {Id::NarrowShuffles, narrowShuffledStores},
-      {Id::SharedObjects, globalizeSharedObjects},
       {Id::TeamLastPrivate, shareTeamsLastPrivates},
       {Id::LastIteration, recomputeLastIterations},
       {Id::TaskCopies, passFlatAddressesToTasks},

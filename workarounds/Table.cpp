@@ -1,5 +1,7 @@
 #include "workarounds/Table.h"
 
+#include "common/Errors.h"
+
 using namespace llvm;
 
 namespace offlink::workarounds {
@@ -13,5 +15,12 @@ constexpr Workaround rows[] = {
 } // namespace
 
 ArrayRef<Workaround> table() { return rows; }
+
+Error toError(Id id, const Outcome &outcome) {
+  if (outcome.kind != Outcome::CannotBeApplied)
+    return Error::success();
+  return failure(outcome.where + ": " + outcome.why + " [" + table()[static_cast<unsigned>(id)].id +
+                 "]");
+}
 
 } // namespace offlink::workarounds

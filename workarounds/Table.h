@@ -1,8 +1,11 @@
 // What is known of each fault that offlink works around. Table.def has the rows.
 #pragma once
 
+#include "workarounds/Outcome.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
 namespace offlink::workarounds {
 
@@ -62,5 +65,8 @@ struct Workaround {
 
 /// In the order of `Id`.
 llvm::ArrayRef<Workaround> table();
+
+/// Success, unless the workaround cannot be applied.
+llvm::Error toError(Id id, const Outcome &outcome);
 
 } // namespace offlink::workarounds

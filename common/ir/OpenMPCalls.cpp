@@ -56,6 +56,30 @@ SetVector<Function *> OpenMPCalls::recursiveFunctions() const {
   return recursive;
 }
 
+DenseSet<const Function *> OpenMPCalls::forkingFunctions() const {
+  DenseSet<const Function *> forking;
+  Components components = findComponents(callees);
+  std::vector<bool> forks(components.bottomUp.size());
+  for (auto [number, members] : enumerate(components.bottomUp)) {
+    forks[number] = any_of(members, [&](uint32_t member) {
+      return (member < functions.size() && isFork(functions[member]->getName())) ||
+             any_of(callees[member],
+                    [&](uint32_t callee) -> bool { return forks[components.of[callee]]; });
+    });
+    for (uint32_t member : members)
+      if (forks[number] && member < functions.size())
+        forking.insert(functions[member]);
+  }
+  return forking;
+}
+
+SmallVector<Function *> OpenMPCalls::indirectCallees() const {
+  SetVector<Function *> found;
+  for (uint32_t number : callees.back())
+    found.insert(functions[number]);
+  return found.takeVector();
+}
+
 bool OpenMPCalls::callsThroughPointer() const {
   return any_of(callees, [&](const auto &some) { return is_contained(some, functions.size()); });
 }

@@ -16,6 +16,10 @@ public:
   llvm::SetVector<llvm::Function *> recursiveFunctions() const;
   llvm::SetVector<llvm::Function *>
   reachedFrom(const llvm::SetVector<llvm::Function *> &starts) const;
+  /// The functions that may start a parallel region before they return.
+  llvm::DenseSet<const llvm::Function *> forkingFunctions() const;
+  /// The functions that an indirect call may enter.
+  llvm::SmallVector<llvm::Function *> indirectCallees() const;
   /// Whether code other than the runtime's makes an indirect call.
   bool callsThroughPointer() const;
   /// Whether an indirect call may lead to a parallel region.

@@ -4,9 +4,6 @@
 #include "common/Files.h"
 #include "common/LlvmFlags.h"
 #include "common/LlvmRelease.h"
-#include "common/ir/Globalized.h"
-#include "common/ir/OpenMPKernel.h"
-#include "common/ir/RuntimeMark.h"
 #include "device/compile/Assemble.h"
 #include "device/compile/CodeGen.h"
 #include "device/compile/Diagnostics.h"
@@ -19,7 +16,6 @@
 #include "workarounds/Stages.h"
 #include "workarounds/Table.h"
 #include "workarounds/clang/SharedObjects.h"
-#include "workarounds/openmp-opt/Obstacles.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -39,20 +35,6 @@ namespace offlink::device {
 namespace {
 
 using namespace workarounds;
-
-bool mayStayGenericForOfflink(Module &slice) {
-  return any_of(slice, isGenericKernel) &&
-         (!findUsersCalls(slice, isTargetWrite).empty() ||
-          !findUsersCalls(slice, mayWriteThroughIndirectCall).empty() ||
-          !findCapturedObjects(slice, /*onlyThoseRead=*/false).empty());
-}
-
-bool moveReadObjectsToStack(Module &slice) {
-  SmallVector<CallInst *> allocations = findCapturedObjects(slice, /*onlyThoseRead=*/true);
-  for (CallInst *allocation : allocations)
-    moveToStack(*allocation);
-  return !allocations.empty();
-}
 
 std::string bitcodeOf(const Module &module) {
   std::string bytes;
@@ -91,7 +73,8 @@ public:
     std::string complaint;
     if (raw_string_ostream out(complaint); verifyModule(*slice, &out))
       return failure("the inputs disagree: " + StringRef(complaint).trim());
-    prepareForGenericMode(precautions.shareReadObjects);
+    if (Error error = shareObjects(precautions.shareReadObjects || options.optLevel == 0))
+      return error;
     if (precautions.keepImplicitRuntime)
       appendToCompilerUsed(*slice, implicitRuntime());
     if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))
@@ -131,17 +114,16 @@ public:
   }
 
 private:
-  /// Objects stay on the stack at first, as an SPMDized kernel needs no more.
-  void prepareForGenericMode(bool sharesObjects) {
-    SmallVector<AllocaInst *> reachable;
-    if (mayStayGenericForOfflink(*slice))
-      reachable =
-          findReachableObjects(*slice, [](const Function &f) { return isMarkedAsRuntime(f); });
-    if (sharesObjects)
-      return globalize(reachable);
-    hasReadObjectsOnStack = moveReadObjectsToStack(*slice) || !reachable.empty();
-    if (whyNotLean(job).empty())
+  /// Objects that regions only read stay on the stack at first, as an SPMDized kernel needs no
+  /// more.
+  Error shareObjects(bool alsoThoseRead) {
+    if (selection.has(Id::SharedObjects))
+      if (Error error = toError(Id::SharedObjects, globalizeSharedObjects(*slice, alsoThoseRead,
+                                                                          hasReadObjectsOnStack)))
+        return error;
+    if (!alsoThoseRead && whyNotLean(job).empty())
       hasReadObjectsOnStack |= moveReadVariablesToStack(*slice);
+    return Error::success();
   }
 
   SmallVector<GlobalValue *> implicitRuntime() const {

@@ -31,7 +31,8 @@ public:
       call(*start, /*whole=*/true);
       drain();
     }
-    if (mayGlobalizeMore()) {
+    // Only the whole slice shows which objects its regions share.
+    if (hasGenericKernel()) {
       for (NodeId allocator : program.allocators())
         call(allocator, /*whole=*/false);
       drain();
@@ -127,13 +128,10 @@ private:
     });
   }
 
-  /// A call through a pointer keeps a kernel generic, and its objects must then be shared.
-  bool mayGlobalizeMore() const {
-    return any_of(slice.defined,
-                  [&](NodeId id) {
-                    return program.symbol(id).executionMode == omp::OMP_TGT_EXEC_MODE_GENERIC;
-                  }) &&
-           callsPointer();
+  bool hasGenericKernel() const {
+    return any_of(slice.defined, [&](NodeId id) {
+      return program.symbol(id).executionMode == omp::OMP_TGT_EXEC_MODE_GENERIC;
+    });
   }
 
   /// With the bodies of small functions in sight, a devirtualised call can be inlined.

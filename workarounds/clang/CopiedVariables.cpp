@@ -5,7 +5,7 @@
 
 #include "common/abi/OpenMP.h"
 #include "common/ir/Calls.h"
-#include "workarounds/clang/SharedObjects.h"
+#include "workarounds/clang/Globalize.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -16,7 +16,7 @@ using namespace llvm;
 namespace offlink::workarounds {
 
 Outcome globalizeCopiedVariables(Module &input) {
-  SetVector<AllocaInst *> variables;
+  SetVector<Value *> variables;
   for (CallInst *call : findCallsOf(input, openmp::copyPrivate)) {
     if (call->arg_size() <= openmp::copyPrivateList)
       continue;
@@ -27,8 +27,8 @@ Outcome globalizeCopiedVariables(Module &input) {
         if (auto *local = dyn_cast<AllocaInst>(getUnderlyingObject(store->getValueOperand())))
           variables.insert(local);
   }
-  globalize(variables.getArrayRef());
-  return Outcome::appliedIf(!variables.empty());
+  Flattener flattener;
+  return globalize(variables.getArrayRef(), input, flattener);
 }
 
 } // namespace offlink::workarounds

@@ -13,7 +13,6 @@ Outcome enlargePrivateReferences(llvm::Module &input);
 Outcome letSharedVariablesAlias(llvm::Module &input);
 Outcome narrowShuffledStores(llvm::Module &input);
 Outcome dropStrayLocations(llvm::Module &input);
-Outcome globalizeSharedObjects(llvm::Module &input);
 Outcome globalizeCopiedVariables(llvm::Module &input);
 Outcome shareTeamsLastPrivates(llvm::Module &input);
 Outcome passFlatAddressesToTasks(llvm::Module &input);

@@ -9,10 +9,13 @@
 using namespace llvm;
 
 namespace offlink::workarounds {
+namespace {
 
 bool mayWriteThroughIndirectCall(const CallBase &call) {
   return call.isIndirectCall() && !call.onlyReadsMemory();
 }
+
+} // namespace
 
 Outcome obstructIndirectCalls(Module &slice, Obstacles &obstacles) {
   SmallVector<CallBase *> calls = findUsersCalls(slice, mayWriteThroughIndirectCall);

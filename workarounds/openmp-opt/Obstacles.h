@@ -27,10 +27,6 @@ private:
 llvm::SmallVector<llvm::CallBase *> findUsersCalls(llvm::Module &slice,
                                                    bool (*wanted)(const llvm::CallBase &));
 
-/// The two kinds of call that get an obstacle.
-bool isTargetWrite(const llvm::CallBase &call);
-bool mayWriteThroughIndirectCall(const llvm::CallBase &call);
-
 /// The call that follows, if `instruction` is an obstacle.
 const llvm::CallBase *findObstructedCall(const llvm::Instruction &instruction);
 

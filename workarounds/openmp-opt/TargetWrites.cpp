@@ -8,6 +8,7 @@
 using namespace llvm;
 
 namespace offlink::workarounds {
+namespace {
 
 /// An address may come as a pointer, or as the vector that describes a buffer.
 bool isTargetWrite(const CallBase &call) {
@@ -18,6 +19,8 @@ bool isTargetWrite(const CallBase &call) {
            return argument->getType()->isPointerTy() || argument->getType()->isVectorTy();
          });
 }
+
+} // namespace
 
 Outcome obstructTargetWrites(Module &slice, Obstacles &obstacles) {
   SmallVector<CallBase *> writes = findUsersCalls(slice, isTargetWrite);
