@@ -33,6 +33,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::UnmappedLastPrivate, source::mapLastPrivates},
     {Id::LaunchVariables, source::shareVariablesAmongTeams},
     {Id::NestedCopies, source::separateNestedCopies},
+    {Id::CopiedReferences, source::keepCopiedReferencesOnStack},
     {Id::Allocators, source::dropSharingAllocators},
     {Id::PrivateReferences, source::notePrivateReferences},
     {Id::AlignedVariables, source::noteAlignments},

@@ -18,6 +18,7 @@ Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
 Outcome computeAtomicCaptures(Site &site);
 Outcome separateNestedCopies(Site &site);
+Outcome keepCopiedReferencesOnStack(Site &site);
 Outcome dropSharingAllocators(Site &site);
 Outcome notePrivateReferences(Site &site);
 Outcome noteAlignments(Site &site);
