@@ -1,4 +1,5 @@
 """Declares, reads, updates and observes variables."""
+from .choices import Draw
 from .model import DEVICE, SCALARS, TWIN, Place, Record, Right, Variable, braced, pragma
 
 ALLOCATORS = [f"omp_{kind}_mem_alloc"
@@ -196,8 +197,9 @@ def accumulate(scope, draw, variable):
     if not scope.permits_atomic:
         return []
     if operator == TICKET:
+        # Any increment may get any of the values, so all must note it alike.
         return braced([f"{scalar.name} old;", atomic(draw, "capture"), f"old = {target}++;",
-                       *note(scope, draw, scalar.load.format("old"))])
+                       *note(scope, Draw(draw.recipe), scalar.load.format("old"))])
     if draw.maybe("capture", 0.2):
         return braced([start, f"{scalar.name} old;",
                        atomic(draw, "compare capture" if kind == "compare" else "capture"),
