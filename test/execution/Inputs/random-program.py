@@ -11,13 +11,6 @@ the output determined:
 - Kernels alternate between two banks of variables, and only read the one while they only add to the
   other. Tables and objects are changed by kernels that do nothing else.
 - Constructors call only `early` functions, which need nothing to have run before them.
-
-LLVM 19 gets these wrong with any wrapper, so no program has them:
-- dynamic LDS named in a function that is not inlined into its kernel;
-- in OpenMP, a reduction within a parallel loop, a recursive function's local whose address escapes,
-  or a constant table indexed by a choice of two constants;
-- in OpenMP, an LDS scalar with a single plain store, whose value OpenMPOpt gives to every lane's
-  load as that lane would have computed it.
 """
 import random
 import sys
@@ -68,6 +61,11 @@ def block(steps):
 
 def braces(items):
     return "{" + ", ".join(items) + "}"
+
+
+def unless_joined(apart, joined):
+    """Chooses by whether the file is compiled alone, or included with all the others."""
+    return f"#if __INCLUDE_LEVEL__ == 0\n{apart}\n#else\n{joined}\n#endif"
 
 
 class Program:
@@ -154,7 +152,7 @@ class Program:
             f"x = x * {self.number()} + (x >> {shift});",
             f"if (x & {1 << shift}) x ^= x / {shift + 2}; else x += lane;",
             f"for (unsigned i = 0; i < (x & 3); ++i) x = x * 33 + {self.number()};",
-            f"x += {self.constant}[{self.pick(['x % 8', shift % 8])}];",
+            f"x += {self.constant}[{self.pick(['x % 8', shift % 8, f'x & 2 ? {shift % 8} : 3'])}];",
             f"x ^= unsigned(x * {self.number()}l >> 29) + unsigned(float(x % 4096) * 0.25f);",
         ])
 
@@ -210,8 +208,9 @@ class Program:
 
     def kept_scalars(self):
         names = [self.name("scalar") for _ in range(self.pick([1, 3, 3]))]
+        store = self.pick(["{} = x;", "__atomic_exchange_n(&{}, x, 0);"])
         return ([f"SHARED({name}, unsigned {name});\n"
-                 f"if (lane == {self.random.randrange(128)}) __atomic_exchange_n(&{name}, x, 0);"
+                 f"if (lane == {self.random.randrange(128)}) {store.format(name)}"
                  for name in names],
                 [f"x = x * 3 + {name};" for name in names])
 
@@ -329,7 +328,7 @@ class Program:
         body = self.body(function, file, 1)
         if self.chance(0.6):
             self.publish(function, file, body)
-            self.device[self.other_file(file)].append(f"{weak} {{ return 0; }}")
+            self.device[self.other_file(file)].append(unless_joined(f"{weak} {{ return 0; }}", ""))
         else:
             self.define_function(f"unsigned {function.name}{SIGNATURE}", body, file,
                                  "__attribute__((weak)) ")
@@ -361,7 +360,8 @@ class Program:
         function, file, name = self.new_function("callOld"), self.any_file(), self.name("old")
         body, other = self.body(function, file, 1), self.other_file(file)
         self.device[file].append(f'extern "C" DEVICE NOINLINE unsigned {name}{SIGNATURE} {body}')
-        self.device[other].append(f'extern "C" DEVICE unsigned {name}();')
+        self.device[other].append(unless_joined(f'extern "C" DEVICE unsigned {name}();',
+                                                f'extern "C" DEVICE unsigned {name}{SIGNATURE};'))
         self.publish_result(function, other, f"((Function){name})(lane, x)")
 
     def add_recursion(self):
@@ -370,9 +370,11 @@ class Program:
         names = [self.name("cycle"), self.name("cycle")]
         for name, other, file in zip(names, reversed(names), files):
             step = self.pressure(function) if self.chance(0.4) else self.arithmetic()
+            kept = self.pick(["x", "*opaque(&kept)"])
             self.define_function(
                 f"unsigned {name}(unsigned lane, unsigned x)",
-                block([step, f"return lane ? {other}(lane - 1, x + lane) * 3 + x : x;"]),
+                block([step, "unsigned kept = x;",
+                       f"if (lane) kept += {other}(lane - 1, {kept} + lane) * 3;", "return kept;"]),
                 file, "NOINLINE ")
         function.calls, function.stack = 5, 2 * (function.stack + FRAME)
         self.publish_result(function, files[0], f"{names[0]}(lane % 4, x)")
@@ -573,9 +575,13 @@ class Program:
         call = f"{step}(lane, lane + {self.number()})"
         dynamic = function.collective and self.uses("dynamic LDS", 0.7)
         steps = self.dynamic_lds(call) if dynamic else [f"return {call};"]
+        if dynamic and self.chance(0.5):
+            self.define_function(f"unsigned {function.name}Pool(unsigned lane)", block(steps), file,
+                                 "NOINLINE ")
+            steps = [f"return {function.name}Pool(lane);"]
         usual = f"KERNEL({function.name}) {block(steps)}"
         if not function.collective:
-            loop, = self.random.choices(OPENMP_LOOPS, weights=[3, 2, 1])
+            loop, = self.random.choices(OPENMP_LOOPS, weights=[3, 2, 1, 1])
             usual = (f"#ifdef _OPENMP\nunsigned {function.name}() {{\n  unsigned sum = 0;\n"
                      f"{loop.replace('CALL', call)}\n"
                      f"  return sum;\n}}\n#else\n{usual}\n#endif")
@@ -640,6 +646,12 @@ OPENMP_LOOPS = [
 #pragma omp parallel for
     for (unsigned lane = first; lane < first + 2; ++lane)
       addAtomically(sum, CALL);
+  }""",
+    """#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (unsigned first = 0; first < lanes; first += 2) {
+#pragma omp parallel for reduction(+ : sum)
+    for (unsigned lane = first; lane < first + 2; ++lane)
+      sum += CALL;
   }""",
 ]
 
