@@ -1,5 +1,5 @@
 add_library(offlink-plugin MODULE
-  CompilerCommand.cpp Delegate.cpp Plugin.cpp Results.cpp UsersRocm.cpp
+  CodeGenerator.cpp CompilerCommand.cpp Delegate.cpp Plugin.cpp Results.cpp UsersRocm.cpp
   WholeFile.cpp ../common/CommandLine.cpp ../common/Driver.cpp ../common/abi/Maths.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-workarounds)

@@ -165,6 +165,11 @@ std::vector<std::string> CompilerCommand::skippedWorkarounds() {
   return ids;
 }
 
+bool CompilerCommand::generatesCode() {
+  std::vector<std::string> words = ownCommandLine();
+  return !is_contained(words, "-emit-llvm") && !is_contained(words, "-emit-llvm-bc");
+}
+
 bool CompilerCommand::asksForSmallFiles() {
   std::vector<std::string> words = ownCommandLine();
   return any_of(valuesOf(words, "-D"),

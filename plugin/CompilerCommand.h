@@ -21,6 +21,8 @@ struct CompilerCommand {
 
   static CompilerCommand read(llvm::StringRef wrapper);
   static bool asksForSmallFiles();
+  /// Whether it goes on to machine code, rather than writing IR.
+  static bool generatesCode();
   static std::vector<std::string> skippedWorkarounds();
 };
 

@@ -3,11 +3,14 @@
 
 #include "common/CommandLine.h"
 #include "common/LlvmRelease.h"
+#include "plugin/CodeGenerator.h"
 #include "plugin/CompilerCommand.h"
 #include "plugin/Delegate.h"
 #include "plugin/UsersRocm.h"
 #include "workarounds/Selection.h"
 #include "workarounds/Table.h"
+#include "workarounds/backend/EveryBackEnd.h"
+#include "workarounds/backend/Repairs.h"
 #include "workarounds/clang/Repairs.h"
 #include "workarounds/clang/VariableNotes.h"
 
@@ -56,10 +59,29 @@ bool applyNotes(Module &module, ModuleAnalysisManager &) {
 bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
   using namespace workarounds;
   constexpr Repair repairs[] = {
+      {Id::UnionPadding, passUnionsWhole},
       {Id::SharedParameters, letSharedVariablesAlias},
       {Id::NarrowShuffles, narrowShuffledStores},
       {Id::PrivateReferences, enlargePrivateReferences},
   };
+  return apply(repairs, module);
+}
+
+/// What a link would do for a module that clang itself turns into machine code.
+bool repairBeforeCodeGeneration(Module &module, ModuleAnalysisManager &) {
+  using namespace workarounds;
+  if (!CompilerCommand::generatesCode())
+    return false;
+  if (Error error = repairCodeGenerator(
+          Selection(Triple(module.getTargetTriple()), CompilerCommand::skippedWorkarounds()),
+          module))
+    module.getContext().emitError(toString(std::move(error)));
+  SmallVector<Repair> repairs = {
+      {Id::PackedLoads, distrustLoadAlignments},
+      {Id::ReplacedBuiltins, forgetReplacedBuiltins},
+      {Id::IndirectTailCalls, withdrawIndirectTailCalls},
+  };
+  append_range(repairs, lastRepairsOfIr());
   return apply(repairs, module);
 }
 
@@ -72,6 +94,9 @@ void addSteps(PassBuilder &builder) {
   // By now unused functions are gone and most variables are in registers, but nothing is inlined.
   builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &passes, auto...) { passes.addPass(Step<delegateToWrapper>()); });
+  builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto...) {
+    passes.addPass(Step<repairBeforeCodeGeneration>());
+  });
 }
 
 /// Another release lays its classes out differently, so only C may be used until this has passed.

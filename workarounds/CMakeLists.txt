@@ -3,17 +3,36 @@ add_library(offlink-workarounds STATIC
   Selection.cpp
   Stages.cpp
   Table.cpp
+  backend/Bits.cpp
+  backend/BranchEnds.cpp
+  backend/ByteProducts.cpp
+  backend/DivisionByMinusOne.cpp
+  backend/Divisions.cpp
+  backend/DotProductWords.cpp
+  backend/DotProducts.cpp
   backend/DynamicAllocas.cpp
+  backend/EveryBackEnd.cpp
   backend/Fences.cpp
+  backend/FloatDivision.cpp
   backend/IndirectTailCalls.cpp
+  backend/InfiniteFractions.cpp
   backend/LdsAliasScopes.cpp
   backend/LdsAlignment.cpp
   backend/LdsBehindPointers.cpp
   backend/LdsKernelId.cpp
+  backend/LeadingZeros.cpp
+  backend/MaskedMultiplyAdd.cpp
+  backend/NegativeZeroHalves.cpp
   backend/OrFolding.cpp
+  backend/OtherProcessors.cpp
   backend/PackedLoads.cpp
   backend/ReplacedBuiltins.cpp
+  backend/ShiftedHalves.cpp
+  backend/SignBytes.cpp
   backend/UnreachedFunctions.cpp
+  backend/UnsignedDistances.cpp
+  backend/UnsignedDivision.cpp
+  backend/WideUnsignedDivision.cpp
   clang/AlignedVariables.cpp
   clang/ByValueArguments.cpp
   clang/ConstructorRuntime.cpp
@@ -30,6 +49,7 @@ add_library(offlink-workarounds STATIC
   clang/StrayLocations.cpp
   clang/TaskCopies.cpp
   clang/TeamLastPrivate.cpp
+  clang/UnionPadding.cpp
   clang/VariableNotes.cpp
   openmp-opt/AddedInputs.cpp
   openmp-opt/ArgumentMemory.cpp

@@ -3,6 +3,7 @@
 #include "common/LlvmFlags.h"
 #include "common/abi/OpenMP.h"
 #include "workarounds/Table.h"
+#include "workarounds/backend/EveryBackEnd.h"
 #include "workarounds/backend/Repairs.h"
 #include "workarounds/clang/Repairs.h"
 #include "workarounds/openmp-opt/Guards.h"
@@ -31,6 +32,7 @@ Error withFlags(ArrayRef<Flag> flags, function_ref<Error()> step) {
 
 Error repairInput(const Selection &selection, Module &input) {
   constexpr Repair repairs[] = {
+      {Id::OtherProcessors, dropCodeForOtherProcessors},
       {Id::StrayLocations, dropStrayLocations},
       {Id::PrivateReferences, enlargePrivateReferences},
       {Id::SharedParameters, letSharedVariablesAlias},
@@ -100,12 +102,7 @@ Error withBackEndFlags(const Selection &selection, const Module &slice,
       // The back end lowers LDS again, and would raise the alignment of what has its address.
       {selection.has(Id::LdsAlignment), "amdgpu-super-align-lds-globals", false},
       {testsForPrivateAddresses(slice), "disable-promote-alloca-to-lds", true},
-      // Where two nested branches end together, the back end restores the active lanes only once.
-      // The
-      // register allocator may then reload a value between those ends, for the inner branch's lanes
-      // alone.
-      {selection.has(Id::BranchEnds) && slice.getModuleFlag(openmp::deviceModuleFlag),
-       "amdgpu-remove-redundant-endcf", false},
+      {selection.has(Id::BranchEnds) && needsSeparateBranchEnds(slice), mergesBranchEnds, false},
   };
   return withFlags(flags, generate);
 }

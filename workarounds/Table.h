@@ -29,6 +29,8 @@ enum class Stage : uint8_t {
   OpenMPOpt,
   Optimized,
   CodeGeneration,
+  /// Before or in code generation, also where clang does that itself.
+  EveryBackEnd,
   CodeObject,
 };
 

@@ -9,8 +9,7 @@
 #include "device/compile/Interfaces.h"
 #include "device/compile/Registers.h"
 #include "workarounds/Stages.h"
-#include "workarounds/Table.h"
-#include "workarounds/backend/Repairs.h"
+#include "workarounds/backend/EveryBackEnd.h"
 
 #include "llvm/Analysis/CallGraphSCCPass.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -23,6 +22,7 @@
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -32,27 +32,8 @@ namespace offlink::device {
 namespace {
 
 using RegisterUsagePass = OFFLINK_REGISTER_USAGE_PASS;
+using workarounds::MachineStep;
 using Observer = std::function<void(MachineFunction &)>;
-
-class MachineHookPass final : public MachineFunctionPass {
-public:
-  explicit MachineHookPass(Observer observe)
-      : MachineFunctionPass(id), observe(std::move(observe)) {}
-
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.setPreservesAll();
-    MachineFunctionPass::getAnalysisUsage(usage);
-  }
-  bool runOnMachineFunction(MachineFunction &function) override {
-    observe(function);
-    return true;
-  }
-
-private:
-  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): only its address is used.
-  static inline char id = 0;
-  Observer observe;
-};
 
 /// Runs after the back end's own passes over IR.
 class RepairPass final : public ModulePass {
@@ -72,41 +53,40 @@ private:
   const workarounds::Selection &selection;
 };
 
-/// Adds passes where LLVM has no hook: before the first function is compiled, before operands are
-/// folded, around sinking, and after each function.
+/// Adds passes where LLVM has no hook: before the first function is compiled, around the passes
+/// that have workarounds, and after each function.
 class ObservedPassManager final : public legacy::PassManager {
 public:
   explicit ObservedPassManager(const workarounds::Selection &selection) : selection(selection) {}
 
   void add(Pass *pass) override {
-    using workarounds::Id;
-    if (observe && pass->getPassID() == &DummyCGSCCPass::ID) {
+    if (!observe)
+      return legacy::PassManager::add(pass);
+    if (pass->getPassID() == &DummyCGSCCPass::ID) {
       legacy::PassManager::add(new RepairPass(selection));
       repairsCallGraph = true;
     }
-    if (observe && pass->getPassName() == "SI Fold Operands") {
-      addWorkaround(Id::OrFolding, workarounds::foldOrWithAllOnes);
-      foldsOr = true;
-    }
-    if (observe && pass->getPassName() == "Free MachineFunction")
-      legacy::PassManager::add(new MachineHookPass(std::exchange(observe, nullptr)));
+    if (pass->getPassName() == "Free MachineFunction")
+      legacy::PassManager::add(new MachineStep(std::exchange(observe, nullptr)));
     // Adding a pass may delete it.
-    bool sinks = observe && pass->getPassName() == "Machine code sinking";
-    if (sinks)
-      addWorkaround(Id::Fences, workarounds::markFencesAsStores);
+    const workarounds::MachineRepair *repair = repairFor(*pass);
+    if (repair)
+      legacy::PassManager::add(new MachineStep(repair->before));
     legacy::PassManager::add(pass);
-    if (sinks)
-      addWorkaround(Id::Fences, workarounds::unmarkFences);
-    marksFences |= sinks;
+    if (repair && repair->after)
+      legacy::PassManager::add(new MachineStep(repair->after));
   }
 
   Observer observe;
-  bool repairsCallGraph = false, foldsOr = false, marksFences = false;
+  bool repairsCallGraph = false;
 
 private:
-  void addWorkaround(workarounds::Id id, Observer step) {
-    if (selection.has(id))
-      legacy::PassManager::add(new MachineHookPass(std::move(step)));
+  const workarounds::MachineRepair *repairFor(const Pass &pass) const {
+    const PassInfo *info = Pass::lookupPassInfo(pass.getPassID());
+    for (const workarounds::MachineRepair &repair : workarounds::machineRepairs())
+      if (info && info->getPassArgument() == repair.pass && selection.has(repair.id))
+        return &repair;
+    return nullptr;
   }
 
   const workarounds::Selection &selection;
@@ -252,10 +232,10 @@ Error generateCode(const Job &job, TargetMachine &machine, Module &slice, CodeGe
       recorder.attach(slice, passes);
     if (machine.addPassesToEmitFile(passes, out, nullptr, type))
       return failure("LLVM cannot generate code for " + job.settings.triple);
-    if (isAmdgpu && (passes.observe || !passes.repairsCallGraph ||
-                     (!(passes.foldsOr && passes.marksFences) &&
-                      machine.getOptLevel() != CodeGenOptLevel::None)))
+    if (isAmdgpu && (passes.observe || !passes.repairsCallGraph))
       return failure("this LLVM's code generator lacks a pass that offlink hooks into");
+    if (Error error = workarounds::checkMachinePasses(selection))
+      return error;
     passes.run(slice);
   }
   result.object = std::string(bytes);

@@ -14,6 +14,7 @@
 #include "device/support/RunPasses.h"
 #include "workarounds/Stages.h"
 #include "workarounds/Table.h"
+#include "workarounds/backend/EveryBackEnd.h"
 #include "workarounds/openmp-opt/Repairs.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -159,6 +160,8 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
       return error;
   if (job.directives.splitsRegisters)
     splitRegisterFile(slice);
+  if (Error error = selection.apply(workarounds::lastRepairsOfIr(), slice).takeError())
+    return error;
   return kernels;
 }
 

@@ -1,13 +1,6 @@
-// RUN: %{setup} && %{hip} -O2 %{with-link} %s -lamdhip64 -o program
-// RUN: %{run} ./program | FileCheck %s
-// CHECK: upperHalves 4294967232
+// RUN: %{setup} && %{run-linked}
+// RUN: %{run-compiled} -O1
 
-#include "launch.h"
+#include "expect.h"
 
-KERNEL(upperHalves) {
-  volatile unsigned long input = __builtin_amdgcn_workitem_id_x();
-  volatile unsigned long output = input | ~static_cast<unsigned long>(input != 0);
-  __atomic_fetch_add(sum, output >> 32, __ATOMIC_RELAXED);
-}
-
-int main() { RUN(upperHalves); }
+int main() { EXPECT(~1UL, 4UL, 0, a | ~u64(a != 0)); }

@@ -25,6 +25,21 @@ Outcome dropFalseAliasScopes(llvm::Module &slice);
 void pinPlacedLds(llvm::GlobalVariable &variable, uint64_t address);
 void pinLdsAlignment(llvm::GlobalVariable &variable, llvm::Align alignment);
 
+// When all optimisation is done.
+Outcome dropCodeForOtherProcessors(llvm::Module &module);
+Outcome divideLargeNumbersExactly(llvm::Module &module);
+Outcome divideWordsNearMaximum(llvm::Module &module);
+Outcome divideWideNumbersNearMaximum(llvm::Module &module);
+Outcome negateForMinusOne(llvm::Module &module);
+Outcome keepMasksOfFactors(llvm::Module &module);
+Outcome allowOnlyPlainDotProducts(llvm::Module &module);
+Outcome allowOnlyParallelDotProducts(llvm::Module &module);
+Outcome keepSignBytes(llvm::Module &module);
+Outcome countNarrowLeadingZeros(llvm::Module &module);
+Outcome keepFractionsOfInfinity(llvm::Module &module);
+Outcome keepNegativeZeroHalves(llvm::Module &module);
+Outcome keepLargeDistances(llvm::Module &module);
+
 // After the back end's own passes over IR, which change the call graph.
 Outcome forgetReplacedBuiltins(llvm::Module &slice);
 Outcome withdrawIndirectTailCalls(llvm::Module &slice);
@@ -33,6 +48,7 @@ Outcome deleteUnreachedFunctions(llvm::Module &slice);
 // On machine code.
 /// The function must be in SSA form.
 Outcome foldOrWithAllOnes(llvm::MachineFunction &function);
+Outcome keepShiftedHalves(llvm::MachineFunction &function);
 /// These two go before and after MachineSink.
 Outcome markFencesAsStores(llvm::MachineFunction &function);
 void unmarkFences(llvm::MachineFunction &function);

@@ -9,6 +9,7 @@
 namespace offlink::workarounds {
 
 // For an input.
+Outcome passUnionsWhole(llvm::Module &input);
 Outcome enlargePrivateReferences(llvm::Module &input);
 Outcome letSharedVariablesAlias(llvm::Module &input);
 Outcome narrowShuffledStores(llvm::Module &input);

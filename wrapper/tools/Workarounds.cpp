@@ -39,6 +39,8 @@ StringRef nameOf(Stage stage) {
     return "optimised";
   case Stage::CodeGeneration:
     return "code generation";
+  case Stage::EveryBackEnd:
+    return "every back end";
   case Stage::CodeObject:
     return "code object";
   }
