@@ -20,6 +20,19 @@ template <class Number> void sumBefore(Number *sums, int count, Number &total, i
   }
 }
 
+struct Tally {
+  int total = 0, steps[8] = {};
+  void run() {
+#pragma omp target map(this[ : 1])
+#pragma omp parallel for reduction(inscan, + : total)
+    for (int i = 0; i < 8; ++i) {
+      total += i;
+#pragma omp scan inclusive(total)
+      steps[i] = total;
+    }
+  }
+};
+
 int main(int count, char **) {
   count *= 100;
   int sums[100], total = 5, last = 0;
@@ -48,4 +61,8 @@ int main(int count, char **) {
     }
   }
   printf("%d %d\n", sums[15], sums[99]); // CHECK-NEXT: 8 80
+
+  Tally tally;
+  tally.run();
+  printf("%d %d\n", tally.steps[3], tally.total); // CHECK-NEXT: 6 28
 }

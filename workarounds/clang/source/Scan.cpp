@@ -63,6 +63,16 @@ SmallVector<OMPClause *> takeClauses(const Site &site, OMPLoopDirective &loop,
     return llvm::is_contained(kinds, clause->getClauseKind());
   });
   removeClauses(site, loop, kinds);
+  // A clause declares stand-ins for the members that it names, and the loop's region captures them.
+  for (OMPClause *clause : taken)
+    if (OMPClauseWithPreInit *owner = OMPClauseWithPreInit::get(clause))
+      if (auto *standIns = cast_or_null<DeclStmt>(owner->getPreInitStmt())) {
+        addClause(site, loop,
+                  OMPFirstprivateClause::Create(site.context, {}, {}, {}, {}, {}, {},
+                                                new (site.context)
+                                                    DeclStmt(standIns->getDeclGroup(), {}, {})));
+        standIns->setDeclGroup({});
+      }
   return taken;
 }
 
