@@ -128,7 +128,7 @@ Expected<std::unique_ptr<Module>> assembleSlice(const Job &job, TargetMachine &m
     passQueriesAsArguments(job, *slice);
   }
   defineRegionCalls(*slice);
-  pinFixedLds(job.directives, *slice);
+  alignFixedLds(job, *slice);
   addFactsFromOtherSlices(job, *slice);
   if (job.settings.options.optLevel > 0 && slice->getModuleFlag(openmp::deviceModuleFlag) &&
       job.settings.selection().has(workarounds::Id::FunctionCopies))

@@ -205,10 +205,14 @@ Error trapOnUnplacedLds(Module &slice, const Functions &reachedByKernels) {
 
 } // namespace
 
-void pinFixedLds(const Directives &directives, Module &slice) {
-  for (const FixedLds &entry : directives.fixedLds)
-    if (GlobalVariable *variable = slice.getNamedGlobal(entry.name))
-      workarounds::pinLdsAlignment(*variable, Align(entry.alignment));
+void alignFixedLds(const Job &job, Module &slice) {
+  bool pins = job.settings.selection().has(workarounds::Id::LdsAlignment);
+  for (const FixedLds &entry : job.directives.fixedLds)
+    if (GlobalVariable *variable = slice.getNamedGlobal(entry.name)) {
+      variable->setAlignment(Align(entry.alignment));
+      if (pins)
+        workarounds::pinLdsAlignment(*variable);
+    }
 }
 
 Error lowerLds(const Job &job, TargetMachine &machine, Module &slice,

@@ -11,7 +11,7 @@ class TargetMachine;
 namespace offlink::device {
 
 /// Keeps the optimiser from assuming more of a fixed variable's alignment than its address has.
-void pinFixedLds(const Directives &directives, llvm::Module &slice);
+void alignFixedLds(const Job &job, llvm::Module &slice);
 
 /// Sets the `lds` of each of `kernels` to the variables that LLVM placed for it.
 llvm::Error lowerLds(const Job &job, llvm::TargetMachine &machine, llvm::Module &slice,

@@ -9,8 +9,7 @@ using namespace llvm;
 
 namespace offlink::workarounds {
 
-void pinLdsAlignment(GlobalVariable &variable, Align alignment) {
-  variable.setAlignment(alignment);
+void pinLdsAlignment(GlobalVariable &variable) {
   // LLVM leaves the variables of a named section alone.
   variable.setSection("offlink.lds");
 }
@@ -20,9 +19,10 @@ void pinPlacedLds(GlobalVariable &variable, uint64_t address) {
   const DataLayout &layout = variable.getParent()->getDataLayout();
   uint64_t bytes = std::max<uint64_t>(layout.getTypeAllocSize(variable.getValueType()), 1);
   Align wanted(std::min(PowerOf2Ceil(bytes), amdgpu::widestLdsAccess));
-  pinLdsAlignment(variable, std::max(layout.getValueOrABITypeAlignment(variable.getAlign(),
-                                                                       variable.getValueType()),
-                                     commonAlignment(wanted, address)));
+  variable.setAlignment(
+      std::max(layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType()),
+               commonAlignment(wanted, address)));
+  pinLdsAlignment(variable);
 }
 
 } // namespace offlink::workarounds

@@ -23,7 +23,7 @@ Outcome passKernelId(llvm::Module &slice);
 Outcome dropFalseAliasScopes(llvm::Module &slice);
 /// The first chooses the alignment of a variable that has its address. Both keep it from changing.
 void pinPlacedLds(llvm::GlobalVariable &variable, uint64_t address);
-void pinLdsAlignment(llvm::GlobalVariable &variable, llvm::Align alignment);
+void pinLdsAlignment(llvm::GlobalVariable &variable);
 
 // When all optimisation is done.
 Outcome dropCodeForOtherProcessors(llvm::Module &module);
