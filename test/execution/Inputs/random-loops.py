@@ -24,6 +24,12 @@ extern "C" int omp_get_team_num(), omp_get_num_teams(), omp_get_thread_num(), om
 #else
 #define ON_DEVICE(test) false
 #endif
+// Only with offlink's flags does a last value come back without a map clause.
+#ifdef CONFIGURED
+#define MAP_LAST
+#else
+#define MAP_LAST map(last)
+#endif
 #pragma omp begin declare target
 struct Span { unsigned low = ~0u, high = 0; unsigned char count = 0; };
 inline void join(Span &to, const Span &from) {
@@ -133,10 +139,10 @@ class Kernel:
         headers, at = self.nest(depth)
         self.add_reductions(REDUCTIONS)
         if construct != "teams loop":
-            # Clang 23 forgets the last value of a loop with a reduction.
-            if not self.clauses and self.maybe(0.4):
+            if self.maybe(0.4):
                 self.variables.append("unsigned last = 0;")
-                self.clauses.append("lastprivate(last) map(last)")
+                mapping = self.choose.choice(["MAP_LAST", "map(last)"])
+                self.clauses.append(f"lastprivate(last) {mapping}")
                 self.statements.append("last = x;")
                 self.results.append("(n0 * n1 * n2 ? last : 0)")
             self.add_region_clauses()
