@@ -1,4 +1,4 @@
-// In a slice, a function that is reached through a pointer has its LDS at a fixed address.
+// The fault shows only where the image is linked whole.
 
 // RUN: %{setup} && %{hip} -O2 -Wl,--offlink-split=none %{with-link} %s -lamdhip64 -o program
 // RUN: %{run} ./program | FileCheck %s --match-full-lines
