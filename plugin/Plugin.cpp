@@ -62,6 +62,7 @@ bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
       {Id::UnionPadding, passUnionsWhole},
       {Id::SharedParameters, letSharedVariablesAlias},
       {Id::NarrowShuffles, narrowShuffledStores},
+      {Id::ReturnedObjects, returnObjectsInPlaceWithinFile},
       {Id::PrivateReferences, enlargePrivateReferences},
   };
   return apply(repairs, module);

@@ -151,6 +151,8 @@ config.substitutions += [
     ("%{hip-noarch}", f"clang++ {hip}"),
     ("%{oldest}", releases[0]),
     ("%{newest}", releases[-1]),
+    # What a driver other than clang needs to find the OpenMP runtimes.
+    ("%{openmp-libraries}", " ".join(f for f in openmp.split() if f.startswith(("-L", "-Wl,")))),
     ("%{openmp-abi}", openmp_abi),
     ("%{device-libs}", device_libs),
     ("%{offlink}", f"-B{config.build_dir}/libexec/offlink"),

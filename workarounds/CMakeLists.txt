@@ -44,6 +44,7 @@ add_library(offlink-workarounds STATIC
   clang/PrivateReferences.cpp
   clang/RecursiveRegions.cpp
   clang/RegionAccess.cpp
+  clang/ReturnedObjects.cpp
   clang/SharedObjects.cpp
   clang/SharedParameters.cpp
   clang/StrayLocations.cpp
@@ -51,6 +52,7 @@ add_library(offlink-workarounds STATIC
   clang/TeamLastPrivate.cpp
   clang/UnionPadding.cpp
   clang/VariableNotes.cpp
+  flang/OrderedLoops.cpp
   openmp-opt/AddedInputs.cpp
   openmp-opt/ArgumentMemory.cpp
   openmp-opt/Confinement.cpp
@@ -60,6 +62,7 @@ add_library(offlink-workarounds STATIC
   openmp-opt/IndirectCalls.cpp
   openmp-opt/LargeVariables.cpp
   openmp-opt/LdsPadding.cpp
+  openmp-opt/ManyStores.cpp
   openmp-opt/NullAddresses.cpp
   openmp-opt/Obstacles.cpp
   openmp-opt/PrivateStores.cpp

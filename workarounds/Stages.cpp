@@ -6,6 +6,7 @@
 #include "workarounds/backend/EveryBackEnd.h"
 #include "workarounds/backend/Repairs.h"
 #include "workarounds/clang/Repairs.h"
+#include "workarounds/flang/Repairs.h"
 #include "workarounds/openmp-opt/Guards.h"
 #include "workarounds/openmp-opt/Repairs.h"
 #include "workarounds/runtime/LastIteration.h"
@@ -45,9 +46,14 @@ Error repairInput(const Selection &selection, Module &input) {
   return selection.apply(repairs, input).takeError();
 }
 
+Error repairAssembledSlice(const Selection &selection, Module &slice) {
+  return selection.apply(Repair{Id::ReturnedObjects, returnObjectsInPlace}, slice).takeError();
+}
+
 Error repairBeforeOptimization(const Selection &selection, Module &slice) {
   constexpr Repair repairs[] = {
       {Id::RecursiveRegions, dropFalseNoRecurse},
+      {Id::OrderedLoops, runOrderedLoopsOnOneThread},
       {Id::ThreadLimits, dropImpossibleThreadLimits},
       {Id::ConstructorRuntime, startRuntimeForConstructors},
       {Id::UnsharedVariables, moveUnsharedToStack},

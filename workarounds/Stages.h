@@ -9,6 +9,8 @@
 namespace offlink::workarounds {
 
 llvm::Error repairInput(const Selection &selection, llvm::Module &input);
+/// After objects have been globalized, as that moves the destinations of calls.
+llvm::Error repairAssembledSlice(const Selection &selection, llvm::Module &slice);
 /// For a slice that uses OpenMP.
 llvm::Error repairBeforeOptimization(const Selection &selection, llvm::Module &slice);
 llvm::Error repairAfterOptimization(const Selection &selection, const llvm::TargetMachine &machine,

@@ -23,6 +23,8 @@ enum class Stage : uint8_t {
   Compile,
   /// In the plugin, and again on each input of the link.
   CompileAndInput,
+  /// In the plugin, and again on each slice.
+  CompileAndSlice,
   Input,
   /// Before a slice is optimised.
   Slice,

@@ -75,6 +75,8 @@ public:
       return failure("the inputs disagree: " + StringRef(complaint).trim());
     if (Error error = shareObjects(precautions.shareReadObjects || options.optLevel == 0))
       return error;
+    if (Error error = repairAssembledSlice(selection, *slice))
+      return error;
     if (precautions.keepImplicitRuntime)
       appendToCompilerUsed(*slice, implicitRuntime());
     if (Error error = optimizeSlice(job, machine, *slice, transcript).moveInto(result.kernels))

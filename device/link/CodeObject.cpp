@@ -126,7 +126,7 @@ private:
   void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,
                      msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
-    if (!budget.guessed && !missesDynamicStack(budget, kernel))
+    if (!budget.guessed && !fallsShortOf(budget, kernel))
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&

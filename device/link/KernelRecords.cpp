@@ -164,7 +164,10 @@ std::string MergedMetadata::write() {
   return blob;
 }
 
-bool missesDynamicStack(const Budget &budget, msgpack::MapDocNode metadata) {
+bool fallsShortOf(const Budget &budget, msgpack::MapDocNode metadata) {
+  if (budget.registers.vgprs > numberAt(metadata, amdgpu::key::vgprs) ||
+      budget.registers.agprs > numberAt(metadata, amdgpu::key::agprs))
+    return true;
   auto flag = metadata.find(amdgpu::key::dynamicStack);
   return budget.dynamicStack && flag != metadata.end() && !flag->second.getBool();
 }

@@ -23,8 +23,9 @@ private:
   std::vector<std::unique_ptr<std::string>> documents;
 };
 
-/// Whether the kernel recurses although the back end saw no need for a dynamic stack.
-bool missesDynamicStack(const Budget &budget, llvm::msgpack::MapDocNode metadata);
+/// Whether the back end has asked for too few registers, or for no dynamic stack although the
+/// kernel recurses. Its sums go wrong where calls form a cycle.
+bool fallsShortOf(const Budget &budget, llvm::msgpack::MapDocNode metadata);
 
 void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);

@@ -1,5 +1,6 @@
 #include "workarounds/clang/FlatAddresses.h"
 
+#include "common/abi/OpenMP.h"
 #include "common/ir/Accesses.h"
 #include "common/ir/Calls.h"
 
@@ -7,6 +8,9 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -59,16 +63,34 @@ bool holdsPointers(const Type *type) {
   return type->isPointerTy() || any_of(type->subtypes(), holdsPointers);
 }
 
+bool isStackPointer(const Value *value) {
+  return value->getType()->isPointerTy() &&
+         value->getType()->getPointerAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS;
+}
+
 /// The callee gets a copy on the stack, and a result is copied from there.
 void passCopy(CallInst &call, unsigned parameter, Type *type, Value &flat, bool isResult) {
-  IRBuilder<> builder(&call.getFunction()->getEntryBlock().front());
+  IRBuilder<> builder(&*call.getFunction()->getEntryBlock().getFirstInsertionPt());
   AllocaInst *copy = builder.CreateAlloca(type);
   copy->setAlignment(std::max(copy->getAlign(), call.getParamAlign(parameter).valueOrOne()));
-  builder.SetInsertPoint(isResult ? call.getNextNode() : &call);
-  builder.CreateMemCpy(isResult ? &flat : copy, Align(), isResult ? copy : &flat, Align(),
-                       call.getModule()->getDataLayout().getTypeAllocSize(type));
   call.setArgOperand(parameter, copy);
   call.setTailCall(false);
+  IRBuilder<>(&call).CreateLifetimeStart(copy);
+  Instruction *end = IRBuilder<>(call.getNextNode()).CreateLifetimeEnd(copy);
+  uint64_t bytes = call.getModule()->getDataLayout().getTypeAllocSize(type);
+  if (isResult)
+    IRBuilder<>(end).CreateMemCpy(&flat, Align(), copy, copy->getAlign(), bytes);
+  else
+    IRBuilder<>(&call).CreateMemCpy(copy, copy->getAlign(), &flat, Align(), bytes);
+}
+
+void trapUnlessOnStack(Use &argument, Value &flat) {
+  IRBuilder<> builder(cast<Instruction>(argument.getUser()));
+  argument.set(builder.CreateAddrSpaceCast(&flat, argument->getType()));
+  Value *isOnStack = builder.CreateIntrinsic(Intrinsic::amdgcn_is_private, {}, {&flat});
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfElse(isOnStack, builder.GetInsertPoint(), /*Unreachable=*/true));
+  builder.CreateIntrinsic(Intrinsic::trap, {}, ArrayRef<Value *>());
 }
 
 Instruction *findMarkedCast(Module &module) {
@@ -80,6 +102,53 @@ Instruction *findMarkedCast(Module &module) {
 }
 
 } // namespace
+
+bool mayBeMiscast(const Value *pointer) {
+  if (!isStackPointer(pointer))
+    return false;
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return !all_of(objects, isStackPointer);
+}
+
+Value *Flattener::undoCast(Value *pointer, Instruction &place) {
+  IRBuilder<> builder(&place);
+  if (auto *cast = dyn_cast<AddrSpaceCastOperator>(pointer))
+    return builder.CreateAddrSpaceCast(cast->getPointerOperand(), builder.getPtrTy());
+  if (auto *part = dyn_cast<GEPOperator>(pointer))
+    return builder.CreateGEP(part->getSourceElementType(),
+                             undoCast(part->getPointerOperand(), place),
+                             SmallVector<Value *>(part->indices()));
+  if (auto *choice = dyn_cast<SelectInst>(pointer)) {
+    Value *ifTrue = undoCast(choice->getTrueValue(), place);
+    return builder.CreateSelect(choice->getCondition(), ifTrue,
+                                undoCast(choice->getFalseValue(), place));
+  }
+  if (auto *phi = dyn_cast<PHINode>(pointer))
+    return undoCasts(*phi);
+  return builder.CreateAddrSpaceCast(pointer, builder.getPtrTy());
+}
+
+PHINode *Flattener::undoCasts(PHINode &phi) {
+  if (PHINode *known = flatPhis.lookup(&phi))
+    return known;
+  IRBuilder<> builder(&phi);
+  PHINode *flat = flatPhis[&phi] = builder.CreatePHI(builder.getPtrTy(), phi.getNumOperands());
+  for (auto [value, block] : zip(phi.incoming_values(), phi.blocks()))
+    flat->addIncoming(flat->getBasicBlockIndex(block) >= 0
+                          ? flat->getIncomingValueForBlock(block)
+                          : undoCast(value, *block->getTerminator()),
+                      block);
+  return flat;
+}
+
+void Flattener::pass(Use &argument, Value &flat) {
+  Instruction *standIn = IRBuilder<>(cast<Instruction>(argument.getUser()))
+                             .Insert(new AddrSpaceCastInst(&flat, argument->getType()));
+  standIn->setMetadata(mark, MDNode::get(flat.getContext(), {}));
+  argument.set(standIn);
+  hasCallsToMend = true;
+}
 
 Outcome Flattener::replace(Instruction &address, Value &flat) {
   Outcome outcome{Outcome::Applied};
@@ -112,11 +181,7 @@ Outcome Flattener::replace(Instruction &address, Value &flat) {
       copy->replaceUsesOfWith(&address, &flat);
       redeclare(*copy);
     } else if (isa<CallInst>(user) && !isa<IntrinsicInst>(user)) {
-      Instruction *standIn =
-          IRBuilder<>(user).Insert(new AddrSpaceCastInst(&flat, address.getType()));
-      standIn->setMetadata(mark, MDNode::get(user->getContext(), {}));
-      use.set(standIn);
-      hasCallsToMend = true;
+      pass(use, flat);
     } else {
       if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst, PtrToIntInst>(user) ||
           use.getOperandNo() != (isa<StoreInst>(user) ? 1 : 0))
@@ -154,13 +219,20 @@ Outcome Flattener::mendCall(Use &argument, Value &flat) {
     copied = call.getAttributes().getParamByRefType(parameter);
   if (copied)
     passCopy(call, parameter, copied, flat, /*isResult=*/false);
-  else if (callee && !callee->isDeclaration() && parameter < callee->arg_size())
+  else if (callee && !callee->isDeclaration() && !callee->isInterposable() &&
+           parameter < callee->arg_size())
     return callFlatCopy(call, parameter, flat);
+  else if (callee && isBeforeLink)
+    cast<Instruction>(argument)->setMetadata(mark, nullptr);
   // A pointer in the result may point into the result itself.
   else if (result && !holdsPointers(result))
     passCopy(call, parameter, result, flat, /*isResult=*/true);
+  else if (result && !callee && !isCallOf(*getUnderlyingObject(&flat), openmp::allocateShared))
+    trapUnlessOnStack(argument, flat);
   else
-    return Outcome::cannotBeApplied(call, advice);
+    return Outcome::cannotBeApplied(
+        call, "this call can only return its object on a thread's stack, but the object must be "
+              "elsewhere; return it through a pointer parameter");
   return {Outcome::Applied};
 }
 

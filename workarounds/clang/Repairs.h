@@ -24,6 +24,10 @@ Outcome startRuntimeForConstructors(llvm::Module &slice);
 Outcome padAlignedVariables(llvm::Module &slice);
 Outcome repairByValueArguments(llvm::Module &slice);
 
+// The first is for a compile, and the second for any slice before optimisation.
+Outcome returnObjectsInPlaceWithinFile(llvm::Module &input);
+Outcome returnObjectsInPlace(llvm::Module &slice);
+
 // For an optimised slice.
 Outcome giveGenericKernelsAWave(const llvm::TargetMachine &machine, llvm::Module &slice);
 Outcome dropNoRecurseInCycles(llvm::Module &slice);

@@ -10,6 +10,7 @@
 #include "common/ir/Calls.h"
 #include "common/ir/Captures.h"
 #include "common/ir/OpenMPKernel.h"
+#include "workarounds/clang/Globalize.h"
 #include "workarounds/runtime/LastIteration.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -95,13 +96,15 @@ Value *shareAddress(Instruction &variable) {
   return builder.CreateLoad(variable.getType(), slots, /*isVolatile=*/true);
 }
 
-/// Returns whether the regions now have the first thread's variables.
-bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
+/// A store that hands a `lastprivate` variable to a region, and that variable.
+using Handovers = SetVector<std::pair<StoreInst *, Instruction *>>;
+
+Handovers findHandovers(Function &team, ArrayRef<CallInst *> loops) {
   SmallVector<BasicBlockEdge> copyOuts;
   for (CallInst *loop : loops)
     append_range(copyOuts, findCopyOuts(*loop));
   if (copyOuts.empty() || !isRunByWholeTeam(team))
-    return false;
+    return {};
   DominatorTree tree(team);
   auto isCopyOut = [&](const Use *use) {
     const auto *access = cast<Instruction>(use->getUser());
@@ -111,7 +114,7 @@ bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
            });
   };
   SmallVector<Capture> captures = findCaptures(team);
-  SetVector<std::pair<StoreInst *, Instruction *>> handovers;
+  Handovers handovers;
   for (Instruction &variable : instructions(team)) {
     if (!isa<AllocaInst>(variable) && !isCallOf(variable, openmp::allocateShared))
       continue;
@@ -120,12 +123,7 @@ bool shareVariables(Function &team, ArrayRef<CallInst *> loops) {
         if (is_contained(uses, &capture.store->getOperandUse(0)))
           handovers.insert({capture.store, &variable});
   }
-  // No other thread can reach a variable on the stack.
-  if (any_of(make_second_range(handovers), IsaPred<AllocaInst>))
-    return false;
-  for (auto [capture, variable] : handovers)
-    capture->setOperand(0, shareAddress(*variable));
-  return !handovers.empty();
+  return handovers;
 }
 
 /// The other threads learn that their team does not have the last iteration.
@@ -140,20 +138,33 @@ void copyOutByFirstThread(CallInst &loop) {
   }
 }
 
+Outcome shareVariables(Function &team) {
+  SmallVector<CallInst *> loops = findStaticLoops(team, openmp::distributeLoopPrefix);
+  Handovers handovers = findHandovers(team, loops);
+  if (handovers.empty())
+    return {};
+  // No other thread can reach a variable on the stack.
+  SetVector<Value *> onStack;
+  for (Instruction *variable : make_second_range(handovers))
+    if (isa<AllocaInst>(variable))
+      onStack.insert(variable);
+  Flattener flattener;
+  Outcome outcome = globalize(onStack.getArrayRef(), *team.getParent(), flattener);
+  for (auto [capture, variable] : onStack.empty() ? handovers : findHandovers(team, loops))
+    capture->setOperand(0, shareAddress(*variable));
+  for (CallInst *loop : loops)
+    copyOutByFirstThread(*loop);
+  return outcome |= {Outcome::Applied};
+}
+
 } // namespace
 
 Outcome shareTeamsLastPrivates(Module &input) {
-  if (!input.getModuleFlag(openmp::deviceModuleFlag))
-    return {};
-  bool changed = false;
-  for (Function &function : input)
-    if (SmallVector<CallInst *> loops = findStaticLoops(function, openmp::distributeLoopPrefix);
-        shareVariables(function, loops)) {
-      for (CallInst *loop : loops)
-        copyOutByFirstThread(*loop);
-      changed = true;
-    }
-  return Outcome::appliedIf(changed);
+  Outcome outcome;
+  if (input.getModuleFlag(openmp::deviceModuleFlag))
+    for (Function &function : input)
+      outcome |= shareVariables(function);
+  return outcome;
 }
 
 } // namespace offlink::workarounds

@@ -30,12 +30,15 @@ Confinement::Confinement(Module &slice, const Selection &selection, bool acrossF
     withdrawTailCallsBesideAllocations(slice);
   if (acrossFunctions && selection.has(Id::ArgumentMemory))
     withdrawArgumentMemory(slice);
+  if (selection.has(Id::ManyStores))
+    volatileStores = makeManyStoresVolatile(slice);
   if (selection.has(Id::UsersLoads))
     hideUsersLoads(slice, *screens);
 }
 
 Confinement::~Confinement() {
   screens.reset();
+  makeStoresPlain(volatileStores);
   if (selection.has(Id::NullAddresses))
     spellNullsAsCasts(slice);
   obstacles.reset();

@@ -24,6 +24,7 @@ private:
   const Selection &selection;
   NewGuards newGuards;
   StandIns standIns;
+  std::vector<llvm::WeakVH> volatileStores;
   std::optional<Obstacles> obstacles;
   std::optional<Screens> screens;
 };

@@ -4,6 +4,7 @@
 #include "workarounds/Outcome.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace offlink::workarounds {
 
@@ -24,8 +25,10 @@ Outcome obstructIndirectCalls(llvm::Module &slice, Obstacles &obstacles);
 Outcome withdrawArgumentMemory(llvm::Module &slice);
 Outcome withdrawTailCallsBesideAllocations(llvm::Module &slice);
 Outcome spellNullsAsNumbers(llvm::Module &slice);
+std::vector<llvm::WeakVH> makeManyStoresVolatile(llvm::Module &slice);
 
 // After each run.
+Outcome makeStoresPlain(llvm::ArrayRef<llvm::WeakVH> stores);
 Outcome spellNullsAsCasts(llvm::Module &slice);
 
 // After optimisation.

@@ -29,6 +29,8 @@ StringRef nameOf(Stage stage) {
     return "compile";
   case Stage::CompileAndInput:
     return "compile, input";
+  case Stage::CompileAndSlice:
+    return "compile, slice";
   case Stage::Input:
     return "input";
   case Stage::Slice:

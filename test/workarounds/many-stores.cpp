@@ -1,0 +1,27 @@
+// The limit only ends the run without the workaround, which would take an hour.
+
+// RUN: %{setup} && %{omp} -O2 %{with-config} -c %s -o unrolled.o
+// RUN: prlimit --cpu=10 %{omp} -O2 %{with-config} unrolled.o -o program
+// RUN: %{run} ./program | FileCheck %s
+// CHECK: equal
+
+extern "C" int puts(const char *);
+
+unsigned mix(unsigned depth, unsigned x) {
+  constexpr unsigned count = 80;
+  unsigned values[count];
+#pragma unroll
+  for (unsigned i = 0; i < count; ++i)
+    values[i] = x = x * 69069 + i;
+#pragma unroll
+  for (unsigned i = 6 * count; i-- > 0;)
+    x = values[i % count] = (values[i % count] ^ x >> 3) + x * 5;
+  return depth == 0 ? x : mix(depth - 1, x) / 3;
+}
+
+int main(int count, char **) {
+  unsigned result = 0;
+#pragma omp target parallel num_threads(1) map(result)
+  result = mix(count, count);
+  puts(result == mix(count, count) ? "equal" : "different");
+}
