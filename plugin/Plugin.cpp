@@ -78,6 +78,7 @@ bool repairBeforeCodeGeneration(Module &module, ModuleAnalysisManager &) {
           module))
     module.getContext().emitError(toString(std::move(error)));
   SmallVector<Repair> repairs = {
+      {Id::DynamicAllocas, repairDynamicAllocas},
       {Id::PackedLoads, distrustLoadAlignments},
       {Id::ReplacedBuiltins, forgetReplacedBuiltins},
       {Id::IndirectTailCalls, withdrawIndirectTailCalls},

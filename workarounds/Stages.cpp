@@ -71,9 +71,8 @@ Error repairAfterOptimization(const Selection &selection, const TargetMachine &m
     if (selection.has(Id::LdsPadding))
       relaxLdsAlignments(slice);
   }
-  if (selection.has(Id::DynamicAllocas))
-    repairDynamicAllocas(machine, slice);
   constexpr Repair repairs[] = {
+      {Id::DynamicAllocas, repairDynamicAllocas},
       {Id::PackedLoads, distrustLoadAlignments},
   };
   return selection.apply(repairs, slice).takeError();

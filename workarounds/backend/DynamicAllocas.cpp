@@ -8,14 +8,14 @@
 
 #include "workarounds/backend/Repairs.h"
 
+#include "common/abi/Processor.h"
+
 #include "llvm/ADT/SetVector.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -90,7 +90,14 @@ void roundStackPointerUp(Function &function) {
       builder.CreateConstGEP1_32(builder.getInt8Ty(), builder.CreateStackSave(), 1));
 }
 
-bool repair(const TargetMachine &machine, Function &function) {
+bool hasFlatScratch(const Function &function) {
+  return setsUpFlatScratch(function.getFnAttribute("target-cpu").getValueAsString()) ||
+         function.getFnAttribute("target-features")
+             .getValueAsString()
+             .contains("+enable-flat-scratch");
+}
+
+bool repair(Function &function) {
   SmallVector<AllocaInst *> allocations;
   for (Instruction &instruction : instructions(function))
     if (auto *allocation = dyn_cast<AllocaInst>(&instruction);
@@ -106,11 +113,9 @@ bool repair(const TargetMachine &machine, Function &function) {
       allocation->moveBefore(entry, entry.begin());
   erase_if(allocations, std::mem_fn(&AllocaInst::isStaticAlloca));
 
-  const TargetSubtargetInfo &processor = *machine.getSubtargetImpl(function);
   if (allocations.empty()) {
     dropStackRestores(function);
-  } else if (processor.checkFeatures("+architected-flat-scratch") ||
-             processor.checkFeatures("+enable-flat-scratch")) {
+  } else if (hasFlatScratch(function)) {
     roundStackPointerUp(function);
     // LLVM 19, which has only constant sizes, puts the object behind the room that it makes.
     for (AllocaInst *allocation : allocations)
@@ -126,10 +131,10 @@ bool repair(const TargetMachine &machine, Function &function) {
 
 } // namespace
 
-Outcome repairDynamicAllocas(const TargetMachine &machine, Module &module) {
+Outcome repairDynamicAllocas(Module &module) {
   bool changed = false;
   for (Function &function : module)
-    changed |= repair(machine, function);
+    changed |= repair(function);
   return Outcome::appliedIf(changed);
 }
 

@@ -7,14 +7,13 @@
 
 namespace llvm {
 class MachineFunction;
-class TargetMachine;
 } // namespace llvm
 
 namespace offlink::workarounds {
 
 // Before LDS is lowered.
 Outcome distrustLoadAlignments(llvm::Module &slice);
-Outcome repairDynamicAllocas(const llvm::TargetMachine &machine, llvm::Module &module);
+Outcome repairDynamicAllocas(llvm::Module &module);
 /// Returns the call, which must go again once LDS is lowered.
 llvm::Instruction *addIndirectCall(llvm::Function &kernel);
 
