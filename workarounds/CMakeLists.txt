@@ -25,6 +25,7 @@ add_library(offlink-workarounds STATIC
   backend/NegativeZeroHalves.cpp
   backend/OrFolding.cpp
   backend/OtherProcessors.cpp
+  backend/OverflowingProducts.cpp
   backend/PackedLoads.cpp
   backend/ReplacedBuiltins.cpp
   backend/ShiftedHalves.cpp

@@ -1,6 +1,6 @@
 // RUN: %{setup} && %{run-compiled} -DCALLEES -DCALLERS
 // RUN: %{hip} -I%S/Inputs -O0 %{with-config} -DCALLEES -c %s -o callees.o
-// RUN: %{hip} -I%S/Inputs -O2 %{with-config} -DCALLERS -c %s -o callers.o
+// RUN: %{hip} -I%S/Inputs -O2 %{with-config} %{with-config} -DCALLERS -c %s -o callers.o
 // RUN: %{hip} %{with-link} callees.o callers.o -lamdhip64 -o program && %{run} ./program
 
 // With an object that was compiled without it, all other bytes still arrive.

@@ -1,6 +1,7 @@
 #include "workarounds/backend/Bits.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Analysis/WithCache.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -30,6 +31,34 @@ bool anyElementHasEqualBits(const Constant &vector, unsigned low, unsigned end) 
         number && hasEqualBits(number->getValue(), low, end))
       return true;
   return false;
+}
+
+StringRef assemblyForZero(unsigned bits) {
+  return bits == 64 ? "s_mov_b64 $0, 0" : "s_mov_b32 $0, 0";
+}
+
+/// No pass knows any of its bits. It costs one scalar instruction.
+Value *opaqueZero(IRBuilder<> &builder, unsigned bits) {
+  CallInst *zero = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(builder.getIntNTy(bits), /*isVarArg=*/false),
+                     assemblyForZero(bits), "=s", /*hasSideEffects=*/false));
+  zero->setDoesNotAccessMemory();
+  zero->setDoesNotThrow();
+  zero->addFnAttr(Attribute::WillReturn);
+  return zero;
+}
+
+bool isHidden(Value *value, unsigned bits) {
+  Value *zero = nullptr;
+  if (!match(value, m_Xor(m_Value(), m_Value(zero))))
+    return false;
+  if (Value *element = getSplatValue(zero))
+    zero = element;
+  if (auto *cast = dyn_cast<CastInst>(zero))
+    zero = cast->getOperand(0);
+  const auto *call = dyn_cast<CallInst>(zero);
+  const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+  return assembly && assembly->getAsmString() == assemblyForZero(bits);
 }
 
 } // namespace
@@ -174,18 +203,10 @@ Outcome repairEach(Module &module, ArrayRef<unsigned> opcodes,
   return Outcome::appliedIf(changed);
 }
 
-Value *opaqueZero(IRBuilder<> &builder, unsigned bits) {
-  CallInst *zero = builder.CreateCall(
-      InlineAsm::get(FunctionType::get(builder.getIntNTy(bits), /*isVarArg=*/false),
-                     bits == 64 ? "s_mov_b64 $0, 0" : "s_mov_b32 $0, 0", "=s",
-                     /*hasSideEffects=*/false));
-  zero->setDoesNotAccessMemory();
-  zero->setDoesNotThrow();
-  zero->addFnAttr(Attribute::WillReturn);
-  return zero;
-}
-
 void hide(Use &operand, unsigned bits, bool signExtends) {
+  // A second zero would cancel the first.
+  if (isHidden(operand, bits))
+    return;
   IRBuilder<> builder(cast<Instruction>(operand.getUser()));
   Type *type = operand->getType();
   Value *zero =

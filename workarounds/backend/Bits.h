@@ -43,12 +43,8 @@ bool repairEach(llvm::Function &function, llvm::ArrayRef<unsigned> opcodes,
 Outcome repairEach(llvm::Module &module, llvm::ArrayRef<unsigned> opcodes,
                    llvm::function_ref<bool(llvm::Instruction &, Bits &)> repair);
 
-/// A zero of 32 or 64 bits of which no pass knows any bit. It costs one scalar instruction.
-llvm::Value *opaqueZero(llvm::IRBuilder<> &builder, unsigned bits);
-
 /// Leaves an operand's value, but keeps passes from seeing where it comes from. They lose what they
-/// knew of its lowest `bits` bits, 32 or 64, and with `signExtends` of those above. Hiding an
-/// operand twice may cancel out.
+/// knew of its lowest `bits` bits, 32 or 64, and with `signExtends` of those above.
 void hide(llvm::Use &operand, unsigned bits = 32, bool signExtends = false);
 
 } // namespace offlink::workarounds

@@ -26,6 +26,7 @@ ArrayRef<Repair> lastRepairsOfIr() {
       {Id::LeadingZeros, countNarrowLeadingZeros},
       {Id::InfiniteFractions, keepFractionsOfInfinity},
       {Id::NegativeZeroHalves, keepNegativeZeroHalves},
+      {Id::OverflowingProducts, widenOverflowingProducts},
       {Id::UnsignedDistances, keepLargeDistances},
   };
   return repairs;

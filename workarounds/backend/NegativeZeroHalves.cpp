@@ -10,9 +10,11 @@ namespace offlink::workarounds {
 namespace {
 
 bool holdsNegativeZero(const Constant &halves) {
-  for (unsigned index = 0; const Constant *element = halves.getAggregateElement(index); ++index)
-    if (holdsNegativeZero(*element))
-      return true;
+  if (const auto *vector = dyn_cast<FixedVectorType>(halves.getType()))
+    return any_of(seq(vector->getNumElements()), [&](unsigned index) {
+      const Constant *element = halves.getAggregateElement(index);
+      return element && holdsNegativeZero(*element);
+    });
   const auto *number = dyn_cast<ConstantFP>(&halves);
   return number && number->getValueAPF().isNegZero();
 }

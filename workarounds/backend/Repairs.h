@@ -37,6 +37,7 @@ Outcome keepSignBytes(llvm::Module &module);
 Outcome countNarrowLeadingZeros(llvm::Module &module);
 Outcome keepFractionsOfInfinity(llvm::Module &module);
 Outcome keepNegativeZeroHalves(llvm::Module &module);
+Outcome widenOverflowingProducts(llvm::Module &module);
 Outcome keepLargeDistances(llvm::Module &module);
 
 // After the back end's own passes over IR, which change the call graph.

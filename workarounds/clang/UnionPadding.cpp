@@ -250,6 +250,13 @@ private:
 
 } // namespace
 
-Outcome passUnionsWhole(Module &module) { return Outcome::appliedIf(Repairer(module).run()); }
+Outcome passUnionsWhole(Module &module) {
+  // The plugin may be loaded twice, or be given its own output.
+  constexpr StringLiteral mark = "offlink.unions-are-whole";
+  if (module.getNamedMetadata(mark) || !Repairer(module).run())
+    return {};
+  module.getOrInsertNamedMetadata(mark)->addOperand(MDNode::get(module.getContext(), {}));
+  return {Outcome::Applied};
+}
 
 } // namespace offlink::workarounds

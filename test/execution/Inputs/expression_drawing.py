@@ -16,10 +16,11 @@ COMMON = ["+", "-", "*", "/", "%", "&", "|", "^", "negate", "min", "max"]
 
 def draw_number(chance, type):
     if type.kind == "f":
+        nudge = chance.choice([-1, 2]) * 2.0**-chance.choice([11, 24, 53])
         size = chance.choice([
             chance.choice(FLOATS), chance.choice(FLOATS), chance.uniform(0, 2),
             chance.uniform(0, 300), math.ldexp(chance.random(), chance.randint(-40, 66)),
-            chance.choice(FLOATS) * (1 + chance.choice([-1, 2]) * 2.0**-chance.choice([11, 24, 53])),
+            chance.choice(FLOATS) * (1 + nudge),
             # Just beside a tie of the next narrower type.
             1 + 2.0**-chance.choice([11, 24]) + chance.choice([-1, 1]) * 2.0**-45])
         return type.wrap(size * chance.choice([1, 1, -1]))
@@ -55,7 +56,8 @@ class Drawing:
 
     def root(self):
         count = self.chance.choice([1] * 12 + [2, 2, 3, 4])
-        return self.expression(self.type_like(Type("u", 8, count)), self.chance.choice([1, 2, 2, 3]))
+        type = self.type_like(Type("u", 8, count))
+        return self.expression(type, self.chance.choice([1, 2, 2, 3]))
 
     def input(self, type):
         offset = -(-self.next_offset // type.size) * type.size
@@ -145,7 +147,8 @@ class Drawing:
         amount = self.splat(type, self.chance.choice([self.chance.randrange(type.bits),
                                                       self.chance.randrange(0, type.bits, 8)]))
         if self.chance.random() < 0.4:
-            amount = self.apply("&", self.expression(type, depth - 1), self.splat(type, type.bits - 1))
+            mask = self.splat(type, type.bits - 1)
+            amount = self.apply("&", self.expression(type, depth - 1), mask)
         return self.apply(self.chance.choice(["<<", ">>"]), self.operand(type, depth), amount)
 
     def comparison(self, type, depth):
@@ -165,7 +168,7 @@ class Drawing:
         bounds = chance.choice([(self.constant(type), self.constant(type)),
                                 (self.splat(type, 0), self.splat(type, chance.choice([1, 255]))),
                                 (self.operand(type, 0), self.operand(type, 0))])
-        inner, outer = chance.choice([("max", "min"), ("min", "max"), ("min", "min"), ("max", "max")])
+        inner, outer = chance.choices(["min", "max"], k=2)
         first, second = bounds if inner == "max" else reversed(bounds)
         return self.apply(outer, self.apply(inner, self.expression(type, depth), first), second)
 
@@ -264,7 +267,8 @@ class Drawing:
                                self.splat(type, 1 - 2.0**-{16: 11, 32: 24, 64: 53}[type.bits])),
             lambda: self.converted(self.narrow(self.type_like(type, "iu"), depth - 1), type),
             lambda: self.converted(self.converted(self.apply(
-                "fma", a, *(self.converted(self.input(half), type) for _ in range(2))), half), type)]
+                "fma", a, *(self.converted(self.input(half), type) for _ in range(2))), half),
+                type)]
         if type.count == 1:
             shapes.append(lambda: Node("ldexp", type, (a, self.operand(INT, depth - 1))))
         return chance.choice(shapes)()

@@ -155,7 +155,9 @@ def main():
         verdicts = judge(cases, options.command, CASES_IN_KERNEL)
         failures = [(case, verdict) for case, verdict in zip(cases, verdicts) if verdict]
         wrong += len(failures)
-        for (tree, _), verdict in failures if options.no_reduce else reduce(failures, options.command):
+        if not options.no_reduce:
+            failures = reduce(failures, options.command)
+        for (tree, _), verdict in failures:
             print(f"{tree.text()}\n  {verdict}", flush=True)
     print(f"seed {options.seed}: {wrong} of {options.count} expressions are wrong")
     return wrong > 0
