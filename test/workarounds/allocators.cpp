@@ -8,9 +8,10 @@ static int keepsOwnValue() {
 #pragma omp allocate(own) allocator(omp_pteam_mem_alloc)
 #pragma omp allocate(aligned) allocator(omp_default_mem_alloc) align(256)
   int *volatile hidden = own, *volatile place = &aligned;
-  *hidden = omp_get_thread_num();
+  *hidden = *place = omp_get_thread_num();
 #pragma omp barrier
-  return *hidden == omp_get_thread_num() && reinterpret_cast<unsigned long>(place) % 256 == 0;
+  return *hidden == omp_get_thread_num() && *place == *hidden &&
+         reinterpret_cast<unsigned long>(place) % 256 == 0;
 }
 
 int main() {

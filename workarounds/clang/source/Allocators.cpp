@@ -1,4 +1,4 @@
-// For a local variable with one of four predefined allocators, clang makes a single variable for
+// For a local variable with almost any predefined allocator, clang makes a single variable for
 // the whole device or team, which all threads then share. With `omp_const_mem_alloc` they cannot
 // even initialise it. Such a variable becomes an ordinary local one. Clang also ignores `align`.
 
@@ -33,14 +33,13 @@ bool isOnePerTeam(const Site &site) {
 
 bool becomesOneVariable(const Site &site, const OMPAllocateDeclAttr &allocation) {
   switch (allocation.getAllocatorType()) {
-  case OMPAllocateDeclAttr::OMPConstMemAlloc:
-  case OMPAllocateDeclAttr::OMPLargeCapMemAlloc:
-  case OMPAllocateDeclAttr::OMPCGroupMemAlloc:
-    return true;
+  case OMPAllocateDeclAttr::OMPThreadMemAlloc:
+  case OMPAllocateDeclAttr::OMPUserDefinedMemAlloc:
+    return false;
   case OMPAllocateDeclAttr::OMPPTeamMemAlloc:
     return !isOnePerTeam(site);
   default:
-    return false;
+    return true;
   }
 }
 
