@@ -14,6 +14,7 @@ add_library(offlink-workarounds STATIC
   backend/EveryBackEnd.cpp
   backend/Fences.cpp
   backend/FloatDivision.cpp
+  backend/HalfRegisters.cpp
   backend/IndirectTailCalls.cpp
   backend/InfiniteFractions.cpp
   backend/LdsAliasScopes.cpp
@@ -23,6 +24,7 @@ add_library(offlink-workarounds STATIC
   backend/LeadingZeros.cpp
   backend/MaskedMultiplyAdd.cpp
   backend/NegativeZeroHalves.cpp
+  backend/NegativeZeroProducts.cpp
   backend/OrFolding.cpp
   backend/OtherProcessors.cpp
   backend/OverflowingProducts.cpp

@@ -27,6 +27,7 @@ ArrayRef<Repair> lastRepairsOfIr() {
       {Id::InfiniteFractions, keepFractionsOfInfinity},
       {Id::NegativeZeroHalves, keepNegativeZeroHalves},
       {Id::OverflowingProducts, widenOverflowingProducts},
+      {Id::HalfRegisters, allocateWholeRegisters},
       {Id::UnsignedDistances, keepLargeDistances},
   };
   return repairs;
@@ -34,6 +35,7 @@ ArrayRef<Repair> lastRepairsOfIr() {
 
 const std::array<MachineRepair, machineRepairCount> &machineRepairs() {
   static constexpr std::array repairs = {
+      MachineRepair{Id::NegativeZeroProducts, "si-fix-sgpr-copies", keepNegativeZeroProducts},
       MachineRepair{Id::Fences, "machine-sink", markFencesAsStores, unmarkFences},
       MachineRepair{Id::OrFolding, "si-fold-operands", foldOrWithAllOnes},
       MachineRepair{Id::ShiftedHalves, "si-peephole-sdwa", keepShiftedHalves},

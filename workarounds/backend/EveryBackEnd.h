@@ -17,13 +17,13 @@ bool needsSeparateBranchEnds(const llvm::Module &module);
 /// A workaround on machine code, which stands beside one of the back end's passes.
 struct MachineRepair {
   Id id;
-  /// As LLVM's flags name it. It runs from -O1 on.
+  /// As LLVM's flags name it.
   llvm::StringRef pass;
   Outcome (*before)(llvm::MachineFunction &);
   void (*after)(llvm::MachineFunction &) = nullptr;
 };
 
-constexpr size_t machineRepairCount = 3;
+constexpr size_t machineRepairCount = 4;
 const std::array<MachineRepair, machineRepairCount> &machineRepairs();
 
 /// Fails if one of their passes has been renamed.

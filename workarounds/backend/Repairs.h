@@ -38,6 +38,7 @@ Outcome countNarrowLeadingZeros(llvm::Module &module);
 Outcome keepFractionsOfInfinity(llvm::Module &module);
 Outcome keepNegativeZeroHalves(llvm::Module &module);
 Outcome widenOverflowingProducts(llvm::Module &module);
+Outcome allocateWholeRegisters(llvm::Module &module);
 Outcome keepLargeDistances(llvm::Module &module);
 
 // After the back end's own passes over IR, which change the call graph.
@@ -48,6 +49,7 @@ Outcome deleteUnreachedFunctions(llvm::Module &slice);
 // On machine code.
 /// The function must be in SSA form.
 Outcome foldOrWithAllOnes(llvm::MachineFunction &function);
+Outcome keepNegativeZeroProducts(llvm::MachineFunction &function);
 Outcome keepShiftedHalves(llvm::MachineFunction &function);
 /// These two go before and after MachineSink.
 Outcome markFencesAsStores(llvm::MachineFunction &function);
