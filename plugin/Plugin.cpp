@@ -80,6 +80,8 @@ bool repairBeforeCodeGeneration(Module &module, ModuleAnalysisManager &) {
   SmallVector<Repair> repairs = {
       {Id::DynamicAllocas, repairDynamicAllocas},
       {Id::PackedLoads, distrustLoadAlignments},
+      {Id::LdsAliasScopes, preventFalseAliasScopes},
+      {Id::LdsKernelId, passKernelIdForDynamicLds},
       {Id::ReplacedBuiltins, forgetReplacedBuiltins},
       {Id::IndirectTailCalls, withdrawIndirectTailCalls},
   };

@@ -1,5 +1,5 @@
-// RUN: %{setup} && %{hip} -O2 %{with-link} %s -lamdhip64 -o program
-// RUN: %{run} ./program | FileCheck %s --match-full-lines
+// RUN: %{setup} && %{run-linked} | FileCheck %s --match-full-lines
+// RUN: %{run-compiled} -O2 | FileCheck %s --match-full-lines
 // CHECK: inCallee 2016
 
 #include "launch.h"

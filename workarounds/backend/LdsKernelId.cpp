@@ -4,17 +4,36 @@
 
 #include "workarounds/backend/Repairs.h"
 
+#include "common/ir/Accesses.h"
+
 using namespace llvm;
 
 namespace offlink::workarounds {
+namespace {
 
-Outcome passKernelId(Module &slice) {
-  if (!slice.getFunction("llvm.amdgcn.lds.kernel.id"))
-    return {};
-  for (Function &function : slice)
+Outcome dropClaims(Module &module) {
+  for (Function &function : module)
     if (!function.isDeclaration())
       function.removeFnAttr("amdgpu-no-lds-kernel-id");
   return {Outcome::Applied};
+}
+
+bool isOutsideKernels(const Use *use) {
+  const auto *user = dyn_cast<Instruction>(use->getUser());
+  return !user || user->getFunction()->getCallingConv() != CallingConv::AMDGPU_KERNEL;
+}
+
+} // namespace
+
+Outcome passKernelId(Module &slice) {
+  return slice.getFunction("llvm.amdgcn.lds.kernel.id") ? dropClaims(slice) : Outcome();
+}
+
+Outcome passKernelIdForDynamicLds(Module &module) {
+  for (GlobalVariable &variable : module.globals())
+    if (isDynamicLds(variable) && any_of(findUsesOfAddress(variable), isOutsideKernels))
+      return dropClaims(module);
+  return {};
 }
 
 } // namespace offlink::workarounds

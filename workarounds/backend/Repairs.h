@@ -20,6 +20,9 @@ llvm::Instruction *addIndirectCall(llvm::Function &kernel);
 // After it.
 Outcome passKernelId(llvm::Module &slice);
 Outcome dropFalseAliasScopes(llvm::Module &slice);
+/// These two are for a module whose LDS clang's own code generator will lower.
+Outcome preventFalseAliasScopes(llvm::Module &module);
+Outcome passKernelIdForDynamicLds(llvm::Module &module);
 /// The first chooses the alignment of a variable that has its address. Both keep it from changing.
 void pinPlacedLds(llvm::GlobalVariable &variable, uint64_t address);
 void pinLdsAlignment(llvm::GlobalVariable &variable);
