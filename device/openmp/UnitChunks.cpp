@@ -92,23 +92,33 @@ SmallVector<PHINode *> findCounters(const Loop &loop, const StaticLoop &source,
   return isTested ? counters : SmallVector<PHINode *>();
 }
 
+/// By how much a value of the inner loop's first pass exceeds the chunk's only iteration, if it is
+/// that loop's counter or the chunk's end.
+std::optional<unsigned> distanceFromChunk(Value *value, const Loop &inner,
+                                          ArrayRef<PHINode *> counters,
+                                          const ValueSet &upperBounds) {
+  value = withoutResizing(value);
+  for (PHINode &phi : inner.getHeader()->phis())
+    if (Value *step = is_contained(counters, firstValue(phi, inner)) ? stepOf(phi, inner) : nullptr;
+        step && match(step, m_One()) && (value == &phi || value == nextValue(phi, inner)))
+      return value != &phi;
+  bool isBeyond = match(value, m_Add(m_Value(value), m_One()));
+  return upperBounds.contains(value) ? std::optional<unsigned>(isBeyond) : std::nullopt;
+}
+
+/// Whether the loop is proved to end at its first test. One whose body has been folded into its
+/// phis may be unrotated, and then passes through its only block twice.
 bool isLoopWithinChunk(const Loop &inner, ArrayRef<PHINode *> counters,
                        const ValueSet &upperBounds) {
-  auto isUpperBound = [&](Value *bound) {
-    bound = withoutResizing(bound);
-    match(bound, m_Add(m_Value(bound), m_One()));
-    return upperBounds.contains(bound);
-  };
   ICmpInst *test = latchTestOf(inner);
-  return test && any_of(test->operands(), isUpperBound) &&
-         any_of(inner.getHeader()->phis(), [&](PHINode &phi) {
-           Value *step =
-               is_contained(counters, firstValue(phi, inner)) ? stepOf(phi, inner) : nullptr;
-           return step && match(step, m_One()) && any_of(test->operands(), [&](Value *side) {
-                    return is_contained<Value *>({&phi, nextValue(phi, inner)},
-                                                 withoutResizing(side));
-                  });
-         });
+  if (!test)
+    return false;
+  auto left = distanceFromChunk(test->getOperand(0), inner, counters, upperBounds),
+       right = distanceFromChunk(test->getOperand(1), inner, counters, upperBounds);
+  if (!left || !right)
+    return false;
+  bool holds = ICmpInst::compare(APInt(8, *left), APInt(8, *right), test->getPredicate());
+  return inner.getLoopLatch()->getTerminator()->getSuccessor(!holds) != inner.getHeader();
 }
 
 /// The test that follows is unsigned. A signed count leaves room for one team's stride, and no loop

@@ -159,6 +159,17 @@ class Kernel:
         return depth, [f"#pragma omp target {construct} collapse({depth}) MAPS "
                        + " ".join(self.clauses), *headers, self.body(at)]
 
+    def bare(self) -> tuple[int, list[str]]:
+        """The optimiser folds the whole body into the loop's phis."""
+        construct = self.choose.choice(["parallel for", "teams distribute parallel for"])
+        clause, statement = self.choose.choice([
+            ("lastprivate(last) map(last)", "last = i;"), ("reduction(|: last)", "last |= 1;")])
+        self.variables.append("int last = 0;")
+        self.results.append("(n0 ? last : 0)")
+        self.add_region_clauses()
+        return 1, [f"#pragma omp target {construct} {clause} " + " ".join(self.clauses),
+                   "for (int i = 0; i < n0; ++i)", statement]
+
     def rows(self) -> tuple[int, list[str]]:
         """A team for each row, which clang compiles as a generic kernel."""
         (outer,), row = self.nest(1)
@@ -221,7 +232,7 @@ def write_kernel(choose: random.Random, name: str) -> tuple[list[str], list[str]
     """Its definition, and its calls."""
     kernel = Kernel(choose)
     form = choose.choice(5 * [Kernel.combined] + 2 * [Kernel.rows]
-                         + [Kernel.tiles, Kernel.sequence])
+                         + [Kernel.tiles, Kernel.sequence, Kernel.bare])
     depth, region = form(kernel)
     definition = [
         f"void {name}(int n0, int n1, int n2, int teams, int limit, int threads, unsigned scale,",
