@@ -80,4 +80,13 @@ add_library(offlink-workarounds STATIC
   runtime/LastIteration.cpp)
 target_link_libraries(offlink-workarounds PUBLIC offlink-ir)
 set_target_properties(offlink-workarounds PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-target_precompile_headers(offlink-workarounds REUSE_FROM offlink-ir)
+
+# The files are many and small, and LLVM's headers take most of their time. So each folder's are
+# compiled, and linted, as one.
+set_target_properties(offlink-workarounds PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources offlink-workarounds SOURCES)
+foreach(source IN LISTS sources)
+  if(source MATCHES "^([a-z]+)[a-z-]*/")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+  endif()
+endforeach()

@@ -10,6 +10,8 @@
 
 namespace offlink::workarounds {
 
+constexpr unsigned wordBits = 32;
+
 /// Facts about the values that one instruction uses. For a vector they hold for every element.
 class Bits {
 public:

@@ -17,7 +17,7 @@ bool isSignedDivision(const llvm::Instruction &division);
 /// Whether the back end may take both operands to fit in `width` bits of the lowest `within`.
 bool mayNarrow(const llvm::Instruction &division, Bits &bits, unsigned width, unsigned within);
 
-constexpr unsigned floatBits = 24, wordBits = 32;
+constexpr unsigned floatBits = 24;
 
 /// Leaves the back end only its sequences for 32 bits and more. May delete the instruction.
 void forbidFloats(llvm::Instruction &division);

@@ -4,6 +4,8 @@
 
 #include "workarounds/backend/Repairs.h"
 
+#include "workarounds/backend/Bits.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -16,7 +18,6 @@ namespace offlink::workarounds {
 namespace {
 
 using Word = std::optional<uint32_t>;
-constexpr unsigned wordBits = 32;
 constexpr uint32_t allOnes = UINT32_MAX;
 constexpr StringLiteral scalarMove = "S_MOV_B32", vectorMove = "V_MOV_B32_e32";
 constexpr StringLiteral moves[] = {

@@ -14,14 +14,14 @@ namespace offlink::workarounds {
 namespace {
 
 /// The back end looks no deeper.
-constexpr unsigned deepest = 8;
+constexpr unsigned deepestSignSearch = 8;
 
 /// The bits of `value` that it may trace to the bytes that a sign has filled.
 APInt signBytesOf(Value *value, unsigned depth = 0) {
   unsigned width = value->getType()->getScalarSizeInBits();
   APInt none(width, 0);
   auto *source = dyn_cast<Instruction>(value);
-  if (!source || depth > deepest || !value->getType()->isIntOrIntVectorTy())
+  if (!source || depth > deepestSignSearch || !value->getType()->isIntOrIntVectorTy())
     return none;
   auto inOperand = [&](unsigned index) {
     return signBytesOf(source->getOperand(index), depth + 1);
