@@ -26,12 +26,17 @@ namespace source = workarounds::source;
 struct SourceRepair {
   Id id;
   Outcome (*run)(source::Site &);
+  bool isAlsoForHost = false;
 };
 
 /// The first two must see a directive's clauses as the host does.
 constexpr SourceRepair sourceRepairs[] = {
-    {Id::UnmappedLastPrivate, source::mapLastPrivates},
-    {Id::LaunchVariables, source::shareVariablesAmongTeams},
+    {Id::UnmappedLastPrivate, source::mapLastPrivates, true},
+    {Id::LaunchVariables, source::shareVariablesAmongTeams, true},
+    {Id::ReducedSections, source::sizeReducedSections},
+    {Id::SelfPointers, source::refuseReducedSelfPointers},
+    {Id::BoolReductions, source::lockBoolReductions, true},
+    {Id::AllocatorTraits, source::obeyAlignmentTraits},
     {Id::NestedCopies, source::separateNestedCopies},
     {Id::CopiedReferences, source::keepCopiedReferencesOnStack},
     {Id::Allocators, source::dropSharingAllocators},
@@ -41,8 +46,10 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::TeamsLoop, source::chooseTeamsLoopForm},
     {Id::ConditionalLastPrivate, source::runConditionalLastPrivateInOrder},
     {Id::Scan, source::runScanInOrder},
+    {Id::ArrayScan, source::runArrayScanInOrder, true},
     {Id::MaskedTaskLoop, source::turnMaskedTaskLoopIntoMaster},
     {Id::ParallelTaskLoop, source::shareVariablesWithTaskLoop},
+    {Id::RealCompare, source::compareRealsByValue},
     {Id::AtomicCompare, source::computeAtomicCaptures},
 };
 
@@ -60,8 +67,8 @@ public:
     const llvm::Triple &triple = compiler.getTarget().getTriple();
     workarounds::Selection selection(triple, findSkippedWorkarounds(compiler));
     bool isGpu = triple.isAMDGCN() || triple.isNVPTX();
-    for (const SourceRepair &repair : ArrayRef(sourceRepairs).take_front(isGpu ? SIZE_MAX : 2))
-      if (selection.has(repair.id))
+    for (const SourceRepair &repair : sourceRepairs)
+      if ((isGpu || repair.isAlsoForHost) && selection.has(repair.id))
         repairs.push_back(repair);
     if (auto host = llvm::MemoryBuffer::getFile(compiler.getLangOpts().OMPHostIRFile))
       heardFromHost = source::listenToHost((*host)->getBuffer());

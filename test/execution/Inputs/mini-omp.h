@@ -47,4 +47,13 @@ enum omp_allocator_handle_t : unsigned long {
   omp_pteam_mem_alloc,
   omp_thread_mem_alloc
 };
+
+enum omp_memspace_handle_t : unsigned long { omp_default_mem_space };
+enum omp_alloctrait_key_t { omp_atk_alignment = 2 };
+struct omp_alloctrait_t {
+  omp_alloctrait_key_t key;
+  unsigned long value;
+};
+extern "C" omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t, int,
+                                                     omp_alloctrait_t *);
 #endif

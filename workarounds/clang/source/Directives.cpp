@@ -125,6 +125,25 @@ SmallVector<VarDecl *> privateCopiesOf(OMPExecutableDirective &directive) {
   return copies;
 }
 
+SmallVector<OMPReductionClause *> findReductionsAmongThreads(const Site &site) {
+  using namespace llvm::omp;
+  SmallVector<OMPReductionClause *> reductions;
+  OMPExecutableDirective *directive = site.directive();
+  if (!directive)
+    return reductions;
+  OpenMPDirectiveKind kind = directive->getDirectiveKind();
+  const auto *binding = directive->getSingleClause<OMPBindClause>();
+  if (isOpenMPTaskLoopDirective(kind) ||
+      llvm::is_contained({OMPD_simd, OMPD_distribute_simd, OMPD_target_simd}, kind) ||
+      (kind == OMPD_loop && (!binding || binding->getBindKind() != OMPC_BIND_parallel)))
+    return reductions;
+  for (OMPClause *each : directive->clauses())
+    if (auto *clause = dyn_cast<OMPReductionClause>(each);
+        clause && clause->getModifier() != OMPC_REDUCTION_inscan)
+      reductions.push_back(clause);
+  return reductions;
+}
+
 SmallVector<CapturedStmt *> regionsOf(OMPExecutableDirective &directive) {
   SmallVector<CapturedStmt *> regions;
   for (auto *region = dyn_cast<CapturedStmt>(directive.getAssociatedStmt()); region;

@@ -19,6 +19,8 @@ bool isPrivateByDefault(const clang::OMPExecutableDirective &directive);
 bool isConstant(const clang::ASTContext &context, const clang::Stmt *argument, int value);
 /// The variables that stand for a clause's items inside the construct.
 llvm::SmallVector<clang::VarDecl *> privateCopiesOf(clang::OMPExecutableDirective &directive);
+/// The site's `reduction` clauses whose copies a GPU's threads or teams send to each other.
+llvm::SmallVector<clang::OMPReductionClause *> findReductionsAmongThreads(const Site &site);
 
 /// A directive has a region for each function that clang outlines from it, the outermost first.
 llvm::SmallVector<clang::CapturedStmt *> regionsOf(clang::OMPExecutableDirective &directive);

@@ -10,13 +10,21 @@ namespace offlink::workarounds::source {
 Outcome mapLastPrivates(Site &site);
 Outcome shareVariablesAmongTeams(Site &site);
 
+// These are for the host, whose invalid IR a device's compile could not read.
+Outcome lockBoolReductions(Site &site);
+Outcome runArrayScanInOrder(Site &site);
+
 Outcome chooseTeamsLoopForm(Site &site);
 Outcome shareVariablesInTeam(Site &site);
 Outcome runConditionalLastPrivateInOrder(Site &site);
 Outcome runScanInOrder(Site &site);
 Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
+Outcome compareRealsByValue(Site &site);
 Outcome computeAtomicCaptures(Site &site);
+Outcome sizeReducedSections(Site &site);
+Outcome refuseReducedSelfPointers(Site &site);
+Outcome obeyAlignmentTraits(Site &site);
 Outcome separateNestedCopies(Site &site);
 Outcome keepCopiedReferencesOnStack(Site &site);
 Outcome dropSharingAllocators(Site &site);

@@ -51,7 +51,7 @@ void shrinkTemporaries(const Site &site, OMPLoopDirective &loop) {
       for (auto [copy, temporary] : llvm::zip(scan->privates(), scan->copy_array_temps())) {
         VarDecl *variable = build.variable(variableOf(copy)->getType());
         temporary = build.name(variable);
-        if (variable->getType()->isRecordType())
+        if (site.context.getBaseElementType(variable->getType())->isRecordType())
           site.sema.ActOnUninitializedDecl(variable);
       }
 }
@@ -126,6 +126,19 @@ Outcome runScanInOrder(Site &site) {
     site.statement = OMPSingleDirective::Create(site.context, begin, end, loop->clauses(), &region);
   }
   return {Outcome::Applied};
+}
+
+// The host's own code adds a whole array to an element, if the array's size is a constant.
+Outcome runArrayScanInOrder(Site &site) {
+  auto scansArray = [](const OMPReductionClause *clause) {
+    return isScan(clause) && llvm::any_of(clause->privates(), [](const Expr *copy) {
+             return copy->getType()->isConstantArrayType();
+           });
+  };
+  if (!site.directive() ||
+      llvm::none_of(site.directive()->getClausesOfKind<OMPReductionClause>(), scansArray))
+    return {};
+  return runScanInOrder(site);
 }
 
 } // namespace offlink::workarounds::source
