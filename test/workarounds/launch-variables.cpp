@@ -36,4 +36,24 @@ int main() {
   for (int i = 0; i < 8; ++i)
     slots[draw(&next)] = slots[100 + draw(pair + 1)] = 1;
   printf("%d %d %d\n", countOnce(slots), next, pair[1]); // CHECK-NEXT: 16 0 0
+
+  int captured = 100, lent = 200;
+#pragma omp target teams distribute num_teams(4) map(slots)
+  for (int i = 0; i < 8; ++i) {
+    if (slots[299])
+      next = 0;
+    slots[draw(&next)] = 1;
+    slots[[counter = &captured] { return draw(counter); }()] = 1;
+    const int &view = lent;
+    slots[draw(const_cast<int *>(&view))] = 1;
+  }
+  printf("%d\n", countOnce(slots)); // CHECK-NEXT: 24
+
+  // This lacks private(next), and works only as long as each team keeps its own.
+#pragma omp target teams num_teams(3) map(slots)
+  {
+    next = 0;
+    slots[omp_get_team_num()] = draw(&next) + 1;
+  }
+  printf("%d\n", countOnce(slots)); // CHECK-NEXT: 3
 }

@@ -18,6 +18,32 @@ template <class Number> int combined(Number &counter) {
   return result;
 }
 
+static int waitForAll() {
+#pragma omp barrier
+  return 0;
+}
+struct WaitsAtEnd {
+  ~WaitsAtEnd() { waitForAll(); }
+};
+struct HoldsWaiter {
+  WaitsAtEnd member;
+};
+struct WaitsAtStart {
+  int member = waitForAll();
+};
+static void waitByDefault(int = waitForAll()) {}
+static void overwrite(const int &value) { const_cast<int &>(value) = 7; }
+
+#define PRINT_HANDED_OVER(write, wait)                                                             \
+  _Pragma("omp target parallel num_threads(4) map(result)") {                                      \
+    if (omp_get_thread_num() == 0)                                                                 \
+      write;                                                                                       \
+    wait;                                                                                          \
+    if (omp_get_thread_num() == 3)                                                                 \
+      result = counter;                                                                            \
+  }                                                                                                \
+  printf("%d\n", result)
+
 int main() {
   int counter = 5, pair[2] = {1, 2}, result = 0;
   double real = 1;
@@ -42,6 +68,12 @@ int main() {
 #pragma omp atomic
   result += 2;
   printf("%d\n", result); // CHECK-NEXT: 18
+
+  // CHECK-COUNT-4: 7
+  PRINT_HANDED_OVER(counter = 7, HoldsWaiter());
+  PRINT_HANDED_OVER(counter = 7, WaitsAtStart());
+  PRINT_HANDED_OVER(counter = 7, waitByDefault());
+  PRINT_HANDED_OVER(overwrite(counter), waitForAll());
 
   // This lacks private(counter), and works only as long as each thread keeps its own.
 #pragma omp target teams distribute parallel for map(slots)

@@ -1,6 +1,6 @@
 // A scalar that a target region uses without a clause is one variable for all its teams, but clang
 // gives each a copy. Teams can only tell through atomics, as nothing else orders them. So where
-// atomics may be all that changes it, the host maps a copy and passes its address.
+// those may change it or order its changes, the host maps a copy and passes its address.
 
 #include "workarounds/clang/source/Builder.h"
 #include "workarounds/clang/source/Directives.h"
@@ -35,6 +35,14 @@ bool mayHaveTeams(const ASTContext &context, OMPExecutableDirective &directive) 
   return isOpenMPTeamsDirective(directive.getDirectiveKind()) &&
          !directive.hasClausesOfKind<OMPXBareClause>() &&
          !(clause && llvm::all_of(clause->children(), isOne));
+}
+
+bool teamsCanTell(Stmt *body, const VarDecl &variable, Changes changes) {
+  if (!changes.isPlain)
+    return changes.any();
+  return (changes.isAtomic || changes.isUnknown ||
+          findOrdering(body, Among::Teams) != Ordering::None) &&
+         !isOnlyTemporary(body, variable, Among::Teams);
 }
 
 /// The same in each compile of the file, and different for each instance of a template.
@@ -75,7 +83,7 @@ Outcome shareVariablesAmongTeams(Site &site) {
   for (VarDecl *variable : findTargetVariables(*target)) {
     QualType type = variable->getType().getNonReferenceType();
     Changes changes = hasTeams ? findChanges(target->getRawStmt(), *variable) : Changes();
-    bool isShared = changes.any() && !changes.isPlain;
+    bool isShared = teamsCanTell(target->getRawStmt(), *variable, changes);
     if (!capturesByCopy(kernelOf(*target), *variable)) {
       // The host has already made a copy for this launch.
       if (isShared && site.isForDevice() && type.isTriviallyCopyableType(site.context)) {

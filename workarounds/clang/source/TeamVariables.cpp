@@ -20,45 +20,12 @@ using namespace llvm::omp;
 namespace offlink::workarounds::source {
 namespace {
 
-/// Whether a thread may use the variable's value without having assigned it since it last
-/// synchronised. If not, the variable is only a temporary that lacks its `private` clause.
-bool mayReadOthersValue(Stmt *code, const VarDecl &variable, bool &isAssigned) {
-  if (!code)
-    return false;
-  if (auto *assignment = dyn_cast<BinaryOperator>(code);
-      assignment && assignment->getOpcode() == BO_Assign &&
-      variableOf(assignment->getLHS()) == &variable) {
-    bool found = mayReadOthersValue(assignment->getRHS(), variable, isAssigned);
-    isAssigned = true;
-    return found;
-  }
-  if (isa<DeclRefExpr>(code))
-    return !isAssigned && variableOf(code) == &variable;
-  if (auto *region = dyn_cast<CapturedStmt>(code))
-    return mayReadOthersValue(region->getCapturedStmt(), variable, isAssigned);
-  auto *binary = dyn_cast<BinaryOperator>(code);
-  if (isa<CompoundStmt, FullExpr, ParenExpr>(code) || (binary && !binary->isLogicalOp()))
-    return llvm::any_of(code->children(), [&](Stmt *child) {
-      return mayReadOthersValue(child, variable, isAssigned);
-    });
-
-  // The parts of any other statement may run in any order, or not at all.
-  auto *loop = dyn_cast<ForStmt>(code);
-  if (loop && mayReadOthersValue(loop->getInit(), variable, isAssigned))
-    return true;
-  isAssigned = isAssigned && findOrdering(code) != Ordering::Certain;
-  return llvm::any_of(code->children(), [&](Stmt *child) {
-    bool isAssignedHere = isAssigned;
-    return !(loop && child == loop->getInit()) &&
-           mayReadOthersValue(child, variable, isAssignedHere);
-  });
-}
-
 bool threadsCanTell(Stmt *body, const VarDecl &variable) {
   Changes changes = findChanges(body, variable);
-  bool isAssigned = false;
-  return changes.isAtomic || (changes.any() && findOrdering(body) != Ordering::None &&
-                              mayReadOthersValue(body, variable, isAssigned));
+  Ordering ordering = changes.any() ? findOrdering(body) : Ordering::None;
+  // Through an address that has escaped, another thread may read even a temporary.
+  return changes.isAtomic || (changes.isUnknown && ordering == Ordering::Certain) ||
+         (ordering != Ordering::None && !isOnlyTemporary(body, variable, Among::Threads));
 }
 
 bool isCombinedSpmd(const OMPExecutableDirective &target) {
