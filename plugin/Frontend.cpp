@@ -29,8 +29,9 @@ struct SourceRepair {
   bool isAlsoForHost = false;
 };
 
-/// The first two must see a directive's clauses as the host does.
+/// The first three must see a directive's clauses as the host does.
 constexpr SourceRepair sourceRepairs[] = {
+    {Id::DefaultCaptures, source::captureSharedByReference, true},
     {Id::UnmappedLastPrivate, source::mapLastPrivates, true},
     {Id::LaunchVariables, source::shareVariablesAmongTeams, true},
     {Id::ReducedSections, source::sizeReducedSections},

@@ -105,6 +105,23 @@ private:
     return isa<ParenExpr, FullExpr, ArraySubscriptExpr, ConditionalOperator>(user);
   }
 
+  static bool takesValue(const Stmt &user, const Expr &operand) {
+    const auto *call = dyn_cast<CallExpr>(&user);
+    const auto *candidates = call ? dyn_cast<OverloadExpr>(call->getCallee()) : nullptr;
+    if (!candidates || candidates->getNumDecls() == 0 || isa<CXXOperatorCallExpr>(call))
+      return isa<ArraySubscriptExpr>(user);
+    ArrayRef<const Expr *> arguments(call->getArgs(), call->getNumArgs());
+    size_t position = llvm::find(arguments, &operand) - arguments.begin();
+    return llvm::all_of(candidates->decls(), [&](const NamedDecl *candidate) {
+      const FunctionDecl *function = candidate->getUnderlyingDecl()->getAsFunction();
+      if (!function || position >= function->getNumParams())
+        return false;
+      QualType type = function->getParamDecl(position)->getType().getNonPackExpansionType();
+      return !type->isReferenceType() ||
+             (isFromLibrary(*function) && isReadOnly(type.getNonReferenceType()));
+    });
+  }
+
   /// Whether the last parent at most reads the view, and then forgets it.
   static bool isHarmless(const Expr &view, ArrayRef<Stmt *> parents) {
     const Stmt &user = *parents.back();
@@ -114,7 +131,10 @@ private:
           cast->getCastKind());
     if (const auto *member = dyn_cast<MemberExpr>(&user))
       return member->getMemberDecl()->getType()->isReferenceType();
-    // In a template's pattern, operators read their operands without a cast.
+    // In a template's pattern, operands are read without a cast.
+    if (view.isGLValue() && !view.isTypeDependent() && view.getType()->isScalarType() &&
+        takesValue(user, view))
+      return true;
     if (const auto *unary = dyn_cast<UnaryOperator>(&user))
       return unary->isArithmeticOp();
     if (const auto *binary = dyn_cast<BinaryOperator>(&user))

@@ -7,6 +7,7 @@
 namespace offlink::workarounds::source {
 
 // These change how the host launches a kernel, so they run for the host and for every device.
+Outcome captureSharedByReference(Site &site);
 Outcome mapLastPrivates(Site &site);
 Outcome shareVariablesAmongTeams(Site &site);
 

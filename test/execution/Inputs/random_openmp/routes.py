@@ -113,6 +113,10 @@ def alias(scope, draw):
     elif route == "closure":
         lines = [f"auto {name} = [&]() -> {pointer} {{ return {start}; }};"]
         shown = behind(variable, f"{name}()")
+        if draw.maybe("init-capture", 0.4):
+            lines = [f"auto {name} = [to = {start}]() -> {pointer} {{ return to; }};"]
+    elif draw.maybe("const dropped", 0.4):
+        lines = [f"{pointer}{name} = ({pointer})(const void *){start};"]
     return braced(lines + block(scope.lacking(variable).adding(shown), draw))
 
 
