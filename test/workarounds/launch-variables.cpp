@@ -43,17 +43,18 @@ int main() {
     if (slots[299])
       next = 0;
     slots[draw(&next)] = 1;
-    slots[[counter = &captured] { return draw(counter); }()] = 1;
+    auto drawCaptured = [counter = &captured] { return draw(counter); };
+    slots[drawCaptured()] = 1;
     const int &view = lent;
     slots[draw(const_cast<int *>(&view))] = 1;
   }
   printf("%d\n", countOnce(slots)); // CHECK-NEXT: 24
 
   // This lacks private(next), and works only as long as each team keeps its own.
-#pragma omp target teams num_teams(3) map(slots)
-  {
+#pragma omp target teams distribute num_teams(3) map(slots)
+  for (int i = 0; i < 3; ++i) {
     next = 0;
-    slots[omp_get_team_num()] = draw(&next) + 1;
+    slots[i] = draw(&next) + 1;
   }
   printf("%d\n", countOnce(slots)); // CHECK-NEXT: 3
 }
