@@ -60,7 +60,10 @@ StringRef lastWith(Words words, StringRef beginning) {
   return "";
 }
 
-bool isOwnPlugin(StringRef path) { return sys::path::filename(path) == OFFLINK_PLUGIN_FILE; }
+bool isOwnPlugin(StringRef path) {
+  return is_contained<StringRef>({OFFLINK_PLUGIN_FILE, OFFLINK_LOADER_FILE},
+                                 sys::path::filename(path));
+}
 
 bool isOtherPlugin(StringRef word) {
   return word.starts_with("-fpass-plugin=") && !isOwnPlugin(word);

@@ -1,7 +1,5 @@
-// The plugin that offlink.cfg loads into clang. Its passes leave all but GPU code alone. For OpenMP
-// it also loads Frontend.cpp, which is a library of its own because it needs clang's classes.
+// The pass plugin that offlink.cfg loads into clang. It leaves all but GPU code alone.
 
-#include "common/CommandLine.h"
 #include "common/LlvmRelease.h"
 #include "plugin/CodeGenerator.h"
 #include "plugin/CompilerCommand.h"
@@ -15,10 +13,7 @@
 #include "workarounds/clang/VariableNotes.h"
 
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/Path.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
-
-#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -101,37 +96,6 @@ void addSteps(PassBuilder &builder) {
   builder.registerOptimizerLastEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<repairBeforeCodeGeneration>());
   });
-}
-
-/// Another release lays its classes out differently, so only C may be used until this has passed.
-void checkRelease() {
-  auto *getVersion = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(
-      dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
-  unsigned major = release::major;
-  if (getVersion)
-    getVersion(&major, nullptr, nullptr);
-  if (major == release::major)
-    return;
-  fprintf(stderr, "offlink: error: this offlink serves clang %u, but clang %u is compiling\n",
-          release::major, major);
-  exit(1);
-}
-
-/// Runs when clang loads this library, which `-load` makes it do before it reads the source.
-[[gnu::constructor]] void start() {
-  checkRelease();
-  // A driver that runs its one job itself may have the flag in a configuration file.
-  if (std::vector<std::string> words = ownCommandLine();
-      is_contained(words, "-cc1") && !is_contained(words, "-fopenmp"))
-    return;
-  Dl_info self;
-  dladdr(reinterpret_cast<void *>(start), &self);
-  SmallString<128> frontend = sys::path::parent_path(self.dli_fname);
-  sys::path::append(frontend, OFFLINK_FRONTEND_FILE);
-  if (dlopen(frontend.c_str(), RTLD_LAZY))
-    return;
-  fprintf(stderr, "offlink: error: cannot load the plugin that repairs OpenMP: %s\n", dlerror());
-  exit(1);
 }
 
 } // namespace

@@ -70,6 +70,7 @@ add_library(offlink-workarounds STATIC
   openmp-opt/Obstacles.cpp
   openmp-opt/PrivateStores.cpp
   openmp-opt/RecursiveVariables.cpp
+  openmp-opt/RegionsInTasks.cpp
   openmp-opt/Screens.cpp
   openmp-opt/TailCalls.cpp
   openmp-opt/TargetWrites.cpp

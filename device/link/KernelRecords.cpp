@@ -165,11 +165,10 @@ std::string MergedMetadata::write() {
 }
 
 bool fallsShortOf(const Budget &budget, msgpack::MapDocNode metadata) {
-  if (budget.registers.vgprs > numberAt(metadata, amdgpu::key::vgprs) ||
-      budget.registers.agprs > numberAt(metadata, amdgpu::key::agprs))
-    return true;
   auto flag = metadata.find(amdgpu::key::dynamicStack);
-  return budget.dynamicStack && flag != metadata.end() && !flag->second.getBool();
+  return budget.dynamicStack && ((flag != metadata.end() && !flag->second.getBool()) ||
+                                 budget.registers.vgprs > numberAt(metadata, amdgpu::key::vgprs) ||
+                                 budget.registers.agprs > numberAt(metadata, amdgpu::key::agprs));
 }
 
 void writeBudget(const Budget &budget, const Processor &processor, kernel_descriptor_t &descriptor,

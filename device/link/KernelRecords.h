@@ -23,8 +23,8 @@ private:
   std::vector<std::unique_ptr<std::string>> documents;
 };
 
-/// Whether the back end has asked for too few registers, or for no dynamic stack although the
-/// kernel recurses. Its sums go wrong where calls form a cycle.
+/// Whether the kernel recurses, and the back end has asked for no dynamic stack or too few
+/// registers.
 bool fallsShortOf(const Budget &budget, llvm::msgpack::MapDocNode metadata);
 
 void writeBudget(const Budget &budget, const Processor &processor,

@@ -20,6 +20,8 @@ Confinement::Confinement(Module &slice, const Selection &selection, bool acrossF
     obstructTargetWrites(slice, *obstacles);
   if (acrossFunctions && selection.has(Id::IndirectCalls))
     obstructIndirectCalls(slice, *obstacles);
+  if (acrossFunctions && selection.has(Id::RegionsInTasks))
+    obstructForkingTasks(slice, *obstacles);
   if (selection.has(Id::RecursiveVariables))
     hideRecursiveAllocations(slice, *screens);
   if (selection.has(Id::LargeVariables))

@@ -22,6 +22,7 @@ Outcome hideRecursiveAllocations(llvm::Module &slice, Screens &screens);
 Outcome hideLargeAllocations(llvm::Module &slice, Screens &screens);
 Outcome obstructTargetWrites(llvm::Module &slice, Obstacles &obstacles);
 Outcome obstructIndirectCalls(llvm::Module &slice, Obstacles &obstacles);
+Outcome obstructForkingTasks(llvm::Module &slice, Obstacles &obstacles);
 Outcome withdrawArgumentMemory(llvm::Module &slice);
 Outcome withdrawTailCallsBesideAllocations(llvm::Module &slice);
 Outcome spellNullsAsNumbers(llvm::Module &slice);
