@@ -50,6 +50,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::ArrayScan, source::runArrayScanInOrder, true},
     {Id::MaskedTaskLoop, source::turnMaskedTaskLoopIntoMaster},
     {Id::ParallelTaskLoop, source::shareVariablesWithTaskLoop},
+    {Id::AtomicParentheses, source::updateDespiteParentheses},
     {Id::RealCompare, source::compareRealsByValue},
     {Id::AtomicCompare, source::computeAtomicCaptures},
 };

@@ -126,7 +126,8 @@ private:
   void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,
                      msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
-    if (!budget.guessed && !fallsShortOf(budget, kernel))
+    // Where calls form a cycle, the back end's sums can fall short even within one object.
+    if (!budget.guessed && !budget.dynamicStack)
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&

@@ -164,13 +164,6 @@ std::string MergedMetadata::write() {
   return blob;
 }
 
-bool fallsShortOf(const Budget &budget, msgpack::MapDocNode metadata) {
-  auto flag = metadata.find(amdgpu::key::dynamicStack);
-  return budget.dynamicStack && ((flag != metadata.end() && !flag->second.getBool()) ||
-                                 budget.registers.vgprs > numberAt(metadata, amdgpu::key::vgprs) ||
-                                 budget.registers.agprs > numberAt(metadata, amdgpu::key::agprs));
-}
-
 void writeBudget(const Budget &budget, const Processor &processor, kernel_descriptor_t &descriptor,
                  msgpack::MapDocNode metadata) {
   writeRegisters(budget.registers, processor, descriptor, metadata);

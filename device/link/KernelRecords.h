@@ -23,10 +23,6 @@ private:
   std::vector<std::unique_ptr<std::string>> documents;
 };
 
-/// Whether the kernel recurses, and the back end has asked for no dynamic stack or too few
-/// registers.
-bool fallsShortOf(const Budget &budget, llvm::msgpack::MapDocNode metadata);
-
 void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 

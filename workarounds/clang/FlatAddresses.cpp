@@ -68,6 +68,17 @@ bool isStackPointer(const Value *value) {
          value->getType()->getPointerAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS;
 }
 
+SmallVector<Instruction *> findCastsToStack(Instruction &flat) {
+  SmallVector<Instruction *> casts;
+  for (User *user : flat.users())
+    if (isa<AddrSpaceCastInst>(user) && isStackPointer(user) &&
+        !cast<Instruction>(user)->hasMetadata(mark))
+      casts.push_back(cast<Instruction>(user));
+    else if (isa<GetElementPtrInst>(user))
+      append_range(casts, findCastsToStack(*cast<Instruction>(user)));
+  return casts;
+}
+
 /// The callee gets a copy on the stack, and a result is copied from there.
 void passCopy(CallInst &call, unsigned parameter, Type *type, Value &flat, bool isResult) {
   IRBuilder<> builder(&*call.getFunction()->getEntryBlock().getFirstInsertionPt());
@@ -161,6 +172,9 @@ Outcome Flattener::replace(Instruction &address, Value &flat) {
     } else if (address.getType() == flat.getType()) {
       use.set(&flat);
     } else if (isa<AddrSpaceCastInst>(user) && user->getType() == flat.getType()) {
+      // Clang casts an argument's temporary back, for a parameter of the stack's type.
+      for (Instruction *back : findCastsToStack(*user))
+        outcome |= replace(*back, *back->getOperand(0));
       user->replaceAllUsesWith(&flat);
       user->eraseFromParent();
     } else if (auto *member = dyn_cast<GetElementPtrInst>(user)) {
@@ -230,9 +244,9 @@ Outcome Flattener::mendCall(Use &argument, Value &flat) {
   else if (result && !callee && !isCallOf(*getUnderlyingObject(&flat), openmp::allocateShared))
     trapUnlessOnStack(argument, flat);
   else
-    return Outcome::cannotBeApplied(
-        call, "this call can only return its object on a thread's stack, but the object must be "
-              "elsewhere; return it through a pointer parameter");
+    return Outcome::cannotBeApplied(call,
+                                    "this call takes or returns an object on a thread's stack, but "
+                                    "the object must be elsewhere; pass it by reference");
   return {Outcome::Applied};
 }
 

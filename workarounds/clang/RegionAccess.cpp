@@ -12,6 +12,7 @@
 
 #include "workarounds/clang/RegionAccess.h"
 
+#include "common/ir/Accesses.h"
 #include "common/ir/Calls.h"
 #include "common/ir/OpenMPCalls.h"
 #include "common/ir/OpenMPKernel.h"
@@ -20,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 #include <map>
 
@@ -373,6 +375,23 @@ private:
   bool hasChanged = false;
 };
 
+/// The temporary of a parameter lives only for its call. Such an address has the stack's type.
+bool isParameterOfQuietCall(Value &local, const OpenMPCalls &calls,
+                            const DenseSet<const Function *> &forking) {
+  return any_of(findUsesOfAddress(local), [&](const Use *use) {
+    const auto *call = dyn_cast<CallInst>(use->getUser());
+    return call && call->isIndirectCall() &&
+           use->get()->getType()->getPointerAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS &&
+           call->isArgOperand(use) && !call->getParamStructRetType(use->getOperandNo()) &&
+           !call->isByValArgument(use->getOperandNo()) &&
+           !call->getAttributes().getParamByRefType(use->getOperandNo()) &&
+           none_of(calls.indirectCallees(), [&](const Function *callee) {
+             return callee->getFunctionType() == call->getFunctionType() &&
+                    forking.contains(callee);
+           });
+  });
+}
+
 } // namespace
 
 MapVector<Value *, RegionAccess> findRegionAccesses(Module &slice) {
@@ -392,7 +411,8 @@ MapVector<Value *, RegionAccess> findRegionAccesses(Module &slice) {
     if (object.definition.getInt() == Side::Region || isa<CallInst>(local) ||
         !forking.contains(owner) || isMarkedAsRuntime(*owner))
       continue;
-    if (object.hasEscaped || object.isWrittenByRegion)
+    if ((object.hasEscaped && !isParameterOfQuietCall(*local, calls, forking)) ||
+        object.isWrittenByRegion)
       accesses[local] = RegionAccess::MayWrite;
     else if (object.isReadByRegion)
       accesses[local] = RegionAccess::Reads;

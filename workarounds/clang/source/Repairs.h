@@ -21,6 +21,7 @@ Outcome runConditionalLastPrivateInOrder(Site &site);
 Outcome runScanInOrder(Site &site);
 Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
+Outcome updateDespiteParentheses(Site &site);
 Outcome compareRealsByValue(Site &site);
 Outcome computeAtomicCaptures(Site &site);
 Outcome sizeReducedSections(Site &site);
