@@ -9,11 +9,23 @@
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
+#include <filesystem>
+#include <fnmatch.h>
 
 using namespace llvm;
 
 namespace offlink::plugin {
 namespace {
+
+/// Tools such as clang-tidy load this too, from any release, and generate no code.
+bool isInCompiler() {
+  std::error_code problem;
+  std::string name = std::filesystem::read_symlink("/proc/self/exe", problem).filename();
+  constexpr std::array patterns = {"*clang", "*clang++", "*clang-[0-9]*", "*clang++-[0-9]*",
+                                   "llvm"};
+  return name.empty() ||
+         any_of(patterns, [&](const char *each) { return fnmatch(each, name.c_str(), 0) == 0; });
+}
 
 /// Another release lays its classes out differently, so only C may be used until this has passed.
 void checkRelease() {
@@ -31,6 +43,8 @@ void checkRelease() {
 
 /// Runs when clang loads this library, which `-load` makes it do before it reads the source.
 [[gnu::constructor]] void start() {
+  if (!isInCompiler())
+    return;
   checkRelease();
   // A driver that runs its one job itself may have the flag in a configuration file.
   if (std::vector<std::string> words = ownCommandLine();

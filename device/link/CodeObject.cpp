@@ -126,8 +126,7 @@ private:
   void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,
                      msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
-    // Where calls form a cycle, the back end's sums can fall short even within one object.
-    if (!budget.guessed && !budget.dynamicStack)
+    if (!budget.guessed && !missesDynamicStack(budget, kernel))
       return;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&

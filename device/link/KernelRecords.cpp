@@ -164,6 +164,11 @@ std::string MergedMetadata::write() {
   return blob;
 }
 
+bool missesDynamicStack(const Budget &budget, msgpack::MapDocNode metadata) {
+  auto flag = metadata.find(amdgpu::key::dynamicStack);
+  return budget.dynamicStack && flag != metadata.end() && !flag->second.getBool();
+}
+
 void writeBudget(const Budget &budget, const Processor &processor, kernel_descriptor_t &descriptor,
                  msgpack::MapDocNode metadata) {
   writeRegisters(budget.registers, processor, descriptor, metadata);

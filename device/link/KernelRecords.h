@@ -23,6 +23,9 @@ private:
   std::vector<std::unique_ptr<std::string>> documents;
 };
 
+/// Whether the kernel recurses although the back end saw no need for a dynamic stack.
+bool missesDynamicStack(const Budget &budget, llvm::msgpack::MapDocNode metadata);
+
 void writeBudget(const Budget &budget, const Processor &processor,
                  llvm::amdhsa::kernel_descriptor_t &descriptor, llvm::msgpack::MapDocNode metadata);
 
