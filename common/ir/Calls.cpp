@@ -1,5 +1,7 @@
 #include "common/ir/Calls.h"
 
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -42,6 +44,16 @@ SmallVector<CallInst *> findCallsOf(const Module &module, StringRef name) {
           call && call->isCallee(&use) && call->getCalledFunction())
         calls.push_back(call);
   return calls;
+}
+
+SetVector<Function *> findFunctionsInCycles(Module &module) {
+  SetVector<Function *> functions;
+  CallGraph graph(module);
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    for (const CallGraphNode *node : *component)
+      if (component.hasCycle() && node->getFunction())
+        functions.insert(node->getFunction());
+  return functions;
 }
 
 Function *makePrivateCopy(Function &original) {

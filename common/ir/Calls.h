@@ -1,6 +1,7 @@
 // Finds calls by the names of their callees.
 #pragma once
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
@@ -18,6 +19,9 @@ llvm::SmallVector<llvm::CallInst *> findCalls(llvm::Function &caller,
                                               llvm::function_ref<bool(llvm::StringRef)> isWanted);
 /// The direct calls of one function, anywhere in the module.
 llvm::SmallVector<llvm::CallInst *> findCallsOf(const llvm::Module &module, llvm::StringRef name);
+
+/// The functions that may call themselves through direct calls alone.
+llvm::SetVector<llvm::Function *> findFunctionsInCycles(llvm::Module &module);
 
 /// A copy of the function that only this module can call.
 llvm::Function *makePrivateCopy(llvm::Function &original);

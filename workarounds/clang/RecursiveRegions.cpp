@@ -4,39 +4,29 @@
 
 #include "workarounds/clang/Repairs.h"
 
+#include "common/ir/Calls.h"
 #include "common/ir/OpenMPCalls.h"
-
-#include "llvm/ADT/SCCIterator.h"
-#include "llvm/Analysis/CallGraph.h"
 
 using namespace llvm;
 
 namespace offlink::workarounds {
 namespace {
 
-bool dropClaim(Function &function) {
-  bool hasClaim = function.doesNotRecurse();
-  function.removeFnAttr(Attribute::NoRecurse);
-  return hasClaim;
+Outcome dropClaims(const SetVector<Function *> &recursive) {
+  bool changed = false;
+  for (Function *function : recursive) {
+    changed |= function->doesNotRecurse();
+    function->removeFnAttr(Attribute::NoRecurse);
+  }
+  return Outcome::appliedIf(changed);
 }
 
 } // namespace
 
 Outcome dropFalseNoRecurse(Module &slice) {
-  bool changed = false;
-  for (Function *function : OpenMPCalls(slice).recursiveFunctions())
-    changed |= dropClaim(*function);
-  return Outcome::appliedIf(changed);
+  return dropClaims(OpenMPCalls(slice).recursiveFunctions());
 }
 
-Outcome dropNoRecurseInCycles(Module &slice) {
-  bool changed = false;
-  CallGraph graph(slice);
-  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
-    for (const CallGraphNode *node : *component)
-      if (component.hasCycle() && node->getFunction())
-        changed |= dropClaim(*node->getFunction());
-  return Outcome::appliedIf(changed);
-}
+Outcome dropNoRecurseInCycles(Module &slice) { return dropClaims(findFunctionsInCycles(slice)); }
 
 } // namespace offlink::workarounds
