@@ -28,9 +28,11 @@ endfunction()
 
 add_library(offlink-embedded STATIC Embedded.cpp)
 target_include_directories(offlink-embedded SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(offlink-embedded PUBLIC offlink-llvm)
+target_link_libraries(offlink-embedded PUBLIC offlink-llvm-headers)
+set_target_properties(offlink-embedded PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 embed_bitcode(HostHeap.c -x c -fPIC)
+embed_bitcode(HostMaps.c -x c -fPIC -Os)
 embed_bitcode(HostPrint.c -x c -fPIC)
 embed_bitcode(OpenMPEntriesFirst.c -x c -fPIC)
 

@@ -19,6 +19,9 @@ constexpr char deviceSilence[] =
 constexpr char hostHeap[] =
 #include "HostHeap.inc"
     ;
+constexpr char hostMaps[] =
+#include "HostMaps.inc"
+    ;
 constexpr char hostPrint[] =
 #include "HostPrint.inc"
     ;
@@ -45,6 +48,7 @@ llvm::StringRef deviceHeapBitcode() { return bytesOf(deviceHeap); }
 llvm::StringRef devicePrintBitcode() { return bytesOf(devicePrint); }
 llvm::StringRef deviceSilenceBitcode() { return bytesOf(deviceSilence); }
 llvm::StringRef hostHeapBitcode() { return bytesOf(hostHeap); }
+llvm::StringRef hostMapsBitcode() { return bytesOf(hostMaps); }
 llvm::StringRef hostPrintBitcode() { return bytesOf(hostPrint); }
 llvm::StringRef openMPEntriesFirstBitcode() { return bytesOf(openMPEntriesFirst); }
 llvm::StringRef openMPRuntimeBitcode() { return bytesOf(openMPRuntime); }

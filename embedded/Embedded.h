@@ -19,6 +19,9 @@ constexpr llvm::StringLiteral printsAtExit = "__offlink_print_at_exit";
 /// What the support library calls to print a message. Each runtime has its own definition.
 constexpr llvm::StringLiteral reportFunction = "__offlink_report";
 
+/// Each function that HostMaps.c exports has this before the name of the one that it replaces.
+constexpr llvm::StringLiteral mendedPrefix = "__offlink_mend";
+
 /// One source file of the device support library.
 struct SupportPart {
   llvm::StringRef name, bitcode;
@@ -31,6 +34,7 @@ llvm::StringRef deviceHeapBitcode();
 llvm::StringRef devicePrintBitcode();
 llvm::StringRef deviceSilenceBitcode();
 llvm::StringRef hostHeapBitcode();
+llvm::StringRef hostMapsBitcode();
 llvm::StringRef hostPrintBitcode();
 llvm::StringRef openMPEntriesFirstBitcode();
 llvm::StringRef openMPRuntimeBitcode();

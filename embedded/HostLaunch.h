@@ -1,5 +1,5 @@
-// What the host's halves of printing and of the heap use of libomptarget. The link redirects each
-// launch to their hooks, with --wrap, and chains the hooks if a program has both.
+// What the host's code in this folder uses of libomptarget. The link redirects each launch to the
+// hooks for printing and for the heap, with --wrap, and chains them if a program has both.
 #pragma once
 
 #include "common/abi/EntryLayout.h"
@@ -15,17 +15,32 @@ int omp_target_is_present(const void *address, int device);
 int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
                       int toDevice, int fromDevice);
 void *llvm_omp_target_alloc_host(size_t size, int device);
-void __tgt_target_data_update_mapper(void *location, int64_t device, int32_t count, void **bases,
-                                     void **pointers, int64_t *sizes, int64_t *types, void **names,
-                                     void **mappers);
+
+/// Lists with one entry for each thing that a construct maps. The last two may be null.
+struct Maps {
+  void **bases, **begins;
+  int64_t *sizes, *types;
+  void **names, **mappers;
+};
+#define MAP_PARAMETERS                                                                             \
+  void *location, int64_t device, int32_t count, void **bases, void **begins, int64_t *sizes,      \
+      int64_t *types, void **names, void **mappers
+typedef void MapFunction(MAP_PARAMETERS);
+typedef void DeferredMapFunction(MAP_PARAMETERS, int32_t dependences, void *,
+                                 int32_t unaliasedDependences, void *);
+MapFunction __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper,
+    __tgt_target_data_update_mapper;
+DeferredMapFunction __tgt_target_data_begin_nowait_mapper, __tgt_target_data_end_nowait_mapper;
 
 struct KernelArguments {
   uint32_t version, count;
-  void *mappings[6];
+  struct Maps maps;
   uint64_t tripCount, flags;
 };
-int __real___tgt_target_kernel(void *location, int64_t device, int32_t teams, int32_t threads,
-                               void *region, struct KernelArguments *arguments);
+enum { noWait = 1 };
+typedef int LaunchFunction(void *location, int64_t device, int32_t teams, int32_t threads,
+                           void *region, struct KernelArguments *arguments);
+LaunchFunction __tgt_target_kernel, __real___tgt_target_kernel;
 
 enum { mostDevices = 256 };
 

@@ -28,7 +28,7 @@ add_library(offlink-host STATIC
   targets/SupportLibrary.cpp
   targets/TargetGroups.cpp
   targets/UndefinedHints.cpp)
-target_link_libraries(offlink-host PUBLIC offlink-common PRIVATE offlink-embedded)
+target_link_libraries(offlink-host PUBLIC offlink-common PRIVATE offlink-embedded offlink-workarounds)
 target_compile_definitions(offlink-host
   PUBLIC OFFLINK_LLVM_PREFIX="${OFFLINK_LLVM_PREFIX}"
   PRIVATE OFFLINK_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

@@ -34,6 +34,9 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::DefaultCaptures, source::captureSharedByReference, true},
     {Id::UnmappedLastPrivate, source::mapLastPrivates, true},
     {Id::LaunchVariables, source::shareVariablesAmongTeams, true},
+    {Id::LateCopies, source::copyFirstPrivatesAtOnce, true},
+    {Id::ScatteredUpdates, source::updatePieceByPiece, true},
+    {Id::UntiedTasks, source::tieTasks},
     {Id::ReducedSections, source::sizeReducedSections},
     {Id::SelfPointers, source::refuseReducedSelfPointers},
     {Id::BoolReductions, source::lockBoolReductions, true},
@@ -50,6 +53,8 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::ArrayScan, source::runArrayScanInOrder, true},
     {Id::MaskedTaskLoop, source::turnMaskedTaskLoopIntoMaster},
     {Id::ParallelTaskLoop, source::shareVariablesWithTaskLoop},
+    {Id::TaskLoopLastPrivate, source::keepTaskLoopsLastValues},
+    {Id::StaticDoacross, source::orderStaticDoacross},
     {Id::AtomicParentheses, source::updateDespiteParentheses},
     {Id::RealCompare, source::compareRealsByValue},
     {Id::AtomicCompare, source::computeAtomicCaptures},
@@ -72,11 +77,17 @@ public:
     for (const SourceRepair &repair : sourceRepairs)
       if ((isGpu || repair.isAlsoForHost) && selection.has(repair.id))
         repairs.push_back(repair);
+    if (!compiler.getLangOpts().OpenMPIsTargetDevice) {
+      unmarkedSkips = findSkippedWorkarounds(compiler);
+      checksConditions = selection.has(Id::MetadirectiveConditions);
+    }
     if (auto host = llvm::MemoryBuffer::getFile(compiler.getLangOpts().OMPHostIRFile))
       heardFromHost = source::listenToHost((*host)->getBuffer());
   }
 
   bool HandleTopLevelDecl(DeclGroupRef declarations) override {
+    for (const std::string &id : std::exchange(unmarkedSkips, {}))
+      source::leaveMark(compiler.getSema(), skipMacro + id);
     for (Decl *declaration : declarations)
       repairWithin(*declaration);
     return true;
@@ -89,6 +100,14 @@ public:
 
   /// Only by now is it known which of the host's functions are used.
   void HandleTranslationUnit(ASTContext &context) override {
+    if (checksConditions)
+      for (SourceLocation condition : source::findIgnoredConditions(context))
+        context.getDiagnostics().Report(
+            condition,
+            context.getDiagnostics().getCustomDiagID(
+                DiagnosticsEngine::Warning,
+                "clang takes this condition for false, as it is no constant; choose between the "
+                "directives with an 'if' statement [metadirective-conditions]"));
     for (const auto &[function, error] : std::exchange(errorsInTargetRegions, {}))
       if (function->isUsed() || context.DeclMustBeEmitted(function))
         error.second.Emit(context.getDiagnostics().Report(error.first, error.second.getDiagID()));
@@ -98,6 +117,9 @@ private:
   CompilerInstance &compiler;
   SmallVector<SourceRepair> repairs;
   llvm::StringSet<> heardFromHost;
+  /// Plugin.cpp learns of them from the host's module.
+  std::vector<std::string> unmarkedSkips;
+  bool checksConditions = false;
   /// A body can be reached twice: a method's through its class, a lambda's through its function.
   llvm::DenseSet<const FunctionDecl *> repaired;
   std::vector<std::pair<const FunctionDecl *, PartialDiagnosticAt>> errorsInTargetRegions;

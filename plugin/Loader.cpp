@@ -9,22 +9,17 @@
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
-#include <filesystem>
-#include <fnmatch.h>
 
 using namespace llvm;
 
 namespace offlink::plugin {
 namespace {
 
-/// Tools such as clang-tidy load this too, from any release, and generate no code.
+/// Tools such as clang-tidy load this too, from any release, and generate no code. Only the
+/// compiler has `cc1_main`, and one that can load plugins exports all its symbols.
 bool isInCompiler() {
-  std::error_code problem;
-  std::string name = std::filesystem::read_symlink("/proc/self/exe", problem).filename();
-  constexpr std::array patterns = {"*clang", "*clang++", "*clang-[0-9]*", "*clang++-[0-9]*",
-                                   "llvm"};
-  return name.empty() ||
-         any_of(patterns, [&](const char *each) { return fnmatch(each, name.c_str(), 0) == 0; });
+  return dlsym(RTLD_DEFAULT, "_Z8cc1_mainN4llvm8ArrayRefIPKcEES2_Pv") ||
+         is_contained(ownCommandLine(), "-cc1");
 }
 
 /// Another release lays its classes out differently, so only C may be used until this has passed.

@@ -1,6 +1,8 @@
-// The pass plugin that offlink.cfg loads into clang. It leaves all but GPU code alone.
+// The pass plugin that offlink.cfg loads into clang. Of the host's code it changes only
+// what OpenMP maps.
 
 #include "common/LlvmRelease.h"
+#include "common/abi/OpenMP.h"
 #include "plugin/CodeGenerator.h"
 #include "plugin/CompilerCommand.h"
 #include "plugin/Delegate.h"
@@ -11,6 +13,7 @@
 #include "workarounds/backend/Repairs.h"
 #include "workarounds/clang/Repairs.h"
 #include "workarounds/clang/VariableNotes.h"
+#include "workarounds/runtime/Host.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include OFFLINK_PASS_PLUGIN_HEADER
@@ -20,14 +23,18 @@ using namespace llvm;
 namespace offlink::plugin {
 namespace {
 
+bool isAmdgpu(const Triple &target) { return target.isAMDGCN(); }
+bool isGpu(const Triple &target) { return target.isAMDGCN() || target.isNVPTX(); }
+bool isCpu(const Triple &target) { return !isGpu(target); }
+
 /// Runs a function that says whether it changed the module, at every optimisation level.
-template <bool (*step)(Module &, ModuleAnalysisManager &), bool servesNvptx = false>
-struct Step : PassInfoMixin<Step<step, servesNvptx>> {
+template <bool (*step)(Module &, ModuleAnalysisManager &),
+          bool (*serves)(const Triple &) = isAmdgpu>
+struct Step : PassInfoMixin<Step<step, serves>> {
   static bool isRequired() { return true; }
   static StringRef name() { return "offlink"; }
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
-    Triple target(module.getTargetTriple());
-    return (target.isAMDGCN() || (servesNvptx && target.isNVPTX())) && step(module, analyses)
+    return serves(Triple(module.getTargetTriple())) && step(module, analyses)
                ? PreservedAnalyses::none()
                : PreservedAnalyses::all();
   }
@@ -35,6 +42,10 @@ struct Step : PassInfoMixin<Step<step, servesNvptx>> {
 
 bool apply(ArrayRef<workarounds::Repair> repairs, Module &module) {
   std::vector<std::string> skipped = CompilerCommand::skippedWorkarounds();
+  // For OpenMP, the process that optimises the host's code does not get the macros.
+  for (const GlobalVariable &variable : module.globals())
+    if (StringRef id = variable.getName().split(skipMacro).second; !id.empty())
+      skipped.emplace_back(id);
   bool changed = true;
   Error error = workarounds::checkIds(skipped);
   if (!error)
@@ -50,12 +61,27 @@ bool applyNotes(Module &module, ModuleAnalysisManager &) {
   return workarounds::applyVariableNotes(module);
 }
 
+bool repairReferencedPointers(Module &module, ModuleAnalysisManager &) {
+  using namespace workarounds;
+  return apply(Repair{Id::ReferencedPointers, dropCastsOfReferencedPointers}, module);
+}
+
+bool repairHostsMaps(Module &module, ModuleAnalysisManager &) {
+  using namespace workarounds;
+  constexpr Repair repairs[] = {
+      {Id::MapperCounts, countMappedObjects},
+      {Id::OverlappingMaps, mendListsOfMaps},
+  };
+  return module.getModuleFlag(openmp::moduleFlag) && apply(repairs, module);
+}
+
 /// The link repeats most of these, but by then the optimiser may have acted on the faults.
 bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
   using namespace workarounds;
   constexpr Repair repairs[] = {
       {Id::UnionPadding, passUnionsWhole},
       {Id::SharedParameters, letSharedVariablesAlias},
+      {Id::OrderedAccesses, keepOrderedIterationsApart},
       {Id::NarrowShuffles, narrowShuffledStores},
       {Id::ReturnedObjects, returnObjectsInPlaceWithinFile},
       {Id::PrivateReferences, enlargePrivateReferences},
@@ -87,7 +113,9 @@ bool repairBeforeCodeGeneration(Module &module, ModuleAnalysisManager &) {
 void addSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager &passes, auto...) {
     passes.addPass(Step<checkUsersRocm>());
-    passes.addPass(Step<applyNotes, /*servesNvptx=*/true>());
+    passes.addPass(Step<applyNotes, isGpu>());
+    passes.addPass(Step<repairReferencedPointers, isGpu>());
+    passes.addPass(Step<repairHostsMaps, isCpu>());
     passes.addPass(Step<repairBeforeOptimization>());
   });
   // By now unused functions are gone and most variables are in registers, but nothing is inlined.

@@ -6,6 +6,7 @@ add_library(offlink-workarounds STATIC
   backend/Bits.cpp
   backend/BranchEnds.cpp
   backend/ByteProducts.cpp
+  backend/Carries.cpp
   backend/DivisionByMinusOne.cpp
   backend/Divisions.cpp
   backend/DotProductWords.cpp
@@ -44,8 +45,10 @@ add_library(offlink-workarounds STATIC
   clang/Globalize.cpp
   clang/MainThreadsWave.cpp
   clang/NarrowShuffles.cpp
+  clang/OrderedAccesses.cpp
   clang/PrivateReferences.cpp
   clang/RecursiveRegions.cpp
+  clang/ReferencedPointers.cpp
   clang/RegionAccess.cpp
   clang/ReturnedObjects.cpp
   clang/SharedObjects.cpp
@@ -78,8 +81,11 @@ add_library(offlink-workarounds STATIC
   openmp-opt/UnguardedCopies.cpp
   openmp-opt/UnsharedVariables.cpp
   openmp-opt/UsersLoads.cpp
-  runtime/LastIteration.cpp)
-target_link_libraries(offlink-workarounds PUBLIC offlink-ir)
+  runtime/LargeStacks.cpp
+  runtime/LastIteration.cpp
+  runtime/MapperCounts.cpp
+  runtime/OverlappingMaps.cpp)
+target_link_libraries(offlink-workarounds PUBLIC offlink-ir PRIVATE offlink-embedded)
 set_target_properties(offlink-workarounds PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 # The files are many and small, and LLVM's headers take most of their time. So each folder's are

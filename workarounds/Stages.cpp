@@ -37,6 +37,7 @@ Error repairInput(const Selection &selection, Module &input) {
       {Id::StrayLocations, dropStrayLocations},
       {Id::PrivateReferences, enlargePrivateReferences},
       {Id::SharedParameters, letSharedVariablesAlias},
+      {Id::OrderedAccesses, keepOrderedIterationsApart},
       {Id::NarrowShuffles, narrowShuffledStores},
       {Id::TeamLastPrivate, shareTeamsLastPrivates},
       {Id::LastIteration, recomputeLastIterations},

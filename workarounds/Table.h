@@ -34,6 +34,8 @@ enum class Stage : uint8_t {
   /// Before or in code generation, also where clang does that itself.
   EveryBackEnd,
   CodeObject,
+  /// In the code by which the host registers its images.
+  Registration,
 };
 
 enum class Targets : uint8_t { All, Gpus, Amdgpu };

@@ -11,6 +11,7 @@
 #include "host/output/Relocatable.h"
 #include "host/output/RunPath.h"
 #include "host/targets/Audit.h"
+#include "workarounds/Table.h"
 #include "wrapper/CompileStep.h"
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
@@ -284,12 +285,14 @@ private:
     bool usesHeap = any_of(results, [](const device::Image &image) {
       return is_contained(image.supplied, openmp::allocateOnHeap);
     });
+    bool asksForStack = workarounds::Selection(options.hostTriple, options.skippedWorkarounds)
+                            .has(workarounds::Id::LargeStacks);
     host::RegistrationOptions registration{
         .host = options.hostTriple,
         .tableSuffix = isRelocatable ? host::entryTableSuffix(fatBinaries) : "",
         .mayCollectGarbage = isRelocatable || hostLine.has(Kind::GcSections),
-        .hooks = {plan.printing,
-                  usesHeap && host::leavesHeapPoolToHost(options.hostTriple, images)},
+        .hooks = {plan.printing, usesHeap && host::leavesHeapPoolToHost(options.hostTriple, images),
+                  asksForStack ? host::stackToAskFor(images) : 0},
         .printModule = options.printWrappedModule};
     // A script of the user's own decides the layout.
     if (!isRelocatable && !hostLine.has(Kind::Script))

@@ -76,6 +76,10 @@ enum class Schedule : uint8_t { StaticChunks = 33, TeamChunks = 91, AllThreadsIn
 /// Compilers pass an increment of 1. This one tells offlink's runtime that the loop is fused.
 constexpr unsigned fusedIncrement = 0;
 constexpr llvm::StringLiteral startDoacross = "__kmpc_doacross_init";
+/// The names of what a loop calls if its iterations have an order begin with these. The last is the
+/// body of `ordered simd`.
+constexpr llvm::StringLiteral orderedLoopPrefixes[] = {startDoacross, "__kmpc_dispatch_fini_",
+                                                       "__captured_stmt"};
 /// The names of the entry points that deal such a loop out to teams, and to threads, begin with
 /// these.
 constexpr llvm::StringLiteral distributeLoopPrefix = "__kmpc_distribute_static_init_",
@@ -186,5 +190,17 @@ constexpr llvm::StringLiteral variadicPrintFunction = "printf",
 /// The host runtime's functions that take a program's images, and that launch a kernel.
 constexpr llvm::StringLiteral registerImages = "__tgt_register_lib",
                               launchKernel = "__tgt_target_kernel";
+/// The names of those that map, copy or launch begin with this.
+constexpr llvm::StringLiteral hostEntryPrefix = "__tgt_target_";
+/// Copies a list of ranges between the host and a device.
+constexpr llvm::StringLiteral updateData = "__tgt_target_data_update_mapper";
+/// The host's function for a `declare mapper`, and what it calls to list an object's parts.
+constexpr llvm::StringLiteral mapperPrefix = ".omp_mapper.",
+                              addMapperEntry = "__tgt_push_mapper_component",
+                              countMapperEntries = "__tgt_mapper_num_components";
+/// What the host's runtime gives each thread of a kernel with a dynamic stack, unless this variable
+/// of the environment says otherwise.
+constexpr uint32_t defaultStackBytes = 16 * 1024;
+constexpr llvm::StringLiteral stackSizeVariable = "LIBOMPTARGET_STACK_SIZE";
 
 } // namespace offlink::openmp

@@ -77,7 +77,7 @@ bool isOnlyReadByRegions(const Value &address, ArrayRef<Capture> captures) {
 bool moveAllocations(Function &function, ArrayRef<Capture> captures) {
   SmallVector<CallInst *> variables = findRuntimeCalls(function);
   erase_if(variables, [&](const CallInst *call) {
-    if (call->getCalledFunction()->getName() != openmp::allocateShared)
+    if (!isCallOf(*call, openmp::allocateShared))
       return true;
     const auto *bytes = dyn_cast<ConstantInt>(call->getArgOperand(0));
     return !bytes || bytes->getZExtValue() > mostBytes || !isOnlyReadByRegions(*call, captures);
@@ -119,7 +119,7 @@ std::optional<SmallVector<Instruction *>> findGuards(Function &kernel) {
       guards.push_back(guard);
   auto isPartOfGuard = [&](const User *user) {
     const auto *call = dyn_cast<CallInst>(user);
-    return call ? call->getCalledOperand()->getName() == openmp::spmdBarrier
+    return call ? isCallOf(*call, openmp::spmdBarrier)
                 : all_of(user->users(),
                          [&](const User *branch) { return is_contained(guards, branch); });
   };

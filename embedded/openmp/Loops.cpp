@@ -1,8 +1,12 @@
 // Work-sharing loops. Compilers count their iterations upwards in steps of one.
 //
 // No thread waits for another to get its iterations. A dynamic or guided schedule deals its chunks
-// out in turn, which is one of the orders that it allows. A loop whose iterations wait for each
-// other, by `ordered` or doacross, goes to one thread, since the lanes of a wave cannot.
+// out in turn, which is one of the orders that it allows.
+//
+// The lanes of a wave cannot wait for each other, so the iterations of an `ordered` or doacross
+// loop run one after another. Where the schedule leaves the choice, one thread gets them all. Under
+// a static one the team goes through one round for each chunk, with a barrier between the rounds,
+// and all threads but the chunk's owner get an empty range.
 #include "embedded/openmp/Barrier.h"
 
 namespace {
@@ -104,7 +108,9 @@ INLINED Deal<Count> dealStatic(Schedule schedule, Count trips, Count increment, 
 /// caller's stack, and passes it in place of the source location.
 template <class Count> struct Chunks {
   Count first, last, size, stride;
-  bool areLeft;
+  bool areLeft, hasRounds;
+  Count roundsLeft;
+  uint32_t roundsUntilOwn;
 };
 
 template <class Count>
@@ -117,10 +123,15 @@ INLINED Chunks<Count> findChunks(Schedule schedule, Count lower, Count upper, Co
   }
   Count trips = upper - lower + 1;
   Share share = shareOfThread();
-  Deal<Count> deal = schedule.isOrdered() || task.isInDoacrossLoop ? dealAllToFirst(trips, share)
-                     : hasBlocks ? dealBlocks(trips, share)
-                                 : dealChunks(trips, validChunk(chunk), share);
-  return {lower + deal.first, upper, deal.size, deal.stride, deal.first < trips};
+  bool isSerial = schedule.isOrdered || task.isInDoacrossLoop;
+  bool hasRounds = isSerial && schedule.mayBeStatic();
+  Deal<Count> deal = isSerial && !hasRounds ? dealAllToFirst(trips, share)
+                     : hasBlocks            ? dealBlocks(trips, share)
+                                            : dealChunks(trips, validChunk(chunk), share);
+  Count rounds = hasBlocks ? __builtin_elementwise_min(trips, Count(share.count))
+                           : (trips - 1) / validChunk(chunk) + 1;
+  return {lower + deal.first, upper,     deal.size,          deal.stride,
+          deal.first < trips, hasRounds, trips ? rounds : 0, share.number};
 }
 
 template <class Count>
@@ -135,6 +146,24 @@ INLINED bool takeChunk(Chunks<Count> &chunks, int32_t *isLast, Count *lower, Cou
   *stride = 1;
   chunks.areLeft = beyondFirst >= chunks.stride;
   chunks.first += chunks.stride;
+  return true;
+}
+
+template <class Count>
+INLINED bool takeChunkOrWait(Chunks<Count> &chunks, int32_t *isLast, Count *lower, Count *upper,
+                             Count *stride) {
+  if (!chunks.hasRounds)
+    return takeChunk(chunks, isLast, lower, upper, stride);
+  if (chunks.roundsLeft == 0)
+    return false;
+  --chunks.roundsLeft;
+  waitForTeam();
+  *lower = *stride = 1;
+  *upper = 0;
+  if (chunks.roundsUntilOwn-- == 0) {
+    takeChunk(chunks, isLast, lower, upper, stride);
+    chunks.roundsUntilOwn = teamSize() - 1;
+  }
   return true;
 }
 
@@ -196,7 +225,7 @@ INLINED void runOnAllThreads(Body<Count> body, void *captures, Count trips, Coun
   }                                                                                                \
   ENTRY int32_t __kmpc_dispatch_next_##suffix(Chunks<Count> &chunks, int32_t, int32_t *isLast,     \
                                               Count *lower, Count *upper, Count *stride) {         \
-    return takeChunk(chunks, isLast, lower, upper, stride);                                        \
+    return takeChunkOrWait(chunks, isLast, lower, upper, stride);                                  \
   }                                                                                                \
   ENTRY void __kmpc_dispatch_fini_##suffix(Location *, int32_t) {}                                 \
   ENTRY [[gnu::always_inline]] void __kmpc_for_static_loop_##suffix(                               \

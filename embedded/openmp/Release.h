@@ -63,9 +63,14 @@ struct Schedule {
   };
 
   /// The highest bits say whether it is monotonic, which all are here.
-  explicit Schedule(int32_t number) : kind(number & UINT8_MAX) {}
-  bool isOrdered() const { return kind >= 65 && kind <= 72; }
+  explicit Schedule(int32_t number)
+      : isOrdered((number & UINT8_MAX) >= 65 && (number & UINT8_MAX) <= 72),
+        kind(number - (isOrdered ? 32 : 0)) {}
+  bool mayBeStatic() const {
+    return kind == staticChunks || kind == staticBlocks || kind == atRunTime;
+  }
 
+  bool isOrdered;
   uint8_t kind;
 };
 

@@ -2,7 +2,9 @@
 
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
+#include "common/format/ImageDescription.h"
 #include "common/format/Symbols.h"
+#include "workarounds/runtime/Host.h"
 
 #include "llvm/TargetParser/Host.h"
 
@@ -33,6 +35,18 @@ bool leavesHeapPoolToHost(const Triple &host, ArrayRef<DeviceImage> images) {
              return symbol.defined && symbol.name == openmp::memoryPool;
            });
   });
+}
+
+uint32_t stackToAskFor(ArrayRef<DeviceImage> images) {
+  uint32_t bytes = 0;
+  for (const DeviceImage &image : images)
+    if (image.kind == OffloadKind::OpenMP && Triple(image.triple).isAMDGCN())
+      // Bitcode for the JIT has no stack yet.
+      if (std::optional<ImageDescription> found = expectedToOptional(describeElf(image.contents)))
+        for (const KernelDescription &kernel : found->kernels)
+          bytes =
+              std::max(bytes, workarounds::stackToAskFor(kernel.resources.value_or(Resources())));
+  return bytes;
 }
 
 } // namespace offlink::host

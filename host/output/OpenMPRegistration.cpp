@@ -4,6 +4,7 @@
 #include "common/LlvmRelease.h"
 #include "common/abi/OpenMP.h"
 #include "embedded/Embedded.h"
+#include "workarounds/runtime/Host.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
@@ -78,6 +79,8 @@ Error addHook(Module &module, StringRef table, StringRef bitcode, StringRef purp
 
 Error extendForOpenMP(Module &module, StringRef table, const Selection &selection,
                       LaunchHooks hooks) {
+  if (hooks.stackBytes)
+    workarounds::askForStack(module, hooks.stackBytes);
   if (hooks.givesHeapPool)
     if (Error error = addHook(module, table, embedded::hostHeapBitcode(), "the device's heap"))
       return error;

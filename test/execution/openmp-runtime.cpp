@@ -87,6 +87,12 @@ CHECK(inOrder) {
 #pragma omp ordered
     expect(board, board.count++ == i);
   }
+#pragma omp for ordered schedule(static, 3)
+  for (unsigned i = 0; i < 20; ++i) {
+#pragma omp ordered
+    expect(board, board.count++ == 20 + int(i) &&
+                      omp_get_thread_num() == int(i) / 3 % omp_get_num_threads());
+  }
 #pragma omp for ordered(1)
   for (int i = 1; i < 20; ++i) {
 #pragma omp ordered doacross(sink : i - 1)

@@ -42,6 +42,16 @@ function heavy
   global_store_dwordx2 v[2:3], v[0:1], off
 .endm
 
+// The workers of an OpenMP kernel without regions still have such a call.
+// RUN: %{broken} -DDYNAMIC=1 -DKERNEL=call_from_lds -DOTHER=publish | %{says}=FROM-LDS
+// FROM-LDS: unproven: kernel test: heavy, which it can call through a pointer, needs 40 VGPRs, but the kernel has 32 [vgprs]
+.macro call_from_lds
+  ds_read_b64 v[0:1], v2
+  v_readfirstlane_b32 s16, v0
+  v_readfirstlane_b32 s17, v1
+  call_pointer
+.endm
+
 // RUN: %{sound} %{calls} -DOTHER='pass_to ignores'
 // RUN: %{broken} %{calls} -DOTHER='pass_to publishes' | %{says}=ESCAPED
 .macro pass_to callee

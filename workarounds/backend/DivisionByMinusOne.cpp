@@ -28,7 +28,11 @@ Outcome negateForMinusOne(Module &module) {
         builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(divisor->getType()));
     Value *negated = builder.CreateNeg(dividend);
     Value *quotient = builder.Insert(division.clone());
-    division.replaceAllUsesWith(builder.CreateSelect(isMinusOne, negated, quotient));
+    auto *choice = cast<Instruction>(builder.CreateSelect(isMinusOne, negated, quotient));
+    // The back end would see that both choices are equal.
+    if (isa<Constant>(negated))
+      hide(choice->getOperandUse(1));
+    division.replaceAllUsesWith(choice);
     division.eraseFromParent();
     return true;
   });

@@ -20,6 +20,7 @@ ArrayRef<Repair> lastRepairsOfIr() {
       {Id::FloatDivision, divideLargeNumbersExactly},
       {Id::DivisionByMinusOne, negateForMinusOne},
       {Id::MaskedMultiplyAdd, keepMasksOfFactors},
+      {Id::Carries, keepCarries},
       {Id::DotProducts, allowOnlyPlainDotProducts},
       {Id::DotProductWords, allowOnlyParallelDotProducts},
       {Id::SignBytes, keepSignBytes},

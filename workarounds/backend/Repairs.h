@@ -33,6 +33,7 @@ Outcome divideLargeNumbersExactly(llvm::Module &module);
 Outcome divideWordsNearMaximum(llvm::Module &module);
 Outcome divideWideNumbersNearMaximum(llvm::Module &module);
 Outcome negateForMinusOne(llvm::Module &module);
+Outcome keepCarries(llvm::Module &module);
 Outcome keepMasksOfFactors(llvm::Module &module);
 Outcome allowOnlyPlainDotProducts(llvm::Module &module);
 Outcome allowOnlyParallelDotProducts(llvm::Module &module);

@@ -11,7 +11,9 @@ namespace offlink::workarounds {
 // For an input.
 Outcome passUnionsWhole(llvm::Module &input);
 Outcome enlargePrivateReferences(llvm::Module &input);
+Outcome dropCastsOfReferencedPointers(llvm::Module &input);
 Outcome letSharedVariablesAlias(llvm::Module &input);
+Outcome keepOrderedIterationsApart(llvm::Module &input);
 Outcome narrowShuffledStores(llvm::Module &input);
 Outcome dropStrayLocations(llvm::Module &input);
 Outcome globalizeCopiedVariables(llvm::Module &input);

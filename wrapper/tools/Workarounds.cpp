@@ -45,6 +45,8 @@ StringRef nameOf(Stage stage) {
     return "every back end";
   case Stage::CodeObject:
     return "code object";
+  case Stage::Registration:
+    return "registration";
   }
   llvm_unreachable("every stage has a name");
 }

@@ -9,9 +9,9 @@ from pathlib import Path
 # The top folders that each may use besides itself.
 MAY_USE = {
     "common": [],
-    "workarounds": ["common"],
+    "workarounds": ["common", "embedded"],
     "embedded": ["common"],
-    "host": ["common", "embedded"],
+    "host": ["common", "workarounds", "embedded"],
     "device": ["common", "workarounds"],
     "wrapper": ["common", "workarounds", "host", "device"],
     "plugin": ["common", "workarounds"],

@@ -44,6 +44,30 @@ Expr *Builder::binary(Expr *left, BinaryOperatorKind operation, Expr *right) con
   return site.sema.CreateBuiltinBinOp(site.location(), operation, left, right).get();
 }
 
+Expr *Builder::callInC(StringRef function, ArrayRef<Expr *> arguments) const {
+  ASTContext &context = site.context;
+  SmallVector<QualType> types;
+  for (const Expr *argument : arguments)
+    types.push_back(argument->getType());
+  QualType type = context.getFunctionType(context.VoidTy, types, {});
+  DeclContext *scope = context.getTranslationUnitDecl();
+  if (context.getLangOpts().CPlusPlus)
+    scope = LinkageSpecDecl::Create(context, scope, {}, {}, LinkageSpecLanguageIDs::C, false);
+  auto *callee = FunctionDecl::Create(context, scope, {}, {}, &context.Idents.get(function), type,
+                                      nullptr, SC_Extern);
+  callee->addAttr(NoThrowAttr::CreateImplicit(context));
+  callee->addAttr(NoDebugAttr::CreateImplicit(context));
+  SmallVector<ParmVarDecl *> parameters;
+  for (QualType each : types)
+    parameters.push_back(
+        ParmVarDecl::Create(context, callee, {}, {}, nullptr, each, nullptr, SC_None, nullptr));
+  callee->setParams(parameters);
+  Expr *name =
+      DeclRefExpr::Create(context, {}, {}, callee, false, site.location(), type, VK_LValue);
+  return CallExpr::Create(context, site.sema.DefaultFunctionArrayConversion(name).get(), arguments,
+                          context.VoidTy, VK_PRValue, site.location(), {});
+}
+
 Stmt *Builder::onlyIf(Expr *condition, Stmt *statement) const {
   return IfStmt::Create(site.context, site.location(), IfStatementKind::Ordinary, nullptr, nullptr,
                         valueOf(condition), site.location(), site.location(), statement);

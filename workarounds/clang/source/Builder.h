@@ -17,6 +17,8 @@ struct Builder {
   clang::Expr *unary(clang::UnaryOperatorKind operation, clang::Expr *operand) const;
   clang::Expr *binary(clang::Expr *left, clang::BinaryOperatorKind operation,
                       clang::Expr *right) const;
+  /// Calls a function that returns nothing, and whose parameters have the arguments' types.
+  clang::Expr *callInC(llvm::StringRef function, llvm::ArrayRef<clang::Expr *> arguments) const;
   clang::Stmt *onlyIf(clang::Expr *condition, clang::Stmt *statement) const;
   clang::CompoundStmt *block(llvm::ArrayRef<clang::Stmt *> statements) const;
   /// A region that clang does not outline, with the same captures as `model`.

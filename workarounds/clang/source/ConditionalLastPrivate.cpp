@@ -1,7 +1,7 @@
 // For `lastprivate(conditional: x)`, clang keeps the latest assignment and its iteration in two
 // variables of the whole device, and never resets them. So teams mix their values, and a second run
-// of the loop returns the first one's. Instead one thread runs the iterations or sections in order,
-// and assigns to the original.
+// of the loop returns the first one's. Instead the iterations or sections run in order, and
+// assign to the original.
 
 #include "workarounds/clang/source/Builder.h"
 #include "workarounds/clang/source/Directives.h"
@@ -15,7 +15,6 @@ namespace {
 
 void runInOrder(const Site &site, OMPExecutableDirective &directive) {
   Builder build{site};
-  SourceLocation here = site.location();
   OpenMPDirectiveKind kind = directive.getDirectiveKind();
   if (!isa<OMPLoopDirective>(directive)) {
     // Each statement of the outer block is a section.
@@ -26,10 +25,9 @@ void runInOrder(const Site &site, OMPExecutableDirective &directive) {
   removeClauses(site, directive, {OMPC_order});
   if (isOpenMPSimdDirective(kind))
     forbidVectors(site, directive);
-  // Device runtimes give all of an ordered loop to one thread.
+  // The runtime runs the iterations of an ordered loop one after another.
   if (isOpenMPWorksharingDirective(kind) && !directive.hasClausesOfKind<OMPOrderedClause>())
-    addClause(site, directive,
-              OMPOrderedClause::Create(site.context, nullptr, 0, here, here, here));
+    addOrderedClause(site, directive);
 }
 
 } // namespace

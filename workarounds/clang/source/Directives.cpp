@@ -189,6 +189,11 @@ OMPChildren &partsOf(OMPExecutableDirective &directive) {
   return *DirectiveAccess::parts(directive);
 }
 
+void setClauses(const Site &site, OMPExecutableDirective &directive,
+                ArrayRef<OMPClause *> clauses) {
+  DirectiveAccess::setClauses(site.context, directive, clauses);
+}
+
 void addClause(const Site &site, OMPExecutableDirective &directive, OMPClause *clause) {
   SmallVector<OMPClause *> clauses(directive.clauses());
   clauses.insert(clauses.begin(), clause);
@@ -201,6 +206,11 @@ void removeClauses(const Site &site, OMPExecutableDirective &directive,
   llvm::erase_if(clauses,
                  [&](OMPClause *each) { return llvm::is_contained(kinds, each->getClauseKind()); });
   DirectiveAccess::setClauses(site.context, directive, clauses);
+}
+
+void addOrderedClause(const Site &site, OMPExecutableDirective &directive) {
+  SourceLocation here = site.location();
+  addClause(site, directive, OMPOrderedClause::Create(site.context, nullptr, 0, here, here, here));
 }
 
 void forbidVectors(const Site &site, OMPExecutableDirective &directive) {

@@ -34,11 +34,14 @@ clang::Expr **captureByReference(const Site &site, clang::CapturedStmt &region,
 
 /// Its clauses, its region and the expressions that clang has worked out for its loops.
 clang::OMPChildren &partsOf(clang::OMPExecutableDirective &directive);
+void setClauses(const Site &site, clang::OMPExecutableDirective &directive,
+                llvm::ArrayRef<clang::OMPClause *> clauses);
 /// It comes first, and so wins over others of its kind.
 void addClause(const Site &site, clang::OMPExecutableDirective &directive,
                clang::OMPClause *clause);
 void removeClauses(const Site &site, clang::OMPExecutableDirective &directive,
                    llvm::ArrayRef<clang::OpenMPClauseKind> kinds);
+void addOrderedClause(const Site &site, clang::OMPExecutableDirective &directive);
 /// Adds `if(simd: 0)`.
 void forbidVectors(const Site &site, clang::OMPExecutableDirective &directive);
 /// Takes the variable out of `firstprivate` and `lastprivate`, so that the construct uses the

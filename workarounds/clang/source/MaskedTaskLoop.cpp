@@ -3,30 +3,11 @@
 
 #include "workarounds/clang/source/Directives.h"
 #include "workarounds/clang/source/Repairs.h"
+#include "workarounds/clang/source/TaskLoops.h"
 
 using namespace clang;
 
 namespace offlink::workarounds::source {
-namespace {
-
-/// Each pair of directives has the same regions and the same expressions for its loops.
-template <class Master> Stmt *recreateAs(const Site &site, OMPLoopDirective &masked) {
-  auto create = [&](auto... hasCancel) {
-    return Master::Create(site.context, masked.getBeginLoc(), masked.getEndLoc(),
-                          masked.getLoopsNumber(), masked.clauses(), masked.getAssociatedStmt(),
-                          helpersOf(masked), hasCancel...);
-  };
-  Master *master = nullptr;
-  // Device runtimes never cancel.
-  if constexpr (requires { master->hasCancel(); })
-    master = create(false);
-  else
-    master = create();
-  llvm::copy(partsOf(masked).getChildren(), partsOf(*master).getChildren().begin());
-  return master;
-}
-
-} // namespace
 
 Outcome turnMaskedTaskLoopIntoMaster(Site &site) {
   if (!isa<OMPMaskedTaskLoopDirective, OMPMaskedTaskLoopSimdDirective,

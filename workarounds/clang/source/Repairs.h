@@ -11,6 +11,13 @@ Outcome captureSharedByReference(Site &site);
 Outcome mapLastPrivates(Site &site);
 Outcome shareVariablesAmongTeams(Site &site);
 
+// These change only what the host asks of its runtime.
+Outcome copyFirstPrivatesAtOnce(Site &site);
+Outcome updatePieceByPiece(Site &site);
+
+/// The conditions of metadirectives that clang has taken for false without evaluating them.
+llvm::SmallVector<clang::SourceLocation> findIgnoredConditions(clang::ASTContext &context);
+
 // These are for the host, whose invalid IR a device's compile could not read.
 Outcome lockBoolReductions(Site &site);
 Outcome runArrayScanInOrder(Site &site);
@@ -21,6 +28,9 @@ Outcome runConditionalLastPrivateInOrder(Site &site);
 Outcome runScanInOrder(Site &site);
 Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
+Outcome keepTaskLoopsLastValues(Site &site);
+Outcome tieTasks(Site &site);
+Outcome orderStaticDoacross(Site &site);
 Outcome updateDespiteParentheses(Site &site);
 Outcome compareRealsByValue(Site &site);
 Outcome computeAtomicCaptures(Site &site);

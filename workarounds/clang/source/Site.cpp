@@ -39,15 +39,19 @@ void walkUnder(SmallVector<Stmt *> &parents, Stmt *&statement, Visitor visit) {
 
 } // namespace
 
-void tellDevices(const Site &site, StringRef word) {
-  ASTContext &context = site.context;
-  IdentifierInfo &name = context.Idents.get((wordPrefix + word + "_").str());
-  auto *symbol = VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, &name,
-                                 context.CharTy, nullptr, SC_Static);
+void leaveMark(Sema &sema, const Twine &name) {
+  ASTContext &context = sema.getASTContext();
+  auto *symbol =
+      VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
+                      &context.Idents.get(name.str()), context.CharTy, nullptr, SC_Static);
   symbol->setInit(IntegerLiteral::Create(context, llvm::APInt(8, 0), context.CharTy, {}));
   symbol->addAttr(UsedAttr::CreateImplicit(context));
   symbol->addAttr(NoDebugAttr::CreateImplicit(context));
-  site.sema.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(symbol));
+  sema.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(symbol));
+}
+
+void tellDevices(const Site &site, StringRef word) {
+  leaveMark(site.sema, wordPrefix + word + "_");
 }
 
 llvm::StringSet<> listenToHost(StringRef hostBitcode) {

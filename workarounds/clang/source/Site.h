@@ -30,6 +30,9 @@ struct Site {
   bool isForDevice() const { return context.getLangOpts().OpenMPIsTargetDevice; }
 };
 
+/// Defines a symbol whose name ends like this, for a later step of the compile to find.
+void leaveMark(clang::Sema &sema, const llvm::Twine &name);
+
 /// Each side sees its own macros and variants, so where both must agree, the host decides. `word`
 /// has only letters and digits, and goes into the name of a symbol.
 void tellDevices(const Site &site, llvm::StringRef word);

@@ -77,8 +77,9 @@ def loop_construct(words, scope, draw):
     else:
         sharing = Sharing(words, scope, inner, nest.trips)
         body = loops.iteration(sharing, sharing.share_all(draw), draw, nest)
-    sharing.clauses += loops.loop_clauses(words, draw, nest)
-    return sharing, [*nest.headers, *body]
+    clauses = loops.loop_clauses(words, draw, nest)
+    sharing.clauses += clauses
+    return sharing, [*nest.headers, *loops.checking_owner(body, words, clauses, nest)]
 
 
 def sections(sharing, scope, draw):

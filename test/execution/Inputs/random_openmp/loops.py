@@ -1,4 +1,6 @@
 """The loops of loop directives."""
+import re
+
 from . import data
 from .model import Right, braced, pragma
 from .statements import MOST_WORK, block
@@ -51,6 +53,15 @@ def loop_clauses(words, draw, nest):
     if "taskloop" in words:
         clauses.append(draw.pick("tasks", ["", "grainsize(2)", "num_tasks(3)"]))
     return clauses
+
+
+def checking_owner(body, words, clauses, nest):
+    """A static schedule with a chunk size says which thread gets each iteration."""
+    chunk = re.search(r"schedule\(static, (\d+)\)", " ".join(clauses))
+    if not chunk or words & {"distribute", "simd"}:
+        return body
+    owner = f"({nest.number}) / {chunk[1]} % omp_get_num_threads()"
+    return braced([f"expect({owner} == omp_get_thread_num());", *body])
 
 
 def iteration(sharing, scope, draw, nest):
