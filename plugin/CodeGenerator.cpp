@@ -19,7 +19,8 @@ namespace {
 class Escort final : public MachineStep {
 public:
   Escort(const MachineRepair &repair, PassInfo::NormalCtor_t makeRealPass)
-      : MachineStep(repair.before), repair(repair), makeRealPass(makeRealPass) {}
+      : MachineStep([&repair](MachineFunction &function) { repair.runBefore(function); }),
+        repair(repair), makeRealPass(makeRealPass) {}
 
   void assignPassManager(PMStack &managers, PassManagerType type) override {
     MachineStep::assignPassManager(managers, type);

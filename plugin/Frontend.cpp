@@ -38,6 +38,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::ScatteredUpdates, source::updatePieceByPiece, true},
     {Id::UntiedTasks, source::tieTasks},
     {Id::ReducedSections, source::sizeReducedSections},
+    {Id::ReducedMembers, source::useCopiesOfReducedMembers},
     {Id::SelfPointers, source::refuseReducedSelfPointers},
     {Id::BoolReductions, source::lockBoolReductions, true},
     {Id::AllocatorTraits, source::obeyAlignmentTraits},

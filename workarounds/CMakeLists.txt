@@ -18,12 +18,14 @@ add_library(offlink-workarounds STATIC
   backend/HalfRegisters.cpp
   backend/IndirectTailCalls.cpp
   backend/InfiniteFractions.cpp
+  backend/JoiningBlocks.cpp
   backend/LdsAliasScopes.cpp
   backend/LdsAlignment.cpp
   backend/LdsBehindPointers.cpp
   backend/LdsKernelId.cpp
   backend/LeadingZeros.cpp
   backend/MaskedMultiplyAdd.cpp
+  backend/NarrowAtomics.cpp
   backend/NegativeZeroHalves.cpp
   backend/NegativeZeroProducts.cpp
   backend/OrFolding.cpp

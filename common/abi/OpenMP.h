@@ -96,6 +96,9 @@ constexpr int defaultThreadCount = -1;
 
 /// A task's flags, among them the one that says that the runtime must call its destructors.
 constexpr unsigned taskFlags = 2, taskHasDestructors = 8;
+/// The names of the functions that clang makes for a task go on like this after a dot or
+/// underscore.
+constexpr llvm::StringLiteral taskFunctionMark = "omp_task_";
 /// The function that tells a task where its copies of variables are has this in its name.
 constexpr llvm::StringLiteral taskCopiesMark = "omp_task_privates_map";
 /// Hands a list of variables, its fourth parameter, from one thread to its team.

@@ -71,7 +71,8 @@ public:
     // Adding a pass may delete it.
     const workarounds::MachineRepair *repair = repairFor(*pass);
     if (repair)
-      legacy::PassManager::add(new MachineStep(repair->before));
+      legacy::PassManager::add(
+          new MachineStep([repair](MachineFunction &function) { repair->runBefore(function); }));
     legacy::PassManager::add(pass);
     if (repair && repair->after)
       legacy::PassManager::add(new MachineStep(repair->after));

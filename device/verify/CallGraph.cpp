@@ -4,6 +4,7 @@
 #include "device/verify/CallGraph.h"
 
 #include "common/abi/Amdgpu.h"
+#include "common/abi/OpenMP.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -232,6 +233,13 @@ private:
     return all;
   }
 
+  /// An OpenMP task's functions are stored on the heap, but only the kernel that made it runs them.
+  bool isOfTask(const Site &site) const {
+    uint32_t function = functionAt(site.target);
+    return function != none &&
+           image.functions[function].name.drop_front().starts_with(openmp::taskFunctionMark);
+  }
+
   void addTakenAddresses(uint32_t function) {
     ArrayRef<Site> sites = code[function].sites;
     std::vector<bool> isCalled(sites.size());
@@ -245,7 +253,7 @@ private:
       if (!(uses & ~use::called) && wasFollowed)
         continue;
       taken.push_back(holderOf(keyOf(function, origin)));
-      if (uses & (use::published | use::returned | use::lost))
+      if ((uses & (use::published | use::returned | use::lost)) && !isOfTask(sites[origin.index]))
         nodes[uses & (use::published | use::returned) ? escaped : lost].holds.push_back(
             taken.back());
     }

@@ -39,6 +39,8 @@ int main(int count, char **) {
     show(flat); // CHECK-NEXT: ....#..#....#..#
 #pragma omp target update from(grid.cells[0 : 4][0 : 1]) if (count < 0)
     show(flat); // CHECK-NEXT: ................
+#pragma omp target update from(rows[1 : 2][0 : 3 + count], flat[0 : count - 1])
+    show(flat); // CHECK-NEXT: ....########....
 #pragma omp target update to(grid.cells[1 : 3][1 : 2], grid.tag)
 #pragma omp target update from(grid)
     show(flat); // CHECK-NEXT: #####..##..##..#

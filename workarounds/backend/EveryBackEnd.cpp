@@ -4,6 +4,7 @@
 #include "workarounds/Table.h"
 #include "workarounds/backend/Repairs.h"
 
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/PassRegistry.h"
 
@@ -21,6 +22,7 @@ ArrayRef<Repair> lastRepairsOfIr() {
       {Id::DivisionByMinusOne, negateForMinusOne},
       {Id::MaskedMultiplyAdd, keepMasksOfFactors},
       {Id::Carries, keepCarries},
+      {Id::NarrowAtomics, makeNarrowAtomicsPerLane},
       {Id::DotProducts, allowOnlyPlainDotProducts},
       {Id::DotProductWords, allowOnlyParallelDotProducts},
       {Id::SignBytes, keepSignBytes},
@@ -40,8 +42,14 @@ const std::array<MachineRepair, machineRepairCount> &machineRepairs() {
       MachineRepair{Id::Fences, "machine-sink", markFencesAsStores, unmarkFences},
       MachineRepair{Id::OrFolding, "si-fold-operands", foldOrWithAllOnes},
       MachineRepair{Id::ShiftedHalves, "si-peephole-sdwa", keepShiftedHalves},
+      MachineRepair{Id::JoiningBlocks, "si-fix-vgpr-copies", joinLanesBeforeSpills},
   };
   return repairs;
+}
+
+void MachineRepair::runBefore(MachineFunction &function) const {
+  if (Error error = toError(id, before(function)))
+    function.getFunction().getContext().emitError(toString(std::move(error)));
 }
 
 Error checkMachinePasses(const Selection &selection) {

@@ -21,9 +21,12 @@ struct MachineRepair {
   llvm::StringRef pass;
   Outcome (*before)(llvm::MachineFunction &);
   void (*after)(llvm::MachineFunction &) = nullptr;
+
+  /// If it cannot be applied, that is an error of the function's context.
+  void runBefore(llvm::MachineFunction &function) const;
 };
 
-constexpr size_t machineRepairCount = 4;
+constexpr size_t machineRepairCount = 5;
 const std::array<MachineRepair, machineRepairCount> &machineRepairs();
 
 /// Fails if one of their passes has been renamed.

@@ -34,6 +34,7 @@ Outcome divideWordsNearMaximum(llvm::Module &module);
 Outcome divideWideNumbersNearMaximum(llvm::Module &module);
 Outcome negateForMinusOne(llvm::Module &module);
 Outcome keepCarries(llvm::Module &module);
+Outcome makeNarrowAtomicsPerLane(llvm::Module &module);
 Outcome keepMasksOfFactors(llvm::Module &module);
 Outcome allowOnlyPlainDotProducts(llvm::Module &module);
 Outcome allowOnlyParallelDotProducts(llvm::Module &module);
@@ -55,6 +56,8 @@ Outcome deleteUnreachedFunctions(llvm::Module &slice);
 Outcome foldOrWithAllOnes(llvm::MachineFunction &function);
 Outcome keepNegativeZeroProducts(llvm::MachineFunction &function);
 Outcome keepShiftedHalves(llvm::MachineFunction &function);
+/// Registers must have been allocated.
+Outcome joinLanesBeforeSpills(llvm::MachineFunction &function);
 /// These two go before and after MachineSink.
 Outcome markFencesAsStores(llvm::MachineFunction &function);
 void unmarkFences(llvm::MachineFunction &function);

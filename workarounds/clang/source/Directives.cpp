@@ -88,6 +88,12 @@ bool isPrivateIn(const OMPExecutableDirective &directive, const VarDecl &variabl
                {OMPC_private, OMPC_firstprivate, OMPC_lastprivate, OMPC_linear, OMPC_reduction});
 }
 
+bool isOutlined(const OMPExecutableDirective &directive) {
+  OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  return isOpenMPParallelDirective(kind) || isOpenMPTeamsDirective(kind) ||
+         isOpenMPTargetExecutionDirective(kind) || isOpenMPTaskingDirective(kind);
+}
+
 bool isPrivateByDefault(const OMPExecutableDirective &directive) {
   const auto *clause = directive.getSingleClause<OMPDefaultClause>();
   return clause &&

@@ -14,6 +14,8 @@ bool lists(const clang::OMPExecutableDirective &directive, const clang::VarDecl 
 bool counts(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
 /// By any clause, or as a counter.
 bool isPrivateIn(const clang::OMPExecutableDirective &directive, const clang::VarDecl &variable);
+/// Whether clang makes a function of its region.
+bool isOutlined(const clang::OMPExecutableDirective &directive);
 bool isPrivateByDefault(const clang::OMPExecutableDirective &directive);
 /// Whether a clause's argument is known to be this number.
 bool isConstant(const clang::ASTContext &context, const clang::Stmt *argument, int value);

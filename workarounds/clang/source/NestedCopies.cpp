@@ -15,12 +15,6 @@ using namespace llvm::omp;
 namespace offlink::workarounds::source {
 namespace {
 
-bool isOutlined(const OMPExecutableDirective &directive) {
-  OpenMPDirectiveKind kind = directive.getDirectiveKind();
-  return isOpenMPParallelDirective(kind) || isOpenMPTeamsDirective(kind) ||
-         isOpenMPTargetExecutionDirective(kind) || isOpenMPTaskingDirective(kind);
-}
-
 /// Whether the function that clang makes of the site's surroundings has its own instance.
 bool livesInSameFunction(const Site &site, const VarDecl &original) {
   for (Stmt *parent : llvm::reverse(site.parents)) {

@@ -35,6 +35,7 @@ Outcome updateDespiteParentheses(Site &site);
 Outcome compareRealsByValue(Site &site);
 Outcome computeAtomicCaptures(Site &site);
 Outcome sizeReducedSections(Site &site);
+Outcome useCopiesOfReducedMembers(Site &site);
 Outcome refuseReducedSelfPointers(Site &site);
 Outcome obeyAlignmentTraits(Site &site);
 Outcome separateNestedCopies(Site &site);

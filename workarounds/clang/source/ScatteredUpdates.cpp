@@ -40,21 +40,16 @@ public:
       return copyBytes(array, sizeOf(array));
     ArraySectionExpr &section = *sections.front();
     SmallVector<Stmt *> steps;
-    Expr *index = keep(steps, section.getLowerBound() ? section.getLowerBound() : build.number(0));
-    Expr *stride = keep(steps, section.getStride() ? section.getStride() : build.number(1));
-    Expr *element = site.sema.CreateBuiltinArraySubscriptExpr(array, here, index, here).get();
-    Expr *left = keep(steps, section.getLength() ? section.getLength()
-                             : section.getColonLocFirst().isInvalid()
-                                 ? build.number(1)
-                                 : countToEnd(array, element, index, stride));
-    if (sections.size() == 1 && !section.getStride()) {
-      steps.push_back(copyBytes(element, build.binary(left, BO_Mul, sizeOf(element))));
-      return build.block(steps);
-    }
-    Stmt *inner = copy(element, sections.drop_front());
+    Expr *index = keep(steps, firstOf(section)), *left = keep(steps, lengthOf(section, array));
+    Expr *element = elementOf(array, index);
+    if (Expr *isOnePiece = testForOnePiece(element, sections))
+      steps.push_back(build.onlyIf(
+          isOnePiece, build.block({copyBytes(element, build.binary(left, BO_Mul, sizeOf(element))),
+                                   build.binary(left, BO_Assign, build.number(0))})));
     steps.push_back(new (site.context) ForStmt(
         site.context, nullptr, build.binary(build.unary(UO_PostDec, left), BO_GT, build.number(0)),
-        nullptr, build.binary(index, BO_AddAssign, stride), inner, here, here, here));
+        nullptr, build.binary(index, BO_AddAssign, strideOf(section)),
+        copy(element, sections.drop_front()), here, here, here));
     return build.block(steps);
   }
 
@@ -79,11 +74,46 @@ private:
         UnaryExprOrTypeTraitExpr(UETT_SizeOf, object, site.context.getSizeType(), here, here);
   }
 
-  Expr *countToEnd(Expr *array, Expr *element, Expr *first, Expr *stride) const {
-    Expr *beyond =
-        build.binary(build.binary(sizeOf(array), BO_Div, sizeOf(element)), BO_Sub, first);
-    return build.binary(build.binary(beyond, BO_Add, build.binary(stride, BO_Sub, build.number(1))),
-                        BO_Div, stride);
+  Expr *elementOf(Expr *array, Expr *index) const {
+    return site.sema.CreateBuiltinArraySubscriptExpr(array, here, index, here).get();
+  }
+
+  Expr *capacityOf(Expr *array) const {
+    return build.binary(sizeOf(array), BO_Div, sizeOf(elementOf(array, build.number(0))));
+  }
+
+  Expr *firstOf(ArraySectionExpr &section) const {
+    return section.getLowerBound() ? section.getLowerBound() : build.number(0);
+  }
+
+  Expr *strideOf(ArraySectionExpr &section) const {
+    return section.getStride() ? section.getStride() : build.number(1);
+  }
+
+  Expr *lengthOf(ArraySectionExpr &section, Expr *array) const {
+    if (section.getLength())
+      return section.getLength();
+    if (section.getColonLocFirst().isInvalid())
+      return build.number(1);
+    Expr *rest = build.binary(capacityOf(array), BO_Sub, firstOf(section));
+    Expr *roundedUp =
+        build.binary(rest, BO_Add, build.binary(strideOf(section), BO_Sub, build.number(1)));
+    return build.binary(roundedUp, BO_Div, strideOf(section));
+  }
+
+  /// Whether the first section takes neighbouring elements, each of them whole. Null if it cannot.
+  Expr *testForOnePiece(Expr *element, ArrayRef<ArraySectionExpr *> sections) const {
+    Expr *test = build.binary(strideOf(*sections.front()), BO_EQ, build.number(1));
+    for (ArraySectionExpr *inner : sections.drop_front()) {
+      if (!element->getType()->isArrayType())
+        return nullptr;
+      test = build.binary(
+          test, BO_LAnd,
+          build.binary(converted(lengthOf(*inner, element), site.context.getSizeType()), BO_EQ,
+                       capacityOf(element)));
+      element = elementOf(element, build.number(0));
+    }
+    return test;
   }
 
   Stmt *copyBytes(Expr *first, Expr *bytes) const {
@@ -100,7 +130,8 @@ private:
         build.callInC(openmp::updateData, {none, converted(number, site.context.LongTy),
                                            build.number(1), begins, begins, listOf(bytes),
                                            listOf(build.number(isToDevice ? 1 : 2)), none, none});
-    steps.push_back(update);
+    // LLVM 19's runtime fails to copy nothing.
+    steps.push_back(build.onlyIf(build.binary(bytes, BO_GT, build.number(0)), update));
     return build.block(steps);
   }
 
@@ -115,15 +146,23 @@ Expr *arrayOf(Expr *item) {
   return (sections.empty() ? item : sections.front()->getBase())->IgnoreParenImpCasts();
 }
 
-template <class Clause> bool needsPieces(const Clause &clause) {
+bool isSurelyWhole(const ASTContext &context, const ArraySectionExpr &section) {
+  QualType type = ArraySectionExpr::getBaseOriginalType(section.getBase());
+  if (const Expr *length = section.getLength()) {
+    const ConstantArrayType *array = context.getAsConstantArrayType(type);
+    return array && isConstant(context, length, int(array->getSize().getZExtValue()));
+  }
+  return section.getColonLocFirst().isValid() && !section.getLowerBound();
+}
+
+template <class Clause> bool needsPieces(const ASTContext &context, const Clause &clause) {
   bool isScattered = false;
   for (auto [variable, components, mapper] : clause.component_lists()) {
     Expr *item = components.front().getAssociatedExpression();
     if (mapper || isa<OMPArrayShapingExpr>(arrayOf(item)))
       return false;
-    isScattered |= components.back().isNonContiguous() ||
-                   llvm::any_of(sectionsOf(item),
-                                [](const ArraySectionExpr *each) { return each->getStride(); });
+    for (auto [dimension, section] : llvm::enumerate(sectionsOf(item)))
+      isScattered |= section->getStride() || (dimension > 0 && !isSurelyWhole(context, *section));
   }
   return isScattered;
 }
@@ -139,7 +178,7 @@ Outcome updatePieceByPiece(Site &site) {
   for (OMPClause *clause : update->clauses()) {
     auto *to = dyn_cast<OMPToClause>(clause);
     auto *from = dyn_cast<OMPFromClause>(clause);
-    if (!(to && needsPieces(*to)) && !(from && needsPieces(*from))) {
+    if (!(to && needsPieces(site.context, *to)) && !(from && needsPieces(site.context, *from))) {
       kept.push_back(clause);
       continue;
     }

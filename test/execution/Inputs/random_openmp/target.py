@@ -67,7 +67,24 @@ class Host:
             sharing.after.insert(0, pragma(f"target update from({item})"))
             return
         way = draw.pick("map", {"tofrom": 4, "implicit": 3 * (home != "pointer"), "entered": 1,
-                                "to": 4 * (role == "read")})
+                                "to": 4 * (role == "read"), "aliased": variable.is_array,
+                                "strided": variable.is_array})
+        if way == "aliased":
+            alias = f"{variable.text}Alias"
+            sharing.before += [f"__typeof__(&{variable.text}[0]) {alias} = {variable.text};",
+                               pragma(f"target enter data map(alloc : {item}) "
+                                      f"map(to : {alias}[0:{variable.count}])")]
+            sharing.after.insert(0, pragma(f"target exit data map(release : {item}) "
+                                           f"map(from : {alias}[0:{variable.count}])"))
+            way = "alloc"
+        if way == "strided":
+            halves = [f"{variable.text}[{first}:{(variable.count + 1 - first) // 2}:2]"
+                      for first in (0, 1)]
+            sharing.before += [pragma(f"target enter data map(alloc : {item})"),
+                               *(pragma(f"target update to({half})") for half in halves)]
+            sharing.after[:0] = [*(pragma(f"target update from({half})") for half in halves),
+                                 pragma(f"target exit data map(delete : {item})")]
+            way = "alloc"
         if way == "entered":
             sharing.before.append(pragma(f"target enter data map(to : {item})"))
             sharing.after.insert(0, pragma(f"target exit data map(from : {item})"))
