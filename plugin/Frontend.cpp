@@ -35,6 +35,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::UnmappedLastPrivate, source::mapLastPrivates, true},
     {Id::LaunchVariables, source::shareVariablesAmongTeams, true},
     {Id::LateCopies, source::copyFirstPrivatesAtOnce, true},
+    {Id::MapperElements, source::refuseMappersOfOtherElements, true},
     {Id::ScatteredUpdates, source::updatePieceByPiece, true},
     {Id::UntiedTasks, source::tieTasks},
     {Id::ReducedSections, source::sizeReducedSections},
@@ -109,7 +110,7 @@ public:
                 DiagnosticsEngine::Warning,
                 "clang takes this condition for false, as it is no constant; choose between the "
                 "directives with an 'if' statement [metadirective-conditions]"));
-    for (const auto &[function, error] : std::exchange(errorsInTargetRegions, {}))
+    for (const auto &[function, error] : std::exchange(errorsInHostFunctions, {}))
       if (function->isUsed() || context.DeclMustBeEmitted(function))
         error.second.Emit(context.getDiagnostics().Report(error.first, error.second.getDiagID()));
   }
@@ -123,9 +124,9 @@ private:
   bool checksConditions = false;
   /// A body can be reached twice: a method's through its class, a lambda's through its function.
   llvm::DenseSet<const FunctionDecl *> repaired;
-  std::vector<std::pair<const FunctionDecl *, PartialDiagnosticAt>> errorsInTargetRegions;
+  std::vector<std::pair<const FunctionDecl *, PartialDiagnosticAt>> errorsInHostFunctions;
 
-  /// It is an error only if the code is generated for the device.
+  /// It is an error only if the code is generated.
   void refuse(const source::Site &site, Id id, const std::string &why) {
     PartialDiagnostic error(
         site.context.getDiagnostics().getCustomDiagID(DiagnosticsEngine::Error, "%0 [%1]"),
@@ -135,8 +136,8 @@ private:
       const auto *directive = dyn_cast<OMPExecutableDirective>(statement);
       return directive && isOpenMPTargetExecutionDirective(directive->getDirectiveKind());
     };
-    if (isTarget(site.statement) || llvm::any_of(site.parents, isTarget))
-      errorsInTargetRegions.push_back({&site.function, {site.location(), error}});
+    if (!site.isForDevice() || isTarget(site.statement) || llvm::any_of(site.parents, isTarget))
+      errorsInHostFunctions.push_back({&site.function, {site.location(), error}});
     else
       site.sema.DeviceDeferredDiags[&site.function].emplace_back(site.location(), error);
   }

@@ -35,6 +35,7 @@ add_library(offlink-workarounds STATIC
   backend/ReplacedBuiltins.cpp
   backend/ShiftedHalves.cpp
   backend/SignBytes.cpp
+  backend/StackCarries.cpp
   backend/UnreachedFunctions.cpp
   backend/UnsignedDistances.cpp
   backend/UnsignedDivision.cpp

@@ -126,8 +126,15 @@ private:
   void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,
                      msgpack::MapDocNode kernel) {
     Budget budget = budgets.lookup(name);
-    if (!budget.guessed && !missesDynamicStack(budget, kernel))
+    // For a dynamic stack the back end may count only the kernel's own frame. But the host sizes a
+    // target region's stack by this figure.
+    Resources stated = readResources(kernel);
+    bool hidesFrames = stated.dynamicStack && KernelName(name).isTargetRegion() &&
+                       budget.stackBytes > stated.scratchBytes;
+    if (!budget.guessed && !hidesFrames && !missesDynamicStack(budget, kernel))
       return;
+    // The graph of a whole image leaves out the pointers that other images may pass.
+    budget.dynamicStack |= hidesFrames && plan.wholeImage;
     // A native kernel's own counts also cover the registers that its encodings only imply.
     if (object.isNative && kernel[amdgpu::key::vgprs].getKind() == msgpack::Type::UInt &&
         !budget.registers.agprs)

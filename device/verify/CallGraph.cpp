@@ -146,6 +146,7 @@ private:
 
   void addCalls(uint32_t function) {
     Node node{.summary = &summaries.of(function), .inputUses = summaries.of(function).inputUses};
+    node.isOfTask = image.functions[function].name.substr(1).starts_with(openmp::taskFunctionMark);
     std::optional<std::vector<uint64_t>> structors = structorsRunBy(function);
     uint32_t structor = structors ? calleeAmong(*structors) : none;
     for (const Call &call : node.summary->calls) {
@@ -233,11 +234,9 @@ private:
     return all;
   }
 
-  /// An OpenMP task's functions are stored on the heap, but only the kernel that made it runs them.
   bool isOfTask(const Site &site) const {
     uint32_t function = functionAt(site.target);
-    return function != none &&
-           image.functions[function].name.drop_front().starts_with(openmp::taskFunctionMark);
+    return function != none && nodes[function].isOfTask;
   }
 
   void addTakenAddresses(uint32_t function) {

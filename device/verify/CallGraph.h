@@ -26,6 +26,8 @@ struct Node {
   std::vector<Uses> inputUses;
   /// Whether it calls an address that is not the start of a function.
   bool strays = false;
+  /// An OpenMP task's functions are stored on the heap, but only the kernel that made it runs them.
+  bool isOfTask = false;
 };
 
 struct CallGraph {

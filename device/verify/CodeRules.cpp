@@ -77,9 +77,11 @@ private:
     };
     widen(kernel.function, Severity::Unsound, ", whose address it takes,");
     // A kernel that takes addresses itself may only ever call those, as the OpenMP runtime does
-    // with parallel regions and tasks, unless it is seen to fetch a target from global memory.
-    // Without regions, that runtime still has a call through LDS, which never runs.
-    bool maybeOwnOnly = (hasCandidates || !followed[Need::OpenCall]) && !followed[Need::GlobalCall];
+    // with parallel regions and tasks. A target from global memory says otherwise, unless it may be
+    // a task's. Without regions, that runtime still has a call through LDS, which never runs.
+    bool maybeOwnOnly =
+        (hasCandidates || !followed[Need::OpenCall]) &&
+        (!followed[Need::GlobalCall] || reach.pointees[kernel.function][Need::TaskCode]);
     widen(graph.escaped, maybeOwnOnly ? Severity::Unproven : Severity::Unsound,
           ", which it can call through a pointer,");
     widen(graph.lost, Severity::Unproven, ", whose address may reach it,");

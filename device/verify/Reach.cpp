@@ -48,6 +48,7 @@ Needs ownNeeds(const Node &node, uint32_t function) {
   // Code with both kinds of mask is assembly that knows what it does.
   raise(Need::Wave32, summary.hasNarrowMask && !summary.hasWideMask);
   raise(Need::Wave64, summary.hasWideMask && !summary.hasNarrowMask);
+  raise(Need::TaskCode, node.isOfTask);
   raise(Need::Problem, !summary.problem.empty() || node.strays);
   for (const Edge &edge : node.calls) {
     if (edge.callee != none)

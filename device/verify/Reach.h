@@ -30,6 +30,8 @@ enum class Need : uint8_t {
   FlatScratch,
   Wave32,
   Wave64,
+  /// It is one of the functions of an OpenMP task.
+  TaskCode,
   Problem,
   // Implicit inputs.
   DispatchPointer,

@@ -42,9 +42,21 @@ function heavy
   global_store_dwordx2 v[2:3], v[0:1], off
 .endm
 
+// RUN: %{broken} -DDYNAMIC=1 -DKERNEL=run_task -DOTHER=publish | %{says}=UNPROVEN
+function _omp_task_entry
+  return
+.macro make_task
+  take _omp_task_entry
+  global_store_dwordx2 v[2:3], v[0:1], off
+.endm
+.macro run_task
+  make_task
+  call_unknown
+.endm
+
 // The workers of an OpenMP kernel without regions still have such a call.
-// RUN: %{broken} -DDYNAMIC=1 -DKERNEL=call_from_lds -DOTHER=publish | %{says}=FROM-LDS
-// FROM-LDS: unproven: kernel test: heavy, which it can call through a pointer, needs 40 VGPRs, but the kernel has 32 [vgprs]
+// RUN: %{broken} -DDYNAMIC=1 -DKERNEL=call_from_lds -DOTHER=publish | %{says}=UNPROVEN
+// UNPROVEN: unproven: kernel test: heavy, which it can call through a pointer, needs 40 VGPRs, but the kernel has 32 [vgprs]
 .macro call_from_lds
   ds_read_b64 v[0:1], v2
   v_readfirstlane_b32 s16, v0

@@ -17,8 +17,9 @@ extern "C" char *getenv(const char *);
 
 int main() {
   int value = 7;
-#pragma omp target parallel num_threads(1) map(value)
-  value = lookUp(value);
+#pragma omp target teams distribute parallel for map(value) thread_limit(4)
+  for (int i = 0; i < 1; ++i)
+    value = lookUp(value);
   printf("%d\n", value);                             // CHECK: 14
   printf("%s\n", getenv("LIBOMPTARGET_STACK_SIZE")); // OWN: 100000
 }

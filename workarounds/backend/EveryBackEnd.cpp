@@ -43,6 +43,7 @@ const std::array<MachineRepair, machineRepairCount> &machineRepairs() {
       MachineRepair{Id::OrFolding, "si-fold-operands", foldOrWithAllOnes},
       MachineRepair{Id::ShiftedHalves, "si-peephole-sdwa", keepShiftedHalves},
       MachineRepair{Id::JoiningBlocks, "si-fix-vgpr-copies", joinLanesBeforeSpills},
+      MachineRepair{Id::StackCarries, "si-optimize-exec-masking", keepCarriesOfStackAddresses},
   };
   return repairs;
 }

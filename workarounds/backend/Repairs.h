@@ -56,7 +56,8 @@ Outcome deleteUnreachedFunctions(llvm::Module &slice);
 Outcome foldOrWithAllOnes(llvm::MachineFunction &function);
 Outcome keepNegativeZeroProducts(llvm::MachineFunction &function);
 Outcome keepShiftedHalves(llvm::MachineFunction &function);
-/// Registers must have been allocated.
+/// For these two, registers must have been allocated.
+Outcome keepCarriesOfStackAddresses(llvm::MachineFunction &function);
 Outcome joinLanesBeforeSpills(llvm::MachineFunction &function);
 /// These two go before and after MachineSink.
 Outcome markFencesAsStores(llvm::MachineFunction &function);

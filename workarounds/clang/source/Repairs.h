@@ -13,6 +13,7 @@ Outcome shareVariablesAmongTeams(Site &site);
 
 // These change only what the host asks of its runtime.
 Outcome copyFirstPrivatesAtOnce(Site &site);
+Outcome refuseMappersOfOtherElements(Site &site);
 Outcome updatePieceByPiece(Site &site);
 
 /// The conditions of metadirectives that clang has taken for false without evaluating them.

@@ -6,6 +6,7 @@
 #include "workarounds/clang/source/Builder.h"
 #include "workarounds/clang/source/Directives.h"
 #include "workarounds/clang/source/Repairs.h"
+#include "workarounds/clang/source/Sections.h"
 
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/Sema/Sema.h"
@@ -14,16 +15,6 @@ using namespace clang;
 
 namespace offlink::workarounds::source {
 namespace {
-
-/// One for each dimension, the first dimension first.
-SmallVector<ArraySectionExpr *> sectionsOf(Expr *item) {
-  SmallVector<ArraySectionExpr *> sections;
-  while (auto *section = dyn_cast<ArraySectionExpr>(item->IgnoreParenImpCasts())) {
-    sections.insert(sections.begin(), section);
-    item = section->getBase();
-  }
-  return sections;
-}
 
 /// A clause's argument may have been moved into a variable that only the directive declares.
 Expr *argumentAsWritten(Expr *argument) {
@@ -146,23 +137,13 @@ Expr *arrayOf(Expr *item) {
   return (sections.empty() ? item : sections.front()->getBase())->IgnoreParenImpCasts();
 }
 
-bool isSurelyWhole(const ASTContext &context, const ArraySectionExpr &section) {
-  QualType type = ArraySectionExpr::getBaseOriginalType(section.getBase());
-  if (const Expr *length = section.getLength()) {
-    const ConstantArrayType *array = context.getAsConstantArrayType(type);
-    return array && isConstant(context, length, int(array->getSize().getZExtValue()));
-  }
-  return section.getColonLocFirst().isValid() && !section.getLowerBound();
-}
-
 template <class Clause> bool needsPieces(const ASTContext &context, const Clause &clause) {
   bool isScattered = false;
   for (auto [variable, components, mapper] : clause.component_lists()) {
     Expr *item = components.front().getAssociatedExpression();
     if (mapper || isa<OMPArrayShapingExpr>(arrayOf(item)))
       return false;
-    for (auto [dimension, section] : llvm::enumerate(sectionsOf(item)))
-      isScattered |= section->getStride() || (dimension > 0 && !isSurelyWhole(context, *section));
+    isScattered |= mayHaveGaps(context, item);
   }
   return isScattered;
 }
