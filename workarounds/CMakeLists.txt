@@ -18,6 +18,7 @@ add_library(offlink-workarounds STATIC
   backend/HalfRegisters.cpp
   backend/IndirectTailCalls.cpp
   backend/InfiniteFractions.cpp
+  backend/InnerConditions.cpp
   backend/JoiningBlocks.cpp
   backend/LdsAliasScopes.cpp
   backend/LdsAlignment.cpp
@@ -36,6 +37,7 @@ add_library(offlink-workarounds STATIC
   backend/ShiftedHalves.cpp
   backend/SignBytes.cpp
   backend/StackCarries.cpp
+  backend/SubtractionFromZero.cpp
   backend/UnreachedFunctions.cpp
   backend/UnsignedDistances.cpp
   backend/UnsignedDivision.cpp

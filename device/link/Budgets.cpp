@@ -74,10 +74,19 @@ public:
       }
       total.stackBytes += frames;
     }
+    RegisterCounts behindAnyPointer;
+    for (uint32_t callee : addressTaken)
+      behindAnyPointer.include(totals[components.of[callee]].registers);
     StringMap<Budget> budgets;
     for (StringRef kernel : kernels) {
       uint32_t vertex = byLinkName.lookup(kernel);
       Budget &budget = budgets[kernel] = totals[components.of[vertex]];
+      if (plan.request().compile.optLevel == 0 && budget.callsPointer) {
+        // The verifier loses track of addresses in unoptimised code, where registers matter little.
+        budget.registers.include(behindAnyPointer);
+        budget.guessed = true;
+        budget.dynamicStack |= plan.wholeImage;
+      }
       // Going round every recursion once is generous, and must not cost more than a runtime gives.
       if (budget.dynamicStack && budget.stackBytes > hip::mostDynamicStackBytes)
         budget.stackBytes = std::max<uint64_t>(hip::mostDynamicStackBytes, deepestPathFrom(vertex));
@@ -111,6 +120,7 @@ private:
     total.registers.include(part.registers);
     total.dynamicStack |= part.dynamicStack;
     total.guessed |= part.guessed;
+    total.callsPointer |= part.callsPointer;
     total.reachesNative |= part.reachesNative;
     if (part.mostVectorRegisters > total.mostVectorRegisters) {
       total.mostVectorRegisters = part.mostVectorRegisters;
@@ -141,6 +151,9 @@ private:
   uint32_t addFunction(const FunctionUsage &function) {
     Budget budget{function.allocated, function.frameBytes, function.dynamicFrame};
     budget.registers.include(function.decoded);
+    budget.callsPointer = function.callsIndirectly;
+    if (function.addressTaken)
+      addressTaken.push_back(own.size());
     budget.causes = {function.name, function.name, function.frameBytes};
     budget.mostVectorRegisters = budget.registers.vgprs + budget.registers.agprs;
     if (function.dynamicFrame)
@@ -238,6 +251,7 @@ private:
   std::vector<Budget> own;
   Graph successors;
   uint32_t escaped;
+  std::vector<uint32_t> addressTaken;
   /// Any native function may be one.
   std::vector<StringRef> kernels;
   StringMap<uint32_t> byLinkName;

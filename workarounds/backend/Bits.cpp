@@ -216,4 +216,14 @@ void hide(Use &operand, unsigned bits, bool signExtends) {
   operand.set(builder.CreateXor(operand, zero));
 }
 
+void hideReal(Use &operand) {
+  IRBuilder<> builder(cast<Instruction>(operand.getUser()));
+  Type *type = operand->getType();
+  unsigned width = type->getScalarSizeInBits();
+  Instruction *real = builder.Insert(new BitCastInst(
+      builder.CreateBitCast(operand, type->getWithNewType(builder.getIntNTy(width))), type));
+  hide(real->getOperandUse(0), std::max(width, wordBits));
+  operand.set(real);
+}
+
 } // namespace offlink::workarounds

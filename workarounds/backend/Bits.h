@@ -48,5 +48,7 @@ Outcome repairEach(llvm::Module &module, llvm::ArrayRef<unsigned> opcodes,
 /// Leaves an operand's value, but keeps passes from seeing where it comes from. They lose what they
 /// knew of its lowest `bits` bits, 32 or 64, and with `signExtends` of those above.
 void hide(llvm::Use &operand, unsigned bits = 32, bool signExtends = false);
+/// The same for a floating-point constant.
+void hideReal(llvm::Use &operand);
 
 } // namespace offlink::workarounds

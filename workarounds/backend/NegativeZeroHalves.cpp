@@ -30,12 +30,7 @@ Outcome keepNegativeZeroHalves(Module &module) {
       auto *halves = dyn_cast<Constant>(operand);
       if (!halves || !halves->getType()->getScalarType()->isHalfTy() || !holdsNegativeZero(*halves))
         continue;
-      IRBuilder<> builder(&packer);
-      Type *type = halves->getType();
-      Instruction *cast = builder.Insert(new BitCastInst(
-          builder.CreateBitCast(halves, type->getWithNewType(builder.getInt16Ty())), type));
-      hide(cast->getOperandUse(0));
-      operand.set(cast);
+      hideReal(operand);
       changed = true;
     }
     return changed;

@@ -35,6 +35,8 @@ Outcome divideWideNumbersNearMaximum(llvm::Module &module);
 Outcome negateForMinusOne(llvm::Module &module);
 Outcome keepCarries(llvm::Module &module);
 Outcome makeNarrowAtomicsPerLane(llvm::Module &module);
+Outcome keepSubtractionsFromZero(llvm::Module &module);
+Outcome testConditionsInOwnLoop(llvm::Module &module);
 Outcome keepMasksOfFactors(llvm::Module &module);
 Outcome allowOnlyPlainDotProducts(llvm::Module &module);
 Outcome allowOnlyParallelDotProducts(llvm::Module &module);
