@@ -11,6 +11,8 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace offlink::driver {
@@ -78,6 +80,28 @@ bool runsDeviceLld(const Job &job) {
 bool compilesFinalDeviceCode(const Job &job) {
   return is_contained(job, "-fcuda-is-device") && !is_contained(job, "-fgpu-rdc") &&
          !is_contained(job, "-fopenmp-is-target-device");
+}
+
+Compile findCompile(ArrayRef<Job> jobs, StringRef file) {
+  // By source: how much of the file's name it explains, and its targets.
+  std::map<std::string, std::pair<size_t, unsigned>> sources;
+  for (const Job &job : jobs) {
+    auto flag = find(job, "-main-file-name");
+    // With -save-temps a target has several jobs, of which one reads the source itself.
+    if (!compilesFinalDeviceCode(job) || flag == job.end() ||
+        sys::path::filename(job.back()) != flag[1])
+      continue;
+    StringRef stem = sys::path::stem(flag[1]);
+    auto &[explained, targets] = sources[job.back()];
+    explained = job.back() == file                            ? SIZE_MAX
+                : sys::path::filename(file).starts_with(stem) ? stem.size()
+                                                              : 0;
+    ++targets;
+  }
+  auto best =
+      std::ranges::max_element(sources, {}, [](const auto &each) { return each.second.first; });
+  return best == sources.end() ? Compile()
+                               : Compile{best->first, best->second.second, unsigned(getppid())};
 }
 
 } // namespace offlink::driver

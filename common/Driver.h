@@ -1,6 +1,7 @@
 // What the clang that runs this process is doing, where its own command does not show that.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
@@ -26,5 +27,16 @@ bool runsWrapper(const Job &job);
 bool runsDeviceLld(const Job &job);
 /// Whether it compiles HIP or CUDA without -fgpu-rdc. The device link is then part of the compile.
 bool compilesFinalDeviceCode(const Job &job);
+
+/// The driver's compile of one source to finished device code.
+struct Compile {
+  std::string source;
+  unsigned targets = 0;
+  /// The driver's process.
+  unsigned process = 0;
+};
+/// `file` is the source, or a temporary file that the driver has named after it. The result has no
+/// targets if there is no such compile.
+Compile findCompile(llvm::ArrayRef<Job> jobs, llvm::StringRef file);
 
 } // namespace offlink::driver

@@ -160,6 +160,10 @@ void optimizeForLto(auto &config, const auto &plugins, auto &machine, auto &modu
 #endif
 }
 
+/// Later releases use the pipeline of -O2, and leave the rest to the functions' attributes.
+template <class OptimizationLevel>
+constexpr bool hasPipelineForSize = requires { OptimizationLevel::Os; };
+
 /// Completes the optimisation records of an LLVMContext. Needs llvm/IR/LLVMRemarkStreamer.h.
 void finishRemarkRecords([[maybe_unused]] auto &context) {
 #if OFFLINK_FINALIZES_REMARKS

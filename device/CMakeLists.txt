@@ -30,7 +30,10 @@ add_library(offlink-device STATIC
   compile/Registers.cpp
   compile/WholeImage.cpp
   cut/DebugTypes.cpp
+  cut/HideLines.cpp
+  cut/LocationTexts.cpp
   cut/Piece.cpp
+  cut/Placeholders.cpp
   cut/Recipes.cpp
   cut/Renaming.cpp
   cut/Source.cpp
@@ -53,6 +56,7 @@ add_library(offlink-device STATIC
   link/KernelRecords.cpp
   link/LinkImage.cpp
   link/Lld.cpp
+  link/RestoreLines.cpp
   link/ToolchainLink.cpp
   openmp/Barriers.cpp
   openmp/Collapse.cpp

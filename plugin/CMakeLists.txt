@@ -1,6 +1,6 @@
 add_library(offlink-plugin MODULE
   CodeGenerator.cpp CompilerCommand.cpp Delegate.cpp Plugin.cpp Results.cpp UsersRocm.cpp
-  WholeFile.cpp ../common/CommandLine.cpp ../common/Driver.cpp ../common/abi/Maths.cpp)
+  WholeFile.cpp Worth.cpp ../common/CommandLine.cpp ../common/Driver.cpp ../common/abi/Maths.cpp)
 # It takes LLVM's code from clang.
 target_link_libraries(offlink-plugin PRIVATE offlink-workarounds)
 target_compile_definitions(offlink-plugin PRIVATE OFFLINK_VERSION="${PROJECT_VERSION}"

@@ -34,8 +34,7 @@ constexpr StringLiteral compilerObstacles =
     "-stats-file -fdebug-pass -mdebug-pass -fverify-debuginfo -llvm-verify-each "
     "-fstack-size-section "
     "-stack-usage-file -split-dwarf -gdwarf64 -gstrict-dwarf --compress-debug -fforce-dwarf-frame "
-    "-debug-info-kind=constructor -debug-info-kind=limited -debug-info-kind=standalone "
-    "-debug-info-kind=unused-types -debug-info-kind=line-directives-only";
+    "-debug-info-kind=line-directives-only";
 
 std::string findListed(Words words, StringRef beginnings) {
   for (StringRef word : words)
@@ -92,8 +91,7 @@ std::vector<StringRef> linkerFlagsOf(const driver::Job &job) {
   return flags;
 }
 
-std::string findDriverObstacle(StringRef wrapper) {
-  std::vector<driver::Job> jobs = driver::askForJobs();
+std::string findDriverObstacle(ArrayRef<driver::Job> jobs, StringRef wrapper) {
   // A wrapper that comes after the old driver's lld links only the host's code.
   auto link = find_if(jobs, [](const driver::Job &job) {
     return driver::runsDeviceLld(job) || driver::runsWrapper(job);
@@ -106,7 +104,7 @@ std::string findDriverObstacle(StringRef wrapper) {
   return flags.empty() ? "" : ("of -Xoffload-linker " + flags.front()).str();
 }
 
-std::string findObstacle(Words words, StringRef wrapper) {
+std::string findObstacle(Words words) {
   bool linksBitcode =
       is_contained(words, "--offload-new-driver") || is_contained(words, "-flto=full");
   if (!is_contained(words, "-cc1") ||
@@ -115,10 +113,14 @@ std::string findObstacle(Words words, StringRef wrapper) {
   if (std::vector<StringRef> languages = valuesOf(words, "-x");
       languages.empty() || !languages.back().starts_with("hip"))
     return "it is not HIP source";
-  if (!is_contained({"-O2", "-O3", "-Ofast"}, lastWith(words, "-O")))
-    return "the level is not -O2 or -O3";
-  if (!is_contained(words, "-vectorize-loops") || !is_contained(words, "-vectorize-slp"))
-    return "a vectoriser is off";
+  StringRef level = lastWith(words, "-O");
+  if (!is_contained({"-O1", "-O2", "-O3", "-Ofast", "-Os"}, level))
+    return "the level is not -O1, -O2, -O3 or -Os";
+  for (StringRef vectorizer : {"-vectorize-loops", "-vectorize-slp"})
+    if (is_contained(words, vectorizer) == (level == "-O1"))
+      return level == "-O1" ? "a vectoriser is on at -O1" : "a vectoriser is off";
+  if (level == "-O1" && is_contained(words, "-funroll-loops"))
+    return "of -funroll-loops at -O1";
   if (any_of(words, isOtherPlugin))
     return "another pass plugin is loaded";
   if (!all_of(valuesOf(words, "-load"), isOwnPlugin))
@@ -126,7 +128,7 @@ std::string findObstacle(Words words, StringRef wrapper) {
   if (valuesOf(words, "-target-cpu").empty())
     return "no processor is named";
   std::string flag = findListed(words, compilerObstacles);
-  return flag.empty() ? findDriverObstacle(wrapper) : "of " + flag;
+  return flag.empty() ? "" : "of " + flag;
 }
 
 std::vector<std::string> translate(Words words) {
@@ -138,7 +140,13 @@ std::vector<std::string> translate(Words words) {
     else
       flags.push_back(("--offlink-target-feature=" + feature).str());
   flags.push_back("--arch=" + arch);
-  flags.emplace_back(lastWith(words, "-O") == "-O2" ? "--opt-level=O2" : "--opt-level=O3");
+  StringRef level = lastWith(words, "-O").drop_front();
+  flags.push_back(("--opt-level=" + (level == "Os"      ? "O2"
+                                     : level == "Ofast" ? "O3"
+                                                        : level))
+                      .str());
+  if (level == "Os")
+    flags.emplace_back("--offlink-for-size");
   if (lastWith(words, "-ffp-contract=") == "-ffp-contract=fast")
     flags.emplace_back("--offload-opt=-fp-contract=fast");
   for (StringRef flag : valuesOf(words, "-mllvm"))
@@ -153,11 +161,16 @@ std::vector<std::string> translate(Words words) {
 
 } // namespace
 
+std::string CompilerCommand::ownObstacle() { return findObstacle(ownCommandLine()); }
+
 CompilerCommand CompilerCommand::read(StringRef wrapper) {
-  std::vector<std::string> words = ownCommandLine();
-  if (std::string obstacle = findObstacle(words, wrapper); !obstacle.empty())
+  std::vector<driver::Job> jobs = driver::askForJobs();
+  if (std::string obstacle = findDriverObstacle(jobs, wrapper); !obstacle.empty())
     return {obstacle};
-  return {"", translate(words)};
+  std::vector<std::string> words = ownCommandLine(), flags = translate(words);
+  driver::Compile compile = driver::findCompile(jobs, words.back());
+  flags.push_back("--offlink-compile=" + utostr(compile.process) + "," + utostr(compile.targets));
+  return {"", flags};
 }
 
 std::vector<std::string> CompilerCommand::skippedWorkarounds() {

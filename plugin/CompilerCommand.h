@@ -19,6 +19,9 @@ struct CompilerCommand {
   /// The wrapper's flags that mean the same as clang's.
   std::vector<std::string> wrapperFlags;
 
+  /// An obstacle that this process's own flags show, or "".
+  static std::string ownObstacle();
+  /// Only if there is none. It asks the driver for the other commands, which takes a while.
   static CompilerCommand read(llvm::StringRef wrapper);
   static bool asksForSmallFiles();
   /// Whether it goes on to machine code, rather than writing IR.

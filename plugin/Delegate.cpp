@@ -8,6 +8,7 @@
 #include "plugin/CompilerCommand.h"
 #include "plugin/Results.h"
 #include "plugin/WholeFile.h"
+#include "plugin/Worth.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/Path.h"
@@ -20,9 +21,6 @@ using namespace llvm;
 
 namespace offlink::plugin {
 namespace {
-
-/// Clang compiles a smaller module in about the time that it takes to start the wrapper.
-constexpr unsigned fewestInstructions = 3000;
 
 /// A configuration that is given twice loads the plugin twice. This marks a pipeline as served.
 struct FirstRun : AnalysisInfoMixin<FirstRun> {
@@ -51,13 +49,13 @@ bool isBeyondBackEnd(const Function &function) {
 
 std::string findWrapper() {
   Dl_info plugin{};
-  dladdr(&fewestInstructions, &plugin);
+  dladdr(reinterpret_cast<void *>(findWrapper), &plugin);
   return (sys::path::parent_path(plugin.dli_fname) + "/clang-linker-wrapper").str();
 }
 
 /// Returns why clang must compile the module after all, or "".
-std::string runWrapper(Module &module, ModuleAnalysisManager &analyses, ArrayRef<std::string> flags,
-                       bool isSmall) {
+std::string runWrapper(Module &module, ModuleAnalysisManager &analyses,
+                       ArrayRef<std::string> flags) {
   MemoryFile input, image, messages;
   if (!write(*foldWholeFileFacts(module, analyses), input))
     return "the module cannot be handed over";
@@ -76,12 +74,21 @@ std::string runWrapper(Module &module, ModuleAnalysisManager &analyses, ArrayRef
     module.getContext().emitError("offlink cannot compile " + module.getSourceFileName());
   if (status != 0)
     return "the wrapper did not finish it";
-  if (isSmall)
-    return "it is small";
   if (!repeatWarnings(messages.read(), module))
     return "a warning has no place in the source";
   replaceWithImage(module, image.read());
   return "";
+}
+
+std::string tryWrapper(Module &module, ModuleAnalysisManager &analyses) {
+  if (std::string obstacle = CompilerCommand::ownObstacle(); !obstacle.empty())
+    return obstacle;
+  if (none_of(module, isBeyondBackEnd) && !CompilerCommand::asksForSmallFiles() &&
+      !isWorthSlicing(module, analyses))
+    return "it is small";
+  CompilerCommand command = CompilerCommand::read(findWrapper());
+  return command.obstacle.empty() ? runWrapper(module, analyses, command.wrapperFlags)
+                                  : command.obstacle;
 }
 
 } // namespace
@@ -90,16 +97,8 @@ bool delegateToWrapper(Module &module, ModuleAnalysisManager &analyses) {
   if (!analyses.registerPass([] { return FirstRun(); }) ||
       module.getNamedGlobal(compile_step::imageName))
     return false;
+  std::string obstacle = tryWrapper(module, analyses);
   std::string userFlags = sys::Process::GetEnv(compile_step::flagsVariable).value_or("");
-  bool isSmall = module.getInstructionCount() < fewestInstructions &&
-                 none_of(module, isBeyondBackEnd) && !CompilerCommand::asksForSmallFiles();
-  // Whoever gives the wrapper flags expects it to run, but they must not decide what the object is.
-  if (isSmall && userFlags.empty())
-    return false;
-  CompilerCommand command = CompilerCommand::read(findWrapper());
-  std::string obstacle = command.obstacle.empty()
-                             ? runWrapper(module, analyses, command.wrapperFlags, isSmall)
-                             : command.obstacle;
   if (!obstacle.empty() && StringRef(userFlags).contains("--wrapper-verbose"))
     errs() << "offlink: clang optimises " + module.getSourceFileName() + " itself, because " +
                   obstacle + "\n";

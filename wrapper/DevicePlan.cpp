@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Passes/OptimizationLevel.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -181,7 +182,10 @@ void addRequests(const TargetGroup &group, DeviceFlags flags, const Options &opt
   request.compile.skippedWorkarounds = options.skippedWorkarounds;
   if (options.forCompiler) {
     request.compile.isFromPlugin = true;
-    request.compile.passPipeline = "default<O" + std::to_string(request.compile.optLevel) + ">";
+    request.compile.passPipeline =
+        options.isForSize && release::hasPipelineForSize<OptimizationLevel>
+            ? "default<Os>"
+            : "default<O" + std::to_string(request.compile.optLevel) + ">";
   }
   // A mapped file could change between being hashed and being compiled, so its code is copied.
   for (const host::GroupMember &member : group.members)

@@ -16,7 +16,7 @@
 #include "wrapper/DevicePlan.h"
 #include "wrapper/Reproducer.h"
 #include "wrapper/Trace.h"
-#include "wrapper/report/LinkRecord.h"
+#include "wrapper/report/CompileReport.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -42,11 +42,14 @@ public:
     // A name that is refused has failed the link already.
     if (outcome && errorToBool(inputs.ledger.checkOutputs()))
       return outcome;
-    if (isSecondRun())
+    if (isSecondRun() && all_of(plan.requests, isFinished))
       return outcome;
     if (outcome && options.forCompiler)
       return decline(std::move(outcome));
-    outcome = writeReports(options.reportFiles, record(), std::move(outcome));
+    outcome = options.compile.targets > 0
+                  ? writeReportsOfCompile(options.reportFiles, options.compile, record(),
+                                          std::move(outcome))
+                  : writeReports(options.reportFiles, record(), std::move(outcome));
     if (traces)
       addError(outcome, writeTrace(options.timeTraceFile, traces->documents));
     return outcome;
@@ -57,6 +60,7 @@ private:
     FileLedger &ledger = inputs.ledger;
     options.line.addSideFiles(ledger);
     ledger.addInput(options.compiledSource);
+    ledger.addInput(options.compile.source);
     for (const OverrideImage &image : options.overrideImages)
       ledger.watch(image.path);
     if (linksHost())
@@ -71,7 +75,17 @@ private:
       ledger.addOutput(options.reproducerFile, "the reproducer");
   }
 
+  /// Clang has compiled the code itself, and lld has linked it.
+  Error readOutput() {
+    if (Error error = inputs.ledger.checkOutputs())
+      return error;
+    plan.requests.push_back({.target = {options.targets.onlyTriple, options.targets.onlyArch}});
+    return readFile(options.line.output()).moveInto(results.emplace_back().contents);
+  }
+
   Error runAllSteps() {
+    if (options.action == Options::Action::DescribeOutput)
+      return readOutput();
     Error preparation = runSteps({{"read inputs", &Link::readInputs},
                                   {"select members", &Link::selectObjects},
                                   {"group targets", &Link::planDeviceCode}});

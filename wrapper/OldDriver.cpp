@@ -13,6 +13,7 @@
 #include "common/Errors.h"
 #include "common/Files.h"
 #include "common/abi/Amdgpu.h"
+#include "common/abi/CompileStep.h"
 #include "common/abi/TargetId.h"
 #include "common/abi/WaveSize.h"
 #include "common/format/Archive.h"
@@ -25,6 +26,8 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ArchiveWriter.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 
 #include <unistd.h>
 
@@ -127,20 +130,30 @@ Error passInputsOn(const host::LinkLine &line) {
   return archive ? writeFile(line.output(), (*archive)->getBuffer()) : archive.takeError();
 }
 
-/// It returns only if lld cannot be run.
-Error becomeRealLld(ArrayRef<const char *> arguments) {
+std::vector<const char *> realLldCommand(ArrayRef<const char *> arguments) {
   std::vector<const char *> words = {OFFLINK_LLVM_PREFIX "/bin/lld"};
   copy_if(arguments, std::back_inserter(words), std::not_fn(isOwnDeviceLinkerFlag));
+  return words;
+}
+
+/// It returns only if lld cannot be run.
+Error becomeRealLld(ArrayRef<const char *> arguments) {
+  std::vector<const char *> words = realLldCommand(arguments);
   words.push_back(nullptr);
   execv(words.front(), const_cast<char **>(words.data()));
   return createFileError(words.front(), errnoAsErrorCode());
 }
 
-std::vector<std::string> wrapperArguments(const LldCommand &command) {
+std::vector<std::string> argumentsFor(const LldCommand &command, const char *action) {
   std::vector<std::string> words = command.ownFlags;
-  append_values(words, "--offlink-emit-image", ("--triple=" + amdgpu::triple).str(),
+  append_values(words, action, ("--triple=" + amdgpu::triple).str(),
                 "--arch=" + command.processor + command.features, "-o",
                 command.line.output().str());
+  return words;
+}
+
+std::vector<std::string> wrapperArguments(const LldCommand &command) {
+  std::vector<std::string> words = argumentsFor(command, "--offlink-emit-image");
   for (const host::LinkArgument &argument : command.line.arguments()) {
     StringRef first = argument.words.front(), value = argument.value;
     // An object without device code gives an empty file.
@@ -167,11 +180,20 @@ Error runAsLld(ArrayRef<const char *> arguments, function_ref<Error(ArrayRef<con
   LldCommand command = parse(*words);
   if (command.isAmdgpu && wrapperFollows(command))
     return passInputsOn(command.line);
-  if (!command.isAmdgpu || command.processor.empty() || command.line.has(Kind::Relocatable) ||
-      none_of(command.line.arguments(), needsOfflink))
+  if (!command.isAmdgpu || command.processor.empty() || command.line.has(Kind::Relocatable))
     return becomeRealLld(arguments);
-  std::vector<std::string> translated = wrapperArguments(command);
-  return link(to_vector(map_range(translated, std::mem_fn(&std::string::c_str))));
+  auto run = [&](const std::vector<std::string> &translated) {
+    return link(to_vector(map_range(translated, std::mem_fn(&std::string::c_str))));
+  };
+  if (any_of(command.line.arguments(), needsOfflink))
+    return run(wrapperArguments(command));
+  // Asking for a report must not change the image, so lld still makes it.
+  if (!sys::Process::GetEnv(compile_step::flagsVariable))
+    return becomeRealLld(arguments);
+  std::vector<const char *> lld = realLldCommand(arguments);
+  if (sys::ExecuteAndWait(lld.front(), to_vector_of<StringRef>(lld)) != 0)
+    return failure("lld has failed");
+  return run(argumentsFor(command, "--offlink-describe-output"));
 }
 
 } // namespace offlink::wrapper

@@ -241,6 +241,27 @@ void parseWorkspace(const opt::InputArgList &arguments, Options &options) {
   options.link.saveTempsPrefix = workspace.savePrefix;
 }
 
+/// Finds the compile, if this is part of one, and puts the name of what is made into the paths.
+void completeReportFiles(const opt::InputArgList &arguments, Options &options) {
+  if (options.reportFiles.empty())
+    return;
+  if (options.forCompiler) {
+    auto [process, targets] = arguments.getLastArgValue(OPT_offlink_compile).split(',');
+    options.compile.source = options.compiledSource;
+    if (!to_integer(process, options.compile.process) ||
+        !to_integer(targets, options.compile.targets))
+      options.compile.targets = 0;
+  } else if (options.action != Options::Action::Link || options.line.has(Kind::Relocatable)) {
+    options.compile = driver::findCompile(driver::askForJobs(), options.line.output());
+  }
+  constexpr StringLiteral placeholder = "{name}";
+  StringRef name = sys::path::filename(options.compile.source.empty() ? options.line.output()
+                                                                      : options.compile.source);
+  for (std::string &path : options.reportFiles)
+    if (size_t at = path.find(placeholder); at != std::string::npos)
+      path.replace(at, placeholder.size(), name);
+}
+
 Options::Action chooseAction(const opt::InputArgList &arguments, const Options &options) {
   using Action = Options::Action;
   if (arguments.hasArg(OPT_help_hidden))
@@ -249,6 +270,8 @@ Options::Action chooseAction(const opt::InputArgList &arguments, const Options &
     return Action::ShowHelp;
   if (arguments.hasArg(OPT_offlink_run_job))
     return Action::RunJob;
+  if (arguments.hasArg(OPT_offlink_describe_output))
+    return Action::DescribeOutput;
   if (arguments.hasArg(OPT_emit_fatbin_only))
     return Action::EmitFatBinary;
   if (arguments.hasArg(OPT_offlink_emit_image, OPT_offlink_for_compiler))
@@ -308,6 +331,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   options.targets.onlyTriple = parsed.getLastArgValue(OPT_triple);
   options.targets.onlyArch = parsed.getLastArgValue(OPT_arch);
   options.forCompiler = parsed.hasArg(OPT_offlink_for_compiler);
+  options.isForSize = parsed.hasArg(OPT_offlink_for_size);
   options.compiledSource = parsed.getLastArgValue(OPT_offlink_for_compiler);
   options.targetFeatures = join(parsed.getAllArgValues(OPT_offlink_target_feature), ",");
   options.embedBitcode = parsed.hasArg(OPT_embed_bitcode);
@@ -328,6 +352,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
   parseWorkspace(parsed, options);
 
   options.action = chooseAction(parsed, options);
+  completeReportFiles(parsed, options);
   // A build runs many compiles at once, but few links.
   options.link.sharesMachine =
       options.forCompiler || options.action == Options::Action::EmitFatBinary;

@@ -1,6 +1,7 @@
 // The command line of clang-linker-wrapper, as types.
 #pragma once
 
+#include "common/Driver.h"
 #include "common/format/CompressedBundle.h"
 #include "device/DeviceLink.h"
 #include "host/inputs/LinkLine.h"
@@ -35,6 +36,7 @@ struct Options {
     Link,
     EmitFatBinary,
     EmitImage,
+    DescribeOutput,
     RunJob,
     ShowHelp,
     ShowHiddenHelp,
@@ -61,8 +63,10 @@ struct Options {
   std::vector<OverrideImage> overrideImages;
   host::TargetChoice targets;
   /// The pass plugin has handed over an unoptimised module, with these target features.
-  bool forCompiler = false;
+  bool forCompiler = false, isForSize = false;
   std::string compiledSource, targetFeatures;
+  /// The compile that this run is part of, if a report is asked for.
+  driver::Compile compile;
   bool embedBitcode = false;
   bool requireBitcode = false;
   bool makesKernelsLean = true;

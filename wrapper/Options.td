@@ -95,6 +95,12 @@ def offlink_emit_image
     : Switch<"offlink-emit-image", "Link --device-linker's files for --arch, as lld would">, Hidden;
 def offlink_for_compiler
     : Value<"offlink-for-compiler", "source", "The same for the plugin's unoptimised input">, Hidden;
+def offlink_compile
+    : Value<"offlink-compile", "process,targets", "The driver of that compile">, Hidden;
+def offlink_describe_output
+    : Switch<"offlink-describe-output", "Only report on the image that lld has written">, Hidden;
+def offlink_for_size
+    : Switch<"offlink-for-size", "That input is compiled with -Os">, Hidden;
 def offlink_target_feature
     : Value<"offlink-target-feature", "+name", "A target feature of that input">, Hidden;
 def offlink_configured

@@ -58,7 +58,8 @@ constexpr llvm::StringLiteral codeObjectVersionFlag = "amdhsa_code_object_versio
 constexpr llvm::StringLiteral agprAttributes[] = {"amdgpu-no-agpr", "amdgpu-agpr-alloc"};
 
 /// The attributes by which a user bounds a kernel's registers.
-constexpr llvm::StringLiteral registerLimitAttributes[] = {"amdgpu-waves-per-eu", "amdgpu-num-vgpr",
-                                                           "amdgpu-num-sgpr"};
+constexpr llvm::StringLiteral registerLimitAttributes[] = {"amdgpu-num-vgpr", "amdgpu-num-sgpr"};
+/// "LEAST" or "LEAST,MOST": the occupancy that a function's registers must allow.
+constexpr llvm::StringLiteral wavesAttribute = "amdgpu-waves-per-eu";
 
 } // namespace offlink::amdgpu

@@ -65,6 +65,11 @@ constexpr uint64_t heapAlignment = 16;
 /// The LDS that a kernel which calls them needs for the runtime's stack of such variables.
 constexpr uint64_t heapLdsBytes = 1536;
 
+/// The last two fields of a source location. Its text is ";FILE;FUNCTION;LINE;COLUMN;;".
+constexpr unsigned locationTextSize = 3, locationText = 4;
+/// The only entry point of offlink's that reads that text.
+constexpr llvm::StringLiteral reportError = "__kmpc_error";
+
 /// The positions of parameters of the entry points that start a parallel region or a loop.
 constexpr unsigned forkIfClause = 2, forkThreadCount = 3, forkRegion = 5, forkWrapper = 6,
                    forkCaptures = 7, forkCapturedCount = 8, loopThread = 1, loopSchedule = 2;

@@ -102,6 +102,11 @@ void addFactsFromOtherSlices(const Job &job, Module &slice) {
       if (Function *function = slice.getFunction(name))
         function->addFnAttr(amdgpu::workGroupSizeAttribute,
                             ("1," + Twine(job.directives.workGroupSize)).str());
+  if (job.directives.leastWaves)
+    for (StringRef name : job.directives.shared)
+      if (Function *function = slice.getFunction(name);
+          function && !function->hasFnAttribute(amdgpu::wavesAttribute))
+        function->addFnAttr(amdgpu::wavesAttribute, std::to_string(job.directives.leastWaves));
 
   constexpr StringLiteral versionFlag = amdgpu::codeObjectVersionFlag;
   if (job.settings.codeObjectVersion && !slice.getModuleFlag(versionFlag))

@@ -36,6 +36,8 @@ Error runLtoPipeline(const Job &job, TargetMachine &machine, Module &slice,
   config.OptLevel = options.optLevel;
   config.OptPipeline = options.passPipeline;
   config.PTO.LoopVectorization = config.PTO.SLPVectorization = options.optLevel > 1;
+  if (options.isFromPlugin)
+    config.PTO.LoopUnrolling = config.PTO.LoopInterleaving = options.optLevel > 1;
   config.DisableVerify = true;
   PassGate gate(slice, job.settings.selection(), transcript);
   if (options.isFromPlugin)

@@ -62,6 +62,8 @@ struct Directives {
   uint32_t reservedLds = 0;
   /// The largest work-group that runs its defined functions, or 0 if any may.
   uint32_t workGroupSize = 0;
+  /// The occupancy that its shared functions must allow, or 0.
+  uint32_t leastWaves = 0;
   bool hasKernels = false, usesPrintf = false, callsEscaped = false;
   /// Every function leaves half of the vector registers to AGPRs.
   bool splitsRegisters = false;
@@ -70,7 +72,8 @@ struct Directives {
     visit(self.defined, self.kernels, self.escaped, self.shared, self.implicitRuntime, self.queries,
           self.definedNatively, self.emptied, self.structors, self.fixedLds, self.waveSizes,
           self.runtimePiece, self.knowsRuntime, self.reservedLds, self.workGroupSize,
-          self.hasKernels, self.usesPrintf, self.callsEscaped, self.splitsRegisters);
+          self.leastWaves, self.hasKernels, self.usesPrintf, self.callsEscaped,
+          self.splitsRegisters);
   }
 };
 

@@ -1,6 +1,8 @@
 #include "device/cut/Piece.h"
 
 #include "device/cut/DebugTypes.h"
+#include "device/cut/HideLines.h"
+#include "device/cut/LocationTexts.h"
 #include "device/cut/Source.h"
 #include "device/index/Functions.h"
 #include "device/index/Linkage.h"
@@ -40,7 +42,7 @@ public:
   Cutter(Source &source, const PieceRecipe &recipe)
       : source(source), recipe(recipe), piece("piece", source.context) {}
 
-  Expected<std::string> run() {
+  Expected<CutPiece> run() {
     copyModuleProperties();
     for (const PieceSymbol &member : recipe.members)
       members.push_back(create(*source.globals[member.number], member.name));
@@ -62,11 +64,18 @@ public:
       if (Error error = removeDeadCode(piece))
         return error;
 
+    if (recipe.dropsLocationTexts)
+      dropLocationTexts(piece);
+
     SmallString<0> bytes;
-    BitcodeWriter writer(bytes);
-    writer.writeModule(piece);
-    writer.writeStrtab();
-    return std::string(bytes);
+    auto placeholders = withLinesHidden(piece, recipe.firstLine, recipe.renaming, [&] {
+      BitcodeWriter writer(bytes);
+      writer.writeModule(piece);
+      writer.writeStrtab();
+    });
+    if (!placeholders)
+      return placeholders.takeError();
+    return CutPiece{std::string(bytes), std::move(*placeholders)};
   }
 
 private:
@@ -235,13 +244,26 @@ private:
     SmallVector<Metadata *> types;
     for (DICompositeType *type : findSharedTypes(source, recipe.typesOf))
       types.push_back(MapMetadata(type, map, RF_None, nullptr, this));
-    if (types.empty())
+    if (recipe.typesOf.empty())
       return;
     DICompileUnit *unit = *find_if(source.units, [](const DICompileUnit *each) {
       return each->getEmissionKind() == DICompileUnit::FullDebug;
     });
-    cast<DICompileUnit>(MapMetadata(unit, map, RF_None, nullptr, this))
-        ->replaceRetainedTypes(MDTuple::get(source.context, types));
+    auto *copy = cast<DICompileUnit>(MapMetadata(unit, map, RF_None, nullptr, this));
+    auto mapped = [&](ArrayRef<Metadata *> nodes) {
+      SmallVector<Metadata *> copies;
+      for (Metadata *node : nodes)
+        copies.push_back(MapMetadata(node, map, RF_None, nullptr, this));
+      return copies;
+    };
+    append_range(types, mapped(source.unused.types));
+    copy->replaceRetainedTypes(MDTuple::get(source.context, types));
+    copy->replaceEnumTypes(MDTuple::get(source.context, mapped(source.unused.enumerations)));
+    copy->replaceImportedEntities(MDTuple::get(source.context, mapped(source.unused.imports)));
+    if (!source.unused.macros.empty())
+      copy->replaceMacros(MDTuple::get(source.context, mapped(source.unused.macros)));
+    if (!source.unused.constants.empty())
+      variablesOfUnit[unit] = mapped(source.unused.constants);
   }
 
   Source &source;
@@ -254,13 +276,13 @@ private:
 
 } // namespace
 
-Expected<std::vector<std::string>> cutInput(MemoryBufferRef input,
-                                            const workarounds::Selection &selection,
-                                            ArrayRef<const PieceRecipe *> recipes) {
+Expected<std::vector<CutPiece>> cutInput(MemoryBufferRef input,
+                                         const workarounds::Selection &selection,
+                                         ArrayRef<const PieceRecipe *> recipes) {
   Expected<std::unique_ptr<Source>> source = Source::load(input, selection);
   if (!source)
     return source.takeError();
-  std::vector<std::string> pieces(recipes.size());
+  std::vector<CutPiece> pieces(recipes.size());
   for (bool declaresTypes : {false, true}) {
     if (declaresTypes && any_of(recipes, std::mem_fn(&PieceRecipe::declaresTypes)))
       declareTypes(**source);

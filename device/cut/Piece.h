@@ -5,6 +5,7 @@
 // names. Its hash can then stand for it in the key of a compiled slice.
 #pragma once
 
+#include "device/cut/Placeholders.h"
 #include "device/cut/Renaming.h"
 #include "device/openmp/RuntimePruning.h"
 #include "device/plan/Plan.h"
@@ -52,18 +53,28 @@ struct PieceRecipe {
   bool declaresTypes = false;
   /// If not empty, the piece holds only the definitions of the types that these symbols reach.
   std::vector<uint32_t> typesOf;
+  /// The first placeholder for a line. With 0, it keeps the real ones.
+  uint32_t firstLine = 0;
+  bool dropsLocationTexts = false;
   /// Only for the OpenMP runtime.
   RuntimeFacts facts;
 
   static void fields(auto &self, auto &visit) {
     visit(self.members, self.references, self.renaming, self.declaresTypes, self.typesOf,
-          self.facts);
+          self.firstLine, self.dropsLocationTexts, self.facts);
   }
 };
 
-/// Returns the bitcode of each piece. The input must have passed `summarize`.
-llvm::Expected<std::vector<std::string>> cutInput(llvm::MemoryBufferRef input,
-                                                  const workarounds::Selection &selection,
-                                                  llvm::ArrayRef<const PieceRecipe *> recipes);
+struct CutPiece {
+  std::string bitcode;
+  Placeholders placeholders;
+
+  static void fields(auto &self, auto &visit) { visit(self.bitcode, self.placeholders); }
+};
+
+/// The input must have passed `summarize`.
+llvm::Expected<std::vector<CutPiece>> cutInput(llvm::MemoryBufferRef input,
+                                               const workarounds::Selection &selection,
+                                               llvm::ArrayRef<const PieceRecipe *> recipes);
 
 } // namespace offlink::device

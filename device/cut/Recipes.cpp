@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/GlobalValue.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/xxhash.h"
 
 #include <map>
 
@@ -45,6 +46,39 @@ Renaming choosePlaceholder(const Program &program, const Slice &slice) {
   if (!kernel.isTargetRegion || !KernelName(kernel.name).isTargetRegion())
     return {};
   return {kernel.name, (openmp::regionPrefix + "0_0_kernel_l0").str()};
+}
+
+/// Remarks are cached as text. Profiles, plugins and some flags for DWARF depend on the real lines.
+bool mayHideLines(const ImageRequest &request) {
+  const CompileOptions &options = request.compile;
+  auto needsLines = [](StringRef flag) {
+    return any_of(std::array{"prof", "dwarf", "debug", "type-units", "accel", "print", "remark"},
+                  [&](StringRef word) { return flag.contains(word); });
+  };
+  return request.target.triple.isAMDGCN() && options.passPlugins.empty() &&
+         !options.recordRemarks &&
+         (options.passedRemarks + options.missedRemarks + options.analysisRemarks).empty() &&
+         none_of(options.llvmArguments, needsLines);
+}
+
+/// By input. The range follows from its source's name, so that other inputs rarely change it.
+std::vector<uint32_t> chooseFirstLines(const Program &program) {
+  std::vector<uint32_t> firstLines(program.inputs.size()), inputs = program.linkedInputs;
+  sort(inputs, [&](uint32_t a, uint32_t b) {
+    return std::pair(program.inputs[a].summary.sourceOrder(), a) <
+           std::pair(program.inputs[b].summary.sourceOrder(), b);
+  });
+  std::vector<bool> isTaken(lineRanges - 1);
+  for (uint32_t input : ArrayRef(inputs).take_front(isTaken.size())) {
+    size_t range = xxh3_64bits(program.inputs[input].summary.sourceFileName()) % isTaken.size();
+    while (isTaken[range])
+      range = (range + 1) % isTaken.size();
+    isTaken[range] = true;
+    firstLines[input] = (range + 1) * linesOfRange;
+  }
+  if (program.request->compile.isFromPlugin)
+    firstLines.front() = firstNarrowLine;
+  return firstLines;
 }
 
 class Describer {
@@ -101,6 +135,8 @@ public:
           directives.queries.push_back(nameOf(query));
     }
     sort(directives.queries);
+    if (slice.isShared)
+      directives.leastWaves = sharing[slice.defined.front()].leastWaves;
     if (!slice.hasKernels && workGroupSize < amdgpu::largestWorkGroup)
       directives.workGroupSize = workGroupSize;
     directives.usesPrintf = slice.hasKernels && any_of(slice.members, [&](Member member) {
@@ -250,6 +286,12 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
   TimeTraceScope scope("Describe slices");
   const Program &program = plan.program();
   ImageRecipe image{&plan, describeImage(plan)};
+  std::vector<uint32_t> firstLines(program.inputs.size());
+  if (!realNames && mayHideLines(plan.request()))
+    firstLines = chooseFirstLines(program);
+  auto reporter = program.byName.find(openmp::reportError);
+  bool readsLocations = !program.knowsRuntime ||
+                        (reporter != program.byName.end() && program.nodes[reporter->second].live);
   StringMap<size_t> pieceByKey;
   for (const Slice &slice : plan.slices) {
     Renaming renaming =
@@ -258,6 +300,8 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
     SliceRecipe &recipe =
         image.slices.emplace_back(SliceRecipe{describer.describeDirectives(), {}, renaming});
     for (PieceOrder &order : describer.describePieces()) {
+      order.recipe.firstLine = firstLines[order.input];
+      order.recipe.dropsLocationTexts = !readsLocations;
       if (program.waveSize)
         recipe.directives.waveSizes.push_back(program.inputWaveSizes[order.input]);
       order.key = digestOf(serialize(std::string("piece"), program.inputs[order.input].digest,

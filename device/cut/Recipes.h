@@ -30,7 +30,7 @@ struct ImageRecipe {
   std::vector<SliceRecipe> slices;
 };
 
-/// `realNames` forgoes the placeholder for an OpenMP kernel's name.
+/// `realNames` forgoes the placeholders for an OpenMP kernel's name, and for lines.
 ImageRecipe writeRecipe(const Plan &plan, bool realNames);
 
 } // namespace offlink::device

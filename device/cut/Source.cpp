@@ -68,6 +68,25 @@ void Source::forgetScopeNames() {
     }
 }
 
+void Source::collectUnused(const DICompileUnit &unit) {
+  // What lies in a function, or is one with a body, stays with that function.
+  auto isGlobal = [](const DINode *node) {
+    for (const auto *scope = dyn_cast_or_null<DIScope>(node); scope; scope = scope->getScope())
+      if (isa<DILocalScope>(scope) && scope->isDistinct())
+        return false;
+    return !isa_and_nonnull<DIGlobalVariable>(node);
+  };
+  copy_if(unit.getRetainedTypes(), std::back_inserter(unused.types), isGlobal);
+  copy_if(unit.getEnumTypes(), std::back_inserter(unused.enumerations), isGlobal);
+  append_range(unused.macros, unit.getMacros());
+  for (DIImportedEntity *import : unit.getImportedEntities())
+    if (isGlobal(import->getScope()) && isGlobal(import->getEntity()))
+      unused.imports.push_back(import);
+  for (DIGlobalVariableExpression *variable : unit.getGlobalVariables())
+    if (variable->getExpression()->isConstant() && isGlobal(variable->getVariable()->getScope()))
+      unused.constants.push_back(variable);
+}
+
 /// A compile unit lists all its variables and types, so cloning one function would clone them
 /// all.
 void Source::detachDebugLists() {
@@ -75,6 +94,7 @@ void Source::detachDebugLists() {
     for (MDNode *unit : list->operands())
       units.push_back(cast<DICompileUnit>(unit));
   for (DICompileUnit *unit : units) {
+    collectUnused(*unit);
     for (DIGlobalVariableExpression *variable : unit->getGlobalVariables())
       unitOfVariable[variable] = unit;
     SmallVector<Metadata *> namespaces;

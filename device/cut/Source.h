@@ -21,10 +21,15 @@ struct Source {
   std::vector<llvm::DICompileUnit *> units;
   llvm::DenseMap<const llvm::GlobalValue *, std::vector<llvm::MDNode *>> annotations;
   llvm::DenseMap<const llvm::DIGlobalVariableExpression *, llvm::DICompileUnit *> unitOfVariable;
+  /// What the units describe although no code refers to it. The slice with the types gets that.
+  struct {
+    std::vector<llvm::Metadata *> types, enumerations, constants, imports, macros;
+  } unused;
 
 private:
   void forgetTypeNames() const;
   void forgetScopeNames();
+  void collectUnused(const llvm::DICompileUnit &unit);
   void detachDebugLists();
   void indexAnnotations();
 };

@@ -5,6 +5,7 @@
 #include "common/abi/Hip.h"
 #include "common/abi/OpenMP.h"
 #include "common/abi/WaveSize.h"
+#include "common/ir/Calls.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
@@ -111,6 +112,8 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
   symbol.waveSize = statedWaveSize(function);
   symbol.signature = hashSignature(function);
   symbol.noInline = function.hasFnAttribute(Attribute::NoInline);
+  symbol.isOptimizedForSize = function.hasOptSize();
+  symbol.neverReturns = function.doesNotReturn();
   symbol.hasFixedSignature = function.isVarArg() || any_of(function, [](const BasicBlock &block) {
                                return block.getTerminatingMustTailCall() != nullptr;
                              });
@@ -126,7 +129,7 @@ void FunctionDescriber::describe(const Function &function, Symbol &symbol) const
     symbol.weight += !instruction.isDebugOrPseudoInst();
     symbol.needsKernel |= needsKernel(instruction);
     if (const auto *call = dyn_cast<CallBase>(&instruction))
-      symbol.globalizedVariables += call->getCalledOperand()->getName() == openmp::allocateShared;
+      symbol.globalizedVariables += isCallOf(*call, openmp::allocateShared);
     symbol.hasVariableArray |=
         isa<AllocaInst>(instruction) && !isa<Constant>(instruction.getOperand(0));
   }

@@ -51,6 +51,9 @@ void describeKernel(const Function &kernel, Symbol &symbol) {
   StringRef range = kernel.getFnAttribute(amdgpu::workGroupSizeAttribute).getValueAsString();
   if (!to_integer(range.split(',').second.trim(), symbol.workGroupSize))
     symbol.workGroupSize = 0;
+  range = kernel.getFnAttribute(amdgpu::wavesAttribute).getValueAsString();
+  if (!to_integer(range.split(',').first.trim(), symbol.leastWaves))
+    symbol.leastWaves = 0;
 }
 
 void describeVariable(const GlobalVariable &variable, bool onGpu, Symbol &symbol) {

@@ -100,6 +100,8 @@ struct Symbol {
   uint64_t alignment = 1;
   /// The most work-items in a work-group of a kernel.
   uint32_t workGroupSize = 0;
+  /// The occupancy that a kernel asks for, or 0.
+  uint32_t leastWaves = 0;
   /// The host or the loader can look it up.
   bool exported = false;
   /// It must be in the image even if nothing refers to it.
@@ -114,6 +116,7 @@ struct Symbol {
   bool hasVariableArray = false;
   /// It has one of amdgpu::registerLimitAttributes.
   bool limitsRegisters = false;
+  bool isOptimizedForSize = false, neverReturns = false;
   /// This input calls it with another type than it declares.
   bool hasMismatchedCall = false;
   /// This input calls it in a way that makes the inliner take much larger functions.
@@ -149,12 +152,13 @@ struct Symbol {
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.comdat, self.valueDigest, self.kind, self.binding, self.visibility,
           self.waveSize, self.weight, self.inlineCost, self.globalizedVariables, self.alignment,
-          self.workGroupSize, self.exported, self.retained, self.constant, self.noInline,
-          self.needsCallers, self.hasFixedSignature, self.hasVariableArray, self.limitsRegisters,
-          self.callsUnknown, self.executionMode, self.hasOffset, self.hasMismatchedCall,
-          self.needsKernel, self.isEagerlyInlined, self.isTargetRegion, self.readOnly,
-          self.addressSpace, self.signature, self.contentsHash, self.integer, self.edges,
-          self.handovers, self.selectors);
+          self.workGroupSize, self.leastWaves, self.isOptimizedForSize, self.neverReturns,
+          self.exported, self.retained, self.constant, self.noInline, self.needsCallers,
+          self.hasFixedSignature, self.hasVariableArray, self.limitsRegisters, self.callsUnknown,
+          self.executionMode, self.hasOffset, self.hasMismatchedCall, self.needsKernel,
+          self.isEagerlyInlined, self.isTargetRegion, self.readOnly, self.addressSpace,
+          self.signature, self.contentsHash, self.integer, self.edges, self.handovers,
+          self.selectors);
   }
 };
 

@@ -11,6 +11,7 @@
 #include "device/link/KernelRecords.h"
 #include "device/link/LinkImage.h"
 #include "device/link/Lld.h"
+#include "device/link/RestoreLines.h"
 #include "workarounds/Table.h"
 
 #include "common/LlvmRelease.h"
@@ -29,6 +30,7 @@ struct Object {
   std::string bytes;
   Renaming restoreNames;
   bool isNative = false;
+  ArrayRef<Placeholders> placeholders;
 };
 
 /// Neither frames nor calls are read from an object that offlink did not compile, so each of its
@@ -62,7 +64,8 @@ std::vector<Object> copyObjects(const CompiledImage &image) {
   for (const Input *input : image.plan->program().nativeInputs())
     objects.push_back({input->origin, input->contents.getBuffer().str(), {}, /*isNative=*/true});
   for (auto [index, slice] : enumerate(image.slices))
-    objects.push_back({"slice" + utostr(index), slice.result.object, slice.restoreNames});
+    objects.push_back({"slice" + utostr(index), slice.result.object, slice.restoreNames,
+                       /*isNative=*/false, slice.placeholders});
   return objects;
 }
 
@@ -91,6 +94,7 @@ public:
           continue;
         correctBudget(object, name, *descriptor, kernel);
         limitWorkGroupAsLastResort(name, *descriptor, kernel);
+        checkOccupancy(name, kernel);
       }
     }
     std::string merged = isLast ? metadata.write() : "";
@@ -100,6 +104,8 @@ public:
         auto found = program.byName.find(name);
         return found == program.byName.end() || !program.symbol(found->second).isDefined();
       });
+    if (Error error = restoreLines(*editor, object.placeholders, object.restoreNames))
+      return error;
     editor->renameSymbols(object.restoreNames);
     if (!isLast && !object.isNative)
       editor->trimCodePadding();
@@ -121,6 +127,21 @@ private:
                                 plan.request().target.name() +
                                 " has so many registers that it can only be launched with up to " +
                                 utostr(*size) + " work-items in a work-group");
+  }
+
+  /// Clang warns where callees keep a kernel from the occupancy that it asks for. Any warning here
+  /// leaves the file to clang, which says so in its own words.
+  void checkOccupancy(StringRef name, msgpack::MapDocNode kernel) {
+    auto node = program.byName.find(name);
+    if (!plan.request().compile.isFromPlugin || node == program.byName.end() ||
+        plan.isSelfContained(node->second))
+      return;
+    const Symbol &symbol = program.symbol(node->second);
+    unsigned waveSize = program.waveSize ? program.waveSize : processor->usualWaveSize();
+    if (symbol.leastWaves <= processor->maxWaves &&
+        processor->wavesWith(readResources(kernel).vgprs, waveSize) < symbol.leastWaves)
+      linked.warnings.push_back("kernel " + demangled(name) +
+                                " misses the occupancy that it asks for");
   }
 
   void correctBudget(const Object &object, StringRef name, amdhsa::kernel_descriptor_t &descriptor,

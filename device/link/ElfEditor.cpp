@@ -42,6 +42,7 @@ Expected<ElfEditor> ElfEditor::open(std::string &bytes) {
     Expected<StringRef> name = file->getSectionName(section);
     if (!name)
       return name.takeError();
+    editor.sectionByName.try_emplace(*name, &section);
     if (*name == ".text")
       editor.codeSection = &section;
     if (*name == ".debug_abbrev")
@@ -110,6 +111,35 @@ void ElfEditor::replaceMetadata(std::optional<StringRef> document) {
   padTo(note, 4);
   metadataSections.front()->sh_type = ELF::SHT_NOTE;
   moveToEnd(*metadataSections.front(), note);
+}
+
+MutableArrayRef<char> ElfEditor::section(StringRef name) const {
+  const Elf::Shdr *found = sectionByName.lookup(name);
+  return found ? MutableArrayRef(bytes->data() + found->sh_offset, found->sh_size)
+               : MutableArrayRef<char>();
+}
+
+void ElfEditor::replaceSection(StringRef name, StringRef contents,
+                               function_ref<uint64_t(uint64_t)> move) {
+  Elf::Shdr &replaced = *sectionByName.at(name);
+  size_t index = &replaced - sections.data();
+  for (const Elf::Shdr &table : sections) {
+    if (table.sh_type != ELF::SHT_RELA)
+      continue;
+    for (Elf::Rela &relocation :
+         MutableArrayRef(reinterpret_cast<Elf::Rela *>(bytes->data() + table.sh_offset),
+                         table.sh_size / sizeof(Elf::Rela))) {
+      if (table.sh_info == index)
+        relocation.r_offset = move(relocation.r_offset);
+      if (const Elf::Sym &target = symbols[relocation.getSymbol(false)]; target.st_shndx == index)
+        relocation.r_addend = static_cast<int64_t>(move(target.st_value + relocation.r_addend) -
+                                                   move(target.st_value));
+    }
+  }
+  for (Elf::Sym &symbol : symbols)
+    if (symbol.st_shndx == index)
+      symbol.st_value = move(symbol.st_value);
+  moveToEnd(replaced, contents);
 }
 
 void ElfEditor::renameSymbols(const Renaming &renaming) {

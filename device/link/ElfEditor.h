@@ -24,6 +24,14 @@ public:
     return descriptors;
   }
 
+  /// The contents of the first section with this name, which may be changed in place. Empty if
+  /// none.
+  llvm::MutableArrayRef<char> section(llvm::StringRef name) const;
+  /// Gives it other contents. `move` turns an offset in the old ones into one in the new, for the
+  /// relocations in the section and for those that point into it.
+  void replaceSection(llvm::StringRef name, llvm::StringRef contents,
+                      llvm::function_ref<uint64_t(uint64_t)> move);
+
   void renameSymbols(const Renaming &renaming);
   /// Makes lld resolve the weak symbols that are `undefined` in all objects to null. It would leave
   /// that to AMD's loader, which refuses.
@@ -48,6 +56,7 @@ private:
   llvm::MutableArrayRef<Elf::Shdr> sections;
   llvm::MutableArrayRef<Elf::Sym> symbols;
   Elf::Shdr *nameSection = nullptr, *codeSection = nullptr, *abbreviations = nullptr;
+  llvm::StringMap<Elf::Shdr *> sectionByName;
   llvm::StringRef names;
   std::vector<Elf::Shdr *> metadataSections;
   std::vector<llvm::StringRef> documents;

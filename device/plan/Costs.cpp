@@ -9,6 +9,7 @@
 #include "common/abi/KernelName.h"
 
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
 
 #include <map>
 
@@ -48,7 +49,7 @@ std::vector<uint64_t> countCopies(const Program &program, const Sharing &sharing
 
 struct ComponentWeights {
   uint64_t copy = 0, whole = 0, body = 0, inlineCost = 0;
-  bool isNeverInlined = false, isEager = false;
+  bool isNeverInlined = false, isEager = false, isForSize = false, isCold = false;
 };
 
 bool isHeavy(const ComponentWeights &weights, uint64_t copies, const Thresholds &thresholds,
@@ -61,6 +62,11 @@ bool isHeavy(const ComponentWeights &weights, uint64_t copies, const Thresholds 
   if (any_of(options.llvmArguments, [](StringRef flag) { return flag.contains("inline"); }))
     return false;
   uint64_t limit = weights.isEager ? thresholds.eagerInlinerLimit : thresholds.inlinerLimit;
+  if (weights.isCold)
+    limit = thresholds.coldInlinerLimit;
+  // The inliner's limit for -Os is about a fifth of the usual one.
+  if (options.isFromPlugin && weights.isForSize && !weights.isEager)
+    limit /= 5;
   // Optimisation about halves a function.
   return copies > 1 && weights.inlineCost > limit << options.isFromPlugin;
 }
@@ -83,6 +89,8 @@ void weighFunctions(const Program &program, const Thresholds &thresholds, Sharin
         add(*sum, symbol.isCode() ? symbol.weight + onHeap * thresholds.heapVariableWeight : 0);
       add(weights.inlineCost, symbol.inlineCost + onHeap * thresholds.heapVariableInlineCost);
       weights.isNeverInlined |= symbol.noInline || is_contained(sharing.callees[id], id);
+      weights.isCold |= symbol.neverReturns;
+      weights.isForSize |= symbol.isOptimizedForSize;
       // Each copy of a call through a pointer would be shown all that it may call.
       weights.isEager |=
           program.nodes[id].isEagerlyInlined && !(symbol.noInline && sharing[id].callsEscaped);
@@ -141,9 +149,14 @@ void joinCostlySlices(const Plan &plan, MutableArrayRef<Slice> slices, IntEqClas
   for (const auto &[id, holders] : users)
     for (unsigned holder : holders)
       add(burden[holder], holders.size() > 1 ? sharing[id].bodyWeight : 0);
+  bool isOpenMP = plan.program().runtimeInput.has_value();
+  auto repeatsLittle = [&](unsigned holder) {
+    return burden[holder] < thresholds.smallestMerging &&
+           (isOpenMP || burden[holder] * thresholds.workPerRepeat <= slices[holder].weight);
+  };
   IntEqClasses groups(slices.size());
   for (std::vector<unsigned> &holders : make_second_range(users)) {
-    erase_if(holders, [&](unsigned holder) { return burden[holder] < thresholds.smallestMerging; });
+    erase_if(holders, repeatsLittle);
     for (unsigned holder : holders)
       groups.join(holders[0], holder);
   }
@@ -152,6 +165,8 @@ void joinCostlySlices(const Plan &plan, MutableArrayRef<Slice> slices, IntEqClas
   struct Loss {
     uint64_t total = 0, largest = 0;
     NodeId culprit = 0;
+    /// What the slices compile besides, and the most that one of them repeats.
+    uint64_t ownWork = 0, heaviestBurden = 0;
   };
   std::map<unsigned, Loss> losses;
   for (const auto &[id, holders] : users) {
@@ -163,14 +178,29 @@ void joinCostlySlices(const Plan &plan, MutableArrayRef<Slice> slices, IntEqClas
         weight > loss.largest)
       loss = {loss.total, weight, id};
   }
+  for (auto [index, slice] : enumerate(slices))
+    if (auto loss = losses.find(groups.findLeader(index)); loss != losses.end()) {
+      add(loss->second.ownWork, slice.weight - std::min(slice.weight, burden[index]));
+      loss->second.heaviestBurden = std::max(loss->second.heaviestBurden, burden[index]);
+    }
+  // By group and bundle. A hash of its name keeps an added kernel from moving the others.
+  std::map<std::pair<unsigned, uint64_t>, unsigned> firstOfBundle;
   for (auto [index, slice] : enumerate(slices)) {
     auto loss = losses.find(groups.findLeader(index));
     if (loss == losses.end() || loss->second.total < thresholds.affordableRepeats)
       continue;
-    classes.join(loss->first, index);
-    if (slice.reason.empty())
-      slice.reason = "they share " + demangled(plan.program().symbol(loss->second.culprit).name) +
-                     ", which is large and needs its kernel's slice";
+    uint64_t bundles = bit_floor(loss->second.ownWork / thresholds.workPerRepeat /
+                                 std::max<uint64_t>(loss->second.heaviestBurden, 1));
+    uint64_t bundle =
+        isOpenMP || bundles < 2 || slice.defined.empty()
+            ? 0
+            : xxh3_64bits(plan.program().symbol(slice.defined.front()).name) % bundles;
+    unsigned first = firstOfBundle.try_emplace({loss->first, bundle}, index).first->second;
+    classes.join(first, index);
+    if (first != index && slices[first].reason.empty())
+      slices[first].reason = "they share " +
+                             demangled(plan.program().symbol(loss->second.culprit).name) +
+                             ", which is large and needs its kernel's slice";
   }
 }
 

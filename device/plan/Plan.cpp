@@ -169,7 +169,7 @@ private:
   /// Light slices of one height share a job, as none of them calls another. They must also agree
   /// on what the job takes from its functions as a whole.
   void publishSharedSlices() {
-    using Family = std::tuple<unsigned, uint32_t, uint32_t, bool>;
+    using Family = std::tuple<unsigned, uint32_t, uint32_t, uint32_t, bool>;
     std::map<uint32_t, unsigned> heights;
     std::map<Family, std::vector<Slice *>> families;
     for (auto &[component, slice] : sharedSlices) {
@@ -178,7 +178,7 @@ private:
         height = std::max(height, heights.at(sharing.components.of[callee]) + 1);
       NodeId first = slice.defined.front();
       families[{height, program.nodes[first].input, sharing[first].workGroupSize,
-                slice.callsEscaped}]
+                sharing[first].leastWaves, slice.callsEscaped}]
           .push_back(&slice);
     }
     for (const std::vector<Slice *> &family : make_second_range(families)) {
@@ -256,7 +256,7 @@ Plan planWholeImage(const Program &program, const PlanOptions &options, std::str
 }
 
 Plan planSplitImage(const Program &program, PlanOptions options) {
-  // A compile hands such a limit down to the kernel's callees, and warns if it is missed.
+  // A compile holds the kernel and its callees to such a limit, and warns if it is missed.
   for (auto [id, node] : enumerate(program.nodes))
     if (program.request->compile.isFromPlugin && node.live && node.symbol->kind == Kind::Kernel &&
         node.symbol->limitsRegisters)

@@ -12,6 +12,8 @@ namespace offlink::device {
 struct Thresholds {
   /// The inline costs above which the AMDGPU inliner leaves a call, in the two cases of Inlining.h.
   uint64_t inlinerLimit = 480, eagerInlinerLimit = 9000;
+  /// That for a function which never returns, whose calls the inliner takes to be cold.
+  uint64_t coldInlinerLimit = 30;
   /// What the runtime's allocator adds to a function for each variable that stays on the heap.
   uint64_t heapVariableWeight = 150, heapVariableInlineCost = 25;
   /// What a job costs before its first instruction. Functions that weigh less are grouped, by
@@ -21,9 +23,11 @@ struct Thresholds {
   uint64_t affordableCopies = 1000, affordableBytes = 4096;
   /// A larger constant is defined once, and only shown to other slices.
   uint64_t largestCopiedConstant = 256;
-  /// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So they merge
-  /// only if each repeats the first weight, and all of them together the second.
+  /// Merged kernels are optimised on one core and, for OpenMP, in quadratic time. So those merge
+  /// only if each repeats the first weight. Any merge only if all together repeat the second.
   uint64_t smallestMerging = 2000, affordableRepeats = 10000;
+  /// Other kernels are bundled, so that repeats are at most one part in this many of their work.
+  uint64_t workPerRepeat = 16;
   /// Limits on the constants and functions that a slice is shown, to fold or inline them.
   uint64_t largestShownConstant = 64 << 10, shownBytesPerSlice = 256 << 10;
   uint64_t largestShownFunction = 600, shownInstructionsPerSlice = 10000;

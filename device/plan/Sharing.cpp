@@ -40,6 +40,7 @@ public:
     propagateUpwards();
     weighFunctions(program, thresholds, result);
     propagateWorkGroupSizes();
+    propagateOccupancy();
     return std::move(result);
   }
 
@@ -260,6 +261,27 @@ private:
         traits[id].workGroupSize = size;
         for (NodeId callee : result.callees[id])
           traits[callee].workGroupSize = std::max(traits[callee].workGroupSize, size);
+      }
+    }
+  }
+
+  /// A compile hands this down to the kernels' callees. A link does not.
+  void propagateOccupancy() {
+    if (!program.request->compile.isFromPlugin)
+      return;
+    for (NodeId id : live)
+      traits[id].leastWaves = program.symbol(id).kind == Kind::Kernel
+                                  ? program.symbol(id).leastWaves
+                              : traits[id].definedOnce ? 0
+                                                       : UINT32_MAX;
+    for (const std::vector<NodeId> &members : reverse(result.components.bottomUp)) {
+      uint32_t waves = UINT32_MAX;
+      for (NodeId id : members)
+        waves = std::min(waves, traits[id].leastWaves);
+      for (NodeId id : members) {
+        traits[id].leastWaves = waves == UINT32_MAX ? 0 : waves;
+        for (NodeId callee : result.callees[id])
+          traits[callee].leastWaves = std::min(traits[callee].leastWaves, waves);
       }
     }
   }

@@ -40,6 +40,9 @@ struct Traits {
   llvm::SmallVector<NodeId, 0> queries;
   /// The largest work-group that runs it.
   uint32_t workGroupSize = 0;
+  /// In a compile, the lowest occupancy that the kernels which run it ask for. 0 if one does not
+  /// ask.
+  uint32_t leastWaves = 0;
 };
 
 struct Sharing {

@@ -96,6 +96,20 @@ void restoreNames(const Renaming &renaming, JobResult &result) {
   restore(result.optimizationRecords);
 }
 
+void restoreLines(ArrayRef<Placeholders> placeholders, JobResult &result) {
+  if (placeholders.empty())
+    return;
+  auto real = [&](uint32_t line) { return realLineOf(placeholders, line); };
+  for (KernelFacts &kernel : result.kernels) {
+    kernel.line = real(kernel.line);
+    for (OpenMPNote &note : concat<OpenMPNote>(kernel.spmdBlockers, kernel.globalizedVariables))
+      note.location = changeLinesIn(note.location, real);
+    kernel.leanObstacle = changeLinesIn(kernel.leanObstacle, real);
+  }
+  for (Diagnostic &diagnostic : result.diagnostics)
+    diagnostic.text = changeLinesIn(diagnostic.text, real);
+}
+
 SliceFailure::Kind kindOf(Diagnostic::Severity severity) {
   if (severity == Diagnostic::Severity::Crash)
     return SliceFailure::Kind::Crash;
@@ -248,6 +262,11 @@ private:
     compiled.result = *deserialize<JobResult>(record);
     compiled.restoreNames = entry.recipe().renaming.inverse();
     restoreNames(compiled.restoreNames, compiled.result);
+    compiled.placeholders.clear();
+    for (size_t piece : entry.recipe().pieces)
+      if (entry.pieces[piece].placeholders.firstLine != 0)
+        compiled.placeholders.push_back(entry.pieces[piece].placeholders);
+    restoreLines(compiled.placeholders, compiled.result);
     for (const Diagnostic &diagnostic : compiled.result.diagnostics)
       if (diagnostic.isError())
         entry.failures.push_back(

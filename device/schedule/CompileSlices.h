@@ -15,11 +15,13 @@ struct KeyPart {
   static void fields(auto &self, auto &visit) { visit(self.name, self.hash); }
 };
 
-/// A slice's result, with the symbols' real names everywhere but inside `result.object`.
+/// A slice's result, with the symbols' real names and lines everywhere but inside `result.object`.
 struct CompiledSlice {
   JobResult result;
   /// Gives the object's symbols their real names.
   Renaming restoreNames;
+  /// Those of its pieces that have any.
+  std::vector<Placeholders> placeholders;
   SliceTiming timing;
   std::vector<KeyPart> keyParts;
 };

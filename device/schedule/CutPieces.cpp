@@ -8,9 +8,9 @@ using namespace llvm;
 namespace offlink::device {
 namespace {
 
-Piece makePiece(std::string bitcode) {
-  Digest digest = digestOf(bitcode);
-  return {std::move(bitcode), std::move(digest)};
+Piece makePiece(CutPiece cut) {
+  Digest digest = digestOf(cut.bitcode);
+  return {std::move(cut), std::move(digest)};
 }
 
 /// The pieces of one input that the cache lacks. One task cuts them all, to parse the input once.
@@ -34,10 +34,10 @@ struct Misses {
         piece->problem = problem;
       return false;
     }
-    std::vector<std::string> bitcodes = *deserialize<std::vector<std::string>>(*reply);
-    for (auto [miss, bitcode] : zip_equal(pieces, bitcodes)) {
-      cache.put(miss.first->key, bitcode);
-      *miss.second = makePiece(std::move(bitcode));
+    std::vector<CutPiece> cuts = *deserialize<std::vector<CutPiece>>(*reply);
+    for (auto [miss, cut] : zip_equal(pieces, cuts)) {
+      cache.put(miss.first->key, serialize(cut));
+      *miss.second = makePiece(std::move(cut));
     }
     return true;
   }
@@ -54,10 +54,10 @@ std::vector<CutImage> cutPieces(ArrayRef<ImageRecipe> images, const Tools &tools
     for (auto [order, piece] : zip(image.pieces, found)) {
       const Input &input = image.plan->request().inputs[order.input];
       if (image.settings.wholeImage)
-        piece = {input.contents.getBuffer().str(),
+        piece = {{input.contents.getBuffer().str()},
                  image.plan->program().inputs[order.input].digest};
       else if (std::optional<std::string> cached = tools.cache.get(order.key))
-        piece = makePiece(std::move(*cached));
+        piece = makePiece(*deserialize<CutPiece>(*cached));
       else
         missesByInput.try_emplace(&input, Misses{&image.plan->request()})
             .first->second.pieces.emplace_back(&order, &piece);

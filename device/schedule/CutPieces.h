@@ -6,8 +6,7 @@
 
 namespace offlink::device {
 
-struct Piece {
-  std::string bitcode;
+struct Piece : CutPiece {
   Digest digest;
   /// Why it could not be cut, if so.
   std::optional<TaskFailure> problem;

@@ -10,6 +10,6 @@ endforeach()
 add_custom_target(offlink-report-page DEPENDS ${page_literals})
 
 target_sources(offlink-wrapper PRIVATE
-  Advice.cpp Format.cpp Html.cpp Json.cpp Members.cpp Report.cpp ShortNames.cpp Text.cpp)
+  Advice.cpp CompileReport.cpp Format.cpp Html.cpp Json.cpp Members.cpp Report.cpp ShortNames.cpp Text.cpp)
 add_dependencies(offlink-wrapper offlink-report-page)
 target_include_directories(offlink-wrapper SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
