@@ -35,6 +35,8 @@ struct SliceRecord : SliceTiming {
   std::vector<std::string> sharedFunctions;
   /// Why several kernels share the slice; empty if they do not.
   std::string reason;
+  /// The earlier slices whose shared functions it calls directly.
+  std::vector<uint32_t> calledSlices;
 };
 
 struct LdsVariable {
@@ -64,16 +66,39 @@ struct OpenMPNote {
 
 enum class OpenMPMode : uint8_t { NotOpenMP, Spmd, Spmdized, CustomStateMachine, Generic };
 
+/// What one function keeps on the stack.
+struct FrameContents {
+  /// Its stores of vector registers, and how many of those only preserve a register for its caller.
+  uint32_t spills = 0, savedRegisters = 0;
+  uint64_t variableBytes = 0;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.spills, self.savedRegisters, self.variableBytes);
+  }
+};
+
 /// The functions that make a kernel's budget what it is. The kernel itself may be one.
 struct BudgetCauses {
   /// The symbols of the functions with the most vector registers, and with the largest frame.
   std::string mostRegisters, largestFrame;
   uint64_t frameBytes = 0;
+  FrameContents frameContents;
+
+  /// The spills of all functions that it may call, and the one with the most.
+  uint32_t calleeSpills = 0;
+  std::string mostSpills;
+  FrameContents mostSpillsFrame;
 
   enum class Unbounded : uint8_t { No, Recursion, PointerCall, VariableArray, UnknownCode };
   /// Why the stack is dynamic, and in which function.
   Unbounded unbounded = Unbounded::No;
   std::string unboundedIn;
+
+  static void fields(auto &self, auto &visit) {
+    visit(self.mostRegisters, self.largestFrame, self.frameBytes, self.frameContents,
+          self.calleeSpills, self.mostSpills, self.mostSpillsFrame, self.unbounded,
+          self.unboundedIn);
+  }
 };
 
 /// What only the link knows of a kernel. Its registers and totals are in the image.

@@ -38,6 +38,7 @@ public:
   Expected<ImageDescription> describe() {
     if (Error error = readSections())
       return error;
+    image.isLinked = header.e_type != ELF::ET_REL;
     if (header.e_machine == ELF::EM_AMDGPU)
       describeAmdgpu();
     else if (header.e_machine == ELF::EM_CUDA)
@@ -134,6 +135,8 @@ private:
     image.arch = archStart != StringRef::npos ? metadata.target.substr(archStart).str()
                                               : oldAmdgpuProcessor();
 
+    StringRef processor = StringRef(image.arch).split(':').first;
+    const Processor *hardware = Processor::find(processor);
     StringSet<> seen;
     for (const KernelMetadata &entry : metadata.kernels) {
       StringRef name = entry.descriptor;
@@ -141,10 +144,11 @@ private:
         continue;
       KernelDescription &kernel = addKernel(name);
       kernel.resources = entry.resources;
+      kernel.vgprsIncludeAgprs = hardware && hardware->hasUnifiedRegisters();
       StringRef descriptor = bytesOf(entry.descriptor);
       if (descriptor.size() >= sizeof(amdhsa::kernel_descriptor_t))
         kernel.occupancy = computeOccupancy(
-            StringRef(image.arch).split(':').first, entry.resources,
+            processor, entry.resources,
             support::endian::read32le(descriptor.data() + amdhsa::COMPUTE_PGM_RSRC1_OFFSET));
     }
     for (StringRef name : symbolNames)

@@ -21,6 +21,8 @@ struct KernelDescription {
   std::optional<Occupancy> occupancy;
   /// Empty until the reports or tools give it one.
   std::string shortName;
+  /// Whether `resources->vgprs` counts the AGPRs too, as they share one file.
+  bool vgprsIncludeAgprs = false;
 };
 
 struct ImageDescription {
@@ -31,6 +33,8 @@ struct ImageDescription {
   std::vector<KernelDescription> kernels;
   /// False for a format whose kernels offlink cannot read.
   bool listsKernels = true;
+  /// False for bitcode and relocatable objects, whose kernels a link may still change.
+  bool isLinked = false;
 };
 
 /// Reads an ELF file for AMDGPU, NVPTX or a CPU.

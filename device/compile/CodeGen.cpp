@@ -16,6 +16,7 @@
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/RegisterUsageInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -93,6 +94,34 @@ private:
   const workarounds::Selection &selection;
 };
 
+FrameContents describeFrame(const MachineFunction &function) {
+  const MachineFrameInfo &frame = function.getFrameInfo();
+  FrameContents contents;
+  for (int slot = 0; slot < frame.getObjectIndexEnd(); ++slot)
+    if (!frame.isDeadObjectIndex(slot) && frame.getObjectAllocation(slot))
+      contents.variableBytes += frame.getObjectSize(slot);
+  SmallDenseSet<int> savesRegister;
+  for (const CalleeSavedInfo &saved : frame.getCalleeSavedInfo())
+    if (!saved.isSpilledToReg())
+      savesRegister.insert(saved.getFrameIdx());
+  auto count = [&](const MachineInstr &instruction, const MachineMemOperand &access) {
+    auto *slot = dyn_cast_or_null<FixedStackPseudoSourceValue>(access.getPseudoValue());
+    if (!slot || !access.isStore() || !frame.isSpillSlotObjectIndex(slot->getFrameIndex()))
+      return;
+    uint32_t registers = divideCeil(access.getSize().getValue(), sizeof(uint32_t));
+    contents.spills += registers;
+    if (savesRegister.contains(slot->getFrameIndex()) ||
+        instruction.getFlag(MachineInstr::FrameSetup))
+      contents.savedRegisters += registers;
+  };
+  for (const MachineBasicBlock &block : function)
+    for (const MachineInstr &instruction : block.instrs())
+      if (!instruction.isBundle())
+        for (const MachineMemOperand *access : instruction.memoperands())
+          count(instruction, *access);
+  return contents;
+}
+
 FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter) {
   const MachineFrameInfo &frame = function.getFrameInfo();
   bool realigns = function.getSubtarget().getRegisterInfo()->hasStackRealignment(function);
@@ -102,7 +131,8 @@ FunctionUsage measure(const MachineFunction &function, RegisterCounter &counter)
       .dynamicFrame = frame.hasVarSizedObjects(),
       .addressTaken = function.getFunction().hasAddressTaken(nullptr, false, true,
                                                              /*IgnoreLLVMUsed=*/true),
-      .isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL};
+      .isKernel = function.getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL,
+      .frameContents = describeFrame(function)};
   for (const MachineBasicBlock &block : function)
     for (const MachineInstr &instruction : block.instrs()) {
       if (instruction.isMetaInstruction())

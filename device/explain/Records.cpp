@@ -88,8 +88,15 @@ Image recordImage(const CompiledImage &compiled) {
   Image image{.takenInputs = plan.program().takenInputs,
               .supplied = listSupplied(plan.program()),
               .kernels = collectKernelFacts(compiled)};
-  for (auto [slice, outcome] : zip(plan.slices, compiled.slices)) {
+  DenseMap<NodeId, uint32_t> definedBy;
+  for (auto [index, slice, outcome] : enumerate(plan.slices, compiled.slices)) {
+    for (NodeId id : slice.defined)
+      definedBy[id] = index;
+    std::set<uint32_t> called;
+    for (NodeId id : slice.sharedCallees)
+      called.insert(definedBy.lookup(id));
     image.slices.push_back(recordOf(plan, slice, outcome.timing));
+    image.slices.back().calledSlices.assign(called.begin(), called.end());
     image.optimizationRecords += outcome.result.optimizationRecords;
   }
   return image;

@@ -18,6 +18,8 @@
 #include "common/abi/KernelName.h"
 #include "device/link/LinkImage.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace llvm;
 
 namespace offlink::device {
@@ -87,6 +89,8 @@ public:
         budget.guessed = true;
         budget.dynamicStack |= plan.wholeImage;
       }
+      countCalleeSpills(vertex, budget.causes,
+                        [&](uint32_t callee) { return totals[components.of[callee]].spills; });
       // Going round every recursion once is generous, and must not cost more than a runtime gives.
       if (budget.dynamicStack && budget.stackBytes > hip::mostDynamicStackBytes)
         budget.stackBytes = std::max<uint64_t>(hip::mostDynamicStackBytes, deepestPathFrom(vertex));
@@ -95,6 +99,24 @@ public:
   }
 
 private:
+  void countCalleeSpills(uint32_t kernel, BudgetCauses &causes,
+                         function_ref<bool(uint32_t)> leadsToSpills) const {
+    SetVector<uint32_t> reached;
+    reached.insert(kernel);
+    for (size_t next = 0; next < reached.size(); ++next)
+      for (uint32_t callee : successors[reached[next]])
+        if (leadsToSpills(callee))
+          reached.insert(callee);
+    for (uint32_t callee : drop_begin(reached)) {
+      const BudgetCauses &function = own[callee].causes;
+      causes.calleeSpills += function.frameContents.spills;
+      if (function.frameContents.spills > causes.mostSpillsFrame.spills) {
+        causes.mostSpills = function.largestFrame;
+        causes.mostSpillsFrame = function.frameContents;
+      }
+    }
+  }
+
   /// The stack of the deepest path that a depth-first walk finds, ignoring calls back into a path.
   uint64_t deepestPathFrom(uint32_t start) const {
     DenseMap<uint32_t, uint64_t> depth = {{start, 0}};
@@ -121,6 +143,7 @@ private:
     total.dynamicStack |= part.dynamicStack;
     total.guessed |= part.guessed;
     total.callsPointer |= part.callsPointer;
+    total.spills |= part.spills;
     total.reachesNative |= part.reachesNative;
     if (part.mostVectorRegisters > total.mostVectorRegisters) {
       total.mostVectorRegisters = part.mostVectorRegisters;
@@ -129,6 +152,7 @@ private:
     if (part.causes.frameBytes > total.causes.frameBytes) {
       total.causes.frameBytes = part.causes.frameBytes;
       total.causes.largestFrame = part.causes.largestFrame;
+      total.causes.frameContents = part.causes.frameContents;
     }
     blame(total, part.causes.unbounded, part.causes.unboundedIn);
   }
@@ -154,7 +178,8 @@ private:
     budget.callsPointer = function.callsIndirectly;
     if (function.addressTaken)
       addressTaken.push_back(own.size());
-    budget.causes = {function.name, function.name, function.frameBytes};
+    budget.causes = {function.name, function.name, function.frameBytes, function.frameContents};
+    budget.spills = function.frameContents.spills != 0;
     budget.mostVectorRegisters = budget.registers.vgprs + budget.registers.agprs;
     if (function.dynamicFrame)
       blame(budget, Unbounded::VariableArray, function.name);

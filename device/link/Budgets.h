@@ -14,7 +14,7 @@ struct Budget {
   bool guessed = false;
   /// It reaches machine code that offlink did not compile, whose stack frames are unknown.
   bool reachesNative = false;
-  bool callsPointer = false;
+  bool callsPointer = false, spills = false;
   BudgetCauses causes;
   /// Those of `causes.mostRegisters`.
   uint32_t mostVectorRegisters = 0;

@@ -18,10 +18,11 @@ struct FunctionUsage {
   bool dynamicFrame = false, callsIndirectly = false, addressTaken = false;
   std::vector<std::string> callees;
   bool isKernel = false;
+  FrameContents frameContents;
 
   static void fields(auto &self, auto &visit) {
     visit(self.name, self.allocated, self.decoded, self.frameBytes, self.dynamicFrame,
-          self.callsIndirectly, self.addressTaken, self.callees, self.isKernel);
+          self.callsIndirectly, self.addressTaken, self.callees, self.isKernel, self.frameContents);
   }
 };
 

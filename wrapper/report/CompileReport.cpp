@@ -18,15 +18,14 @@ struct StoredSlice : device::SliceRecord {
   static void fields(auto &self, auto &visit) {
     visit(self.cached, self.distributed, self.worker, self.startMicroseconds,
           self.durationMicroseconds, self.name, self.whyCompiled, self.kernels,
-          self.sharedFunctions, self.reason);
+          self.sharedFunctions, self.reason, self.calledSlices);
   }
 };
 
 struct StoredKernel : device::KernelFacts {
   static void fields(auto &self, auto &visit) {
     KernelFacts::fields(self, visit);
-    visit(self.origin, self.slice, self.causes.mostRegisters, self.causes.largestFrame,
-          self.causes.frameBytes, self.causes.unbounded, self.causes.unboundedIn);
+    visit(self.origin, self.slice, self.causes);
   }
 };
 
