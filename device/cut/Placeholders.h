@@ -36,8 +36,8 @@ constexpr uint32_t firstNarrowLine = 256, linesOfRange = 1 << 20, lineRanges = 2
 /// Any other number is returned as it is.
 uint32_t realLineOf(llvm::ArrayRef<Placeholders> pieces, uint32_t line);
 
-/// Changes the line in each ":LINE:COLUMN" of a message, or of a name such as "(lambda at
-/// a.h:1:2)".
+/// Changes the line in each ":LINE:COLUMN" or ":LINE: " of a message or a name, such as
+/// "(lambda at a.h:1:2)".
 std::string changeLinesIn(llvm::StringRef text, llvm::function_ref<uint32_t(uint32_t)> change);
 inline bool mayNamePlace(llvm::StringRef name) { return name.contains(" at "); }
 

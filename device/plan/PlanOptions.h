@@ -15,7 +15,7 @@ struct Thresholds {
   /// That for a function which never returns, whose calls the inliner takes to be cold.
   uint64_t coldInlinerLimit = 30;
   /// What the runtime's allocator adds to a function for each variable that stays on the heap.
-  uint64_t heapVariableWeight = 150, heapVariableInlineCost = 25;
+  uint64_t heapVariableWeight = 400, heapVariableInlineCost = 100;
   /// What a job costs before its first instruction. Functions that weigh less are grouped, by
   /// input, into slices of about `lightSlice`.
   uint64_t jobWeight = 200, lightSlice = 4000;
