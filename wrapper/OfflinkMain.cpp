@@ -32,11 +32,12 @@ Error versionCommand(ArrayRef<const char *>) {
 
 constexpr Command commands[] = {
     {"run", "Run a program on an interpreter, without a GPU", runCommand},
-    {"inspect", "List the targets, kernels and resources in a file", inspectCommand},
+    {"inspect", "List the targets, kernels and resources in a file or build", inspectCommand},
     {"extract", "Write the device images in a file out", extractCommand},
     {"pack", "Make a bundle or offload binary from code objects", packCommand},
     {"prune", "Copy a file without the code for other architectures", pruneCommand},
     {"diff", "Compare two builds kernel by kernel", diffCommand},
+    {"report", "Write one web page on the kernels of a build", reportCommand},
     {"verify", "Check that each kernel has what its code needs", verifyCommand},
     {"cache", "Show, limit or clear the cache of compiled kernels", cacheCommand},
     {"workarounds", "List the faults of LLVM's that offlink works around", workaroundsCommand},

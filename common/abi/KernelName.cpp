@@ -59,17 +59,17 @@ std::string demangled(StringRef symbol) {
 KernelName::KernelName(StringRef symbol) : function(symbol) {
   if (readRegion(symbol, *this))
     return;
-  for (StringRef mark : {".intern.", "__intern__"})
-    if (symbol.contains(mark))
-      std::tie(function, unit) = symbol.rsplit(mark);
+  for (StringRef mark : {".intern.", "__intern__", ".__uniq."})
+    if (function.contains(mark))
+      std::tie(function, unit) = function.rsplit(mark);
 }
 
 bool KernelName::isInFile(StringRef path) const {
   sys::fs::UniqueID file;
   if (!isTargetRegion() || sys::fs::getUniqueID(path, file))
     return false;
-  return unit == (openmp::regionPrefix + Twine::utohexstr(static_cast<uint32_t>(file.getDevice())) +
-                  "_" + Twine::utohexstr(static_cast<uint32_t>(file.getFile())) + "_")
+  return unit == (Twine::utohexstr(static_cast<uint32_t>(file.getDevice())) + "_" +
+                  Twine::utohexstr(static_cast<uint32_t>(file.getFile())) + "_")
                      .str();
 }
 
@@ -87,6 +87,13 @@ bool KernelName::mayBeInLocalFunction() const {
     rest = rest.substr(length);
   }
   return false;
+}
+
+std::string KernelName::withoutUnit() const {
+  if (!isTargetRegion())
+    return (function + (unit.empty() ? "" : ".intern.0")).str();
+  return (openmp::regionPrefix + "0_0_" + function + "_l" + Twine(line)).str() +
+         (repeat == 0 ? "" : "_" + utostr(repeat));
 }
 
 std::string KernelName::readable() const {

@@ -25,6 +25,8 @@ struct KernelName {
   bool isInFile(llvm::StringRef path) const;
   /// False if the language requires `function` to be the same in all files.
   bool mayBeInLocalFunction() const;
+  /// The symbol with a constant in the place of `unit`, and so the same in every checkout.
+  std::string withoutUnit() const;
   /// "solve<float>(int)", or "target region in main at line 12".
   std::string readable() const;
 };

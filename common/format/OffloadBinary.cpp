@@ -59,7 +59,7 @@ Error readStrings(StringRef binary, unsigned version, const OffloadBinary::Entry
     else if (key == "feature")
       image.features = value;
   }
-  return image.triple.empty() ? damaged("it names no target") : Error::success();
+  return Error::success();
 }
 
 Expected<DeviceImage> readEntry(StringRef binary, unsigned version, uint64_t offset) {

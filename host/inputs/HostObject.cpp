@@ -26,10 +26,19 @@ Error addImages(Expected<std::vector<DeviceImage>> images, std::vector<DeviceIma
   return Error::success();
 }
 
+/// A finished image may leave its target to the runtime, as with --override-image. An input may
+/// not.
+Expected<std::vector<DeviceImage>> readInputBinaries(StringRef bytes) {
+  Expected<std::vector<DeviceImage>> images = readOffloadBinaries(bytes);
+  if (images && any_of(*images, [](const DeviceImage &image) { return image.triple.empty(); }))
+    return failure("damaged offload binary: it names no target");
+  return images;
+}
+
 Error addLinkInputs(ArrayRef<ImageSection> sections, std::vector<DeviceImage> &images) {
   for (const ImageSection &section : sections) {
     if (section.isLinkInput) {
-      if (Error error = addImages(readOffloadBinaries(section.contents), images))
+      if (Error error = addImages(readInputBinaries(section.contents), images))
         return error;
     } else if (section.entry && section.entry->kind == OffloadKind::Hip) {
       images.push_back(*section.entry);
@@ -113,7 +122,7 @@ Error scan(StringRef bytes, BumpPtrAllocator &storage, OffloadContents &found) {
   case file_magic::bitcode:
     return scanBitcode(bytes, storage, found);
   case file_magic::offload_binary:
-    return addImages(readOffloadBinaries(bytes), found.images);
+    return addImages(readInputBinaries(bytes), found.images);
   case file_magic::offload_bundle:
   case file_magic::offload_bundle_compressed:
     return scanBundle(bytes, storage, found);

@@ -1,8 +1,8 @@
 #include "wrapper/report/Advice.h"
 #include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
+#include "wrapper/report/ShortNames.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -12,22 +12,23 @@ using offlink::device::KernelFacts;
 namespace offlink::wrapper {
 namespace {
 
-constexpr size_t mostListed = 3;
-
 /// Without what the link or the optimiser has added to a symbol.
 std::string nameFunction(StringRef symbol, StringRef kernel) {
   if (symbol == kernel)
     return "the kernel";
-  return symbol.starts_with(kernel) ? "its parallel region" : demangled(symbol.split('.').first);
+  return symbol.starts_with(kernel) ? "its parallel region"
+                                    : shortenName(demangled(symbol.split('.').first));
 }
 
 std::string listLargestLds(const KernelDescription &kernel, const KernelFacts &facts) {
+  if (facts.name.empty())
+    return "";
   std::vector<device::LdsVariable> variables = ldsLayout(kernel, facts);
   std::ranges::sort(variables, {},
                     [](const auto &one) { return std::pair(~one.bytes, one.offset); });
   std::vector<std::string> parts;
   for (const device::LdsVariable &variable : ArrayRef(variables).take_front(mostListed))
-    parts.push_back(readableLdsName(variable) + " with " + utostr(variable.bytes));
+    parts.push_back(shortenName(readableLdsName(variable)) + " with " + utostr(variable.bytes));
   return " The largest variables: " + join(parts, ", ") + ".";
 }
 
@@ -53,7 +54,7 @@ Advice adviseOnLimit(const Occupancy::Limit &limit, const KernelDescription &ker
   StringRef hungriest = facts.causes.mostRegisters;
   bool isCallee = !hungriest.empty() && hungriest != kernel.name;
   return {"vgprs",
-          atMost("VGPRs", uses.vgprs) +
+          atMost("VGPRs", uses.vgprs) + (includesAgprs(kernel) ? " AGPRs count too." : "") +
               (isCallee ? " The most are in " + nameFunction(hungriest, kernel.name) + "." : "")};
 }
 
@@ -86,8 +87,12 @@ std::string describeBlocker(const device::OpenMPNote &note, StringRef kernel) {
     return "a call through a pointer" + place +
            ". Call the function directly, or inside the parallel region.";
   if (!note.callee.empty())
-    return "the call of " + demangled(note.callee) + place +
+    return "the call of " + shortenName(demangled(note.callee)) + place +
            ". Move it into the parallel region, or out of the target region.";
+  if (note.function == kernel)
+    return "a call or a write in its sequential part" +
+           (note.location.empty() ? "" : " at " + note.location) +
+           ". Inline what it calls there, or move that into the parallel region.";
   return "the call of " + function +
          ", which writes memory and is not inlined. Inline it, or make the call inside the "
          "parallel region.";
@@ -110,54 +115,64 @@ void adviseOnGenericMode(const KernelFacts &facts, std::vector<Advice> &all) {
     all.push_back({"generic", "It stays generic because of " + cause});
 }
 
-std::string nameSliceShortly(const Report &report, const device::SliceRecord &slice) {
-  for (const TargetReport &target : report.targets)
-    for (auto [kernel, facts] : zip(target.description.kernels, target.facts))
-      if (facts && slice.kernels.size() == 1 && &target.image.slices[facts->slice] == &slice)
-        return kernel.shortName;
-  return slice.name;
+/// A workgroup of one wave for each SIMD already leaves a wave all the registers.
+std::string remedyForPressure(const Resources &uses, StringRef whose) {
+  constexpr uint32_t simds = 4;
+  if (uses.maxWorkgroupSize <= simds * uses.wavefrontSize)
+    return "Keep fewer values alive at once, or ask for fewer waves.";
+  return formatv("A smaller largest workgroup would allow more registers: give {0} "
+                 "__launch_bounds__ or thread_limit.",
+                 whose);
 }
 
-Advice adviseOnTime(const Report &report) {
-  ArrayRef<Timeline::Phase> phases = report.link.timeline.phases;
-  const Timeline::Phase &longest =
-      *std::ranges::max_element(phases, {}, &Timeline::Phase::duration);
-  std::string text = "Most time went to " + longest.name.str() + ": " +
-                     formatTime(longest.duration) + " of " +
-                     formatTime(phases.back().start + phases.back().duration) + ".";
-  const device::SliceRecord *slowest = nullptr;
-  for (const TargetReport &target : report.targets)
-    for (const device::SliceRecord &slice : target.image.slices)
-      if (!slice.cached && (!slowest || slice.duration > slowest->duration))
-        slowest = &slice;
-  if (longest.name == Timeline::devicePhase && slowest)
-    text += " The slowest slice took " + formatTime(slowest->duration) + ": " +
-            nameSliceShortly(report, *slowest) + ".";
-  else if (longest.name != Timeline::devicePhase)
-    text += " A quicker host linker, such as -fuse-ld=lld, shortens the steps on the host.";
-  return {"time", text};
+Advice adviseOnCalleeSpills(const KernelDescription &kernel, const device::BudgetCauses &causes) {
+  const device::FrameContents &frame = causes.mostSpillsFrame;
+  std::string text =
+      formatv("Its callees spill {0}, {1} of them in {2}.", countOf(causes.calleeSpills, "VGPR"),
+              frame.spills == causes.calleeSpills ? "all" : utostr(frame.spills),
+              nameFunction(causes.mostSpills, kernel.name));
+  if (frame.savedRegisters != 0)
+    text += " Inlining that would spare the " + utostr(frame.savedRegisters) +
+            " that it saves for its callers.";
+  if (frame.spills > frame.savedRegisters)
+    text += " " + remedyForPressure(*kernel.resources, "each kernel that calls it");
+  return {"spills", text};
 }
 
-void adviseOnSlices(const Report &report, const TargetReport &target, std::vector<Advice> &all) {
-  MapVector<StringRef, std::vector<const device::SliceRecord *>> byCause;
-  for (const device::SliceRecord &slice : target.image.slices) {
-    if (report.cacheResult(slice) == "miss")
-      byCause[slice.whyCompiled].push_back(&slice);
-    if (slice.kernels.size() > 1)
-      all.push_back(
-          {"sharedSlice", formatv("For {0}, {1} kernels are compiled together, on one core, and an "
-                                  "edit to one recompiles all, because {2}.",
-                                  target.target.name(), slice.kernels.size(), slice.reason)});
+Advice adviseOnFrame(const KernelDescription &kernel, const device::BudgetCauses &causes) {
+  const device::FrameContents &frame = causes.frameContents;
+  bool isMostlyVariables = 2 * frame.variableBytes >= causes.frameBytes;
+  StringRef remedy = isMostlyVariables || (frame.variableBytes != 0 && frame.spills == 0)
+                         ? "Shrink its local arrays, or index them only by constants."
+                     : frame.spills != 0 ? "Spilled registers take most of it."
+                                         : "Its calls need it; inline them.";
+  return {"scratch", formatv("The largest frame, of {0} bytes, is in {1}. {2}", causes.frameBytes,
+                             nameFunction(causes.largestFrame, kernel.name), remedy)};
+}
+
+void adviseOnStack(const KernelDescription &kernel, const KernelFacts *facts,
+                   std::vector<Advice> &all) {
+  const Resources &uses = *kernel.resources;
+  if (uses.vgprSpills != 0)
+    all.push_back({"spills", "It spills " + countOf(uses.vgprSpills, "VGPR") + ". " +
+                                 remedyForPressure(uses, "it")});
+  if (facts) {
+    if (facts->causes.calleeSpills != 0)
+      all.push_back(adviseOnCalleeSpills(kernel, facts->causes));
+    if (facts->causes.frameBytes != 0)
+      all.push_back(adviseOnFrame(kernel, facts->causes));
+    if (uses.dynamicStack)
+      all.push_back(adviseOnDynamicStack(*facts));
+    return;
   }
-  for (const auto &[cause, slices] : byCause) {
-    std::vector<std::string> names;
-    for (const device::SliceRecord *slice : ArrayRef(slices).take_front(mostListed))
-      names.push_back(nameSliceShortly(report, *slice));
-    if (slices.size() > mostListed)
-      names.push_back(utostr(slices.size() - mostListed) + " more");
-    all.push_back({"recompiled", formatv("Compiled for {0}, because {1}: {2}.",
-                                         target.target.name(), cause, join(names, "; "))});
-  }
+  if (uses.scratchBytes != 0)
+    all.push_back(
+        {"scratch", "It has " + countOf(uses.scratchBytes, "byte") +
+                        " of stack for local arrays, spills or callees. An image does not "
+                        "say which; --offlink-report does."});
+  if (uses.dynamicStack)
+    all.push_back({"dynamicStack", "Its stack has no bound, because of recursion, a call through a "
+                                   "pointer or alloca."});
 }
 
 } // namespace
@@ -173,26 +188,36 @@ std::vector<Advice> adviseOnKernel(const KernelDescription &kernel, const Kernel
     for (const Occupancy::Limit &limit : kernel.occupancy->limits)
       if (is_contained(kernel.occupancy->limitedBy(), limit.resource))
         all.push_back(adviseOnLimit(limit, kernel, facts));
-  if (facts.causes.frameBytes != 0)
-    all.push_back(
-        {"scratch",
-         formatv("The largest frame, of {0} bytes, is in {1}. {2}", facts.causes.frameBytes,
-                 nameFunction(facts.causes.largestFrame, kernel.name),
-                 kernel.resources->vgprSpills != 0
-                     ? "Registers spill; a smaller largest workgroup would allow more."
-                     : "Shrink its local arrays, or index them only by constants.")});
-  if (kernel.resources->dynamicStack && known)
-    all.push_back(adviseOnDynamicStack(facts));
+  adviseOnStack(kernel, known, all);
   return all;
 }
 
-std::vector<Advice> adviseOnLink(const Report &report) {
-  std::vector<Advice> all;
-  if (!report.link.timeline.phases.empty())
-    all.push_back(adviseOnTime(report));
-  for (const TargetReport &target : report.targets)
-    adviseOnSlices(report, target, all);
-  return all;
+std::set<std::string> functionsInAdvice(const KernelFacts &facts) {
+  const device::BudgetCauses &causes = facts.causes;
+  std::vector<StringRef> symbols = {causes.mostRegisters, causes.largestFrame, causes.mostSpills,
+                                    causes.unboundedIn};
+  for (const device::OpenMPNote &note : facts.spmdBlockers)
+    append_values(symbols, note.function, note.callee);
+  std::set<std::string> names;
+  for (StringRef symbol : symbols)
+    if (!symbol.empty() && symbol != device::OpenMPNote::throughPointer &&
+        !symbol.starts_with(facts.name))
+      names.insert({demangled(symbol.split('.').first), nameFunction(symbol, facts.name)});
+  return names;
+}
+
+void writeAdvice(json::OStream &json, ArrayRef<Advice> all) {
+  json.attributeArray("advice", [&] {
+    for (const Advice &advice : all)
+      json.object([&] {
+        json.attribute("kind", advice.kind);
+        json.attribute("text", jsonText(advice.text));
+        if (advice.target) {
+          json.attribute("target", jsonText(advice.target->target.name()));
+          json.attribute("slice", advice.slice);
+        }
+      });
+  });
 }
 
 } // namespace offlink::wrapper

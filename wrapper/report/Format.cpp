@@ -10,19 +10,6 @@ using namespace llvm;
 namespace offlink::wrapper {
 namespace {
 
-constexpr std::pair<StringLiteral, uint32_t Resources::*> resourceFields[] = {
-    {"vgprs", &Resources::vgprs},
-    {"agprs", &Resources::agprs},
-    {"sgprs", &Resources::sgprs},
-    {"vgprSpills", &Resources::vgprSpills},
-    {"sgprSpills", &Resources::sgprSpills},
-    {"scratchBytes", &Resources::scratchBytes},
-    {"ldsBytes", &Resources::ldsBytes},
-    {"argumentBytes", &Resources::argumentBytes},
-    {"wavefrontSize", &Resources::wavefrontSize},
-    {"maxWorkgroupSize", &Resources::maxWorkgroupSize},
-};
-
 using Row = std::array<std::string, 9>;
 
 Row cellsOf(const KernelDescription &kernel) {
@@ -41,17 +28,11 @@ Row cellsOf(const KernelDescription &kernel) {
           kernel.mode.str()};
 }
 
-void writeOccupancy(json::OStream &json, const Occupancy &occupancy) {
-  json.attribute("waves", occupancy.waves);
-  json.attribute("maxWaves", occupancy.maxWaves);
-  json.attribute("limitedBy", json::Array(occupancy.limitedBy()));
-  json.attributeObject("limits", [&] {
-    for (const Occupancy::Limit &limit : occupancy.limits)
-      json.attribute(limit.resource, limit.waves);
-  });
-}
-
 } // namespace
+
+bool includesAgprs(const KernelDescription &kernel) {
+  return kernel.vgprsIncludeAgprs && kernel.resources && kernel.resources->agprs != 0;
+}
 
 std::string printable(StringRef text) {
   bool isUtf8 = json::isUTF8(text);
@@ -87,6 +68,14 @@ std::string formatOccupancy(const Occupancy &occupancy) {
   return limits.empty() ? text : text + " (" + join(limits, ", ") + ")";
 }
 
+std::string formatRegisters(const KernelDescription &kernel) {
+  const Resources &uses = *kernel.resources;
+  std::string vgprs = countOf(uses.vgprs, "VGPR"), agprs = countOf(uses.agprs, "AGPR");
+  return (includesAgprs(kernel) ? vgprs + ", including " + agprs + "; "
+                                : vgprs + ", " + agprs + ", ") +
+         countOf(uses.sgprs, "SGPR");
+}
+
 std::string formatSpills(const Resources &resources) {
   return utostr(resources.vgprSpills) + "/" + utostr(resources.sgprSpills);
 }
@@ -119,23 +108,8 @@ void printKernelTable(raw_ostream &out, ArrayRef<KernelDescription> kernels, Nam
     print(row, names == Names::Symbols ? kernel.name
                : names == Names::Full  ? KernelName(kernel.name).readable()
                                        : kernel.shortName);
-}
-
-void writeKernelFields(json::OStream &json, const KernelDescription &kernel) {
-  auto when = [](bool isKnown, json::Value value) { return isKnown ? std::move(value) : nullptr; };
-  json.attribute("name", jsonText(kernel.name));
-  json.attribute("readableName", jsonText(KernelName(kernel.name).readable()));
-  json.attribute("shortName", jsonText(kernel.shortName));
-  json.attribute("mode", jsonTextOrNull(kernel.mode));
-  json.attribute("codeBytes", when(kernel.codeBytes != 0, kernel.codeBytes));
-  Resources resources = kernel.resources.value_or(Resources());
-  for (const auto &[key, member] : resourceFields)
-    json.attribute(key, when(kernel.resources.has_value(), resources.*member));
-  json.attribute("dynamicStack", when(kernel.resources.has_value(), resources.dynamicStack));
-  if (kernel.occupancy)
-    json.attributeObject("occupancy", [&] { writeOccupancy(json, *kernel.occupancy); });
-  else
-    json.attribute("occupancy", nullptr);
+  if (any_of(kernels, includesAgprs))
+    out << "  The VGPRs include the AGPRs.\n";
 }
 
 } // namespace offlink::wrapper

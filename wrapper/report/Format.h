@@ -19,6 +19,10 @@ std::string countOf(size_t count, llvm::StringRef noun);
 
 /// "4 of 8 (LDS)".
 std::string formatOccupancy(const Occupancy &occupancy);
+/// Whether it has AGPRs that its count of VGPRs includes.
+bool includesAgprs(const KernelDescription &kernel);
+/// "128 VGPRs, including 64 AGPRs; 30 SGPRs".
+std::string formatRegisters(const KernelDescription &kernel);
 /// VGPR spills, then SGPR spills: "0/12".
 std::string formatSpills(const Resources &resources);
 /// With a "+" if the stack can grow.
@@ -31,7 +35,5 @@ enum class Names : uint8_t { Short, Full, Symbols };
 /// One line for each kernel, under a line of headings. Columns that no kernel fills are left out.
 void printKernelTable(llvm::raw_ostream &out, llvm::ArrayRef<KernelDescription> kernels,
                       Names names);
-/// Adds to an open object. What the image does not state is null.
-void writeKernelFields(llvm::json::OStream &json, const KernelDescription &kernel);
 
 } // namespace offlink::wrapper

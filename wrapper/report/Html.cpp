@@ -13,7 +13,20 @@ constexpr char style[] =
 #include "report.css.inc"
     ;
 constexpr char script[] =
-#include "report.js.inc"
+// In this order, as each uses those before it.
+#include "data.js.inc"
+
+#include "blocks.js.inc"
+
+#include "overview.js.inc"
+
+#include "timeline.js.inc"
+
+#include "details.js.inc"
+
+#include "table.js.inc"
+
+#include "view.js.inc"
     ;
 
 /// Without a "<", no name can end the element around the data or begin a comment in it.
@@ -26,12 +39,11 @@ std::string escapeForScript(StringRef json) {
 
 } // namespace
 
-std::string formatHtml(const Report &report) {
+std::string formatHtml(StringRef json) {
   auto [head, body] = StringRef(markup).split("</head>");
   return (head + "<style>\n" + style + "</style>\n</head>" + body.rsplit("</body>").first +
-          "<script id=\"data\" type=\"application/json\">" +
-          escapeForScript(formatJson(report, 0)) + "</script>\n<script>\n" + script +
-          "</script>\n</body>\n</html>\n")
+          "<script id=\"data\" type=\"application/json\">" + escapeForScript(json) +
+          "</script>\n<script>\n" + script + "</script>\n</body>\n</html>\n")
       .str();
 }
 

@@ -2,15 +2,14 @@
 #include "wrapper/Version.h"
 #include "wrapper/report/Advice.h"
 #include "wrapper/report/Format.h"
+#include "wrapper/report/KernelJson.h"
 #include "wrapper/report/Report.h"
+#include "wrapper/report/ShortNames.h"
 
 using namespace llvm;
 
 namespace offlink::wrapper {
 namespace {
-
-/// Rises when a field is removed or changes its meaning.
-constexpr unsigned formatVersion = 1;
 
 class Writer {
 public:
@@ -19,7 +18,7 @@ public:
 
   void write() {
     json.object([&] {
-      json.attribute("formatVersion", formatVersion);
+      json.attribute("formatVersion", jsonFormatVersion);
       text("producer", StringRef(versionLine).rtrim());
       text("output", report.link.output);
       text("error", report.error);
@@ -27,7 +26,7 @@ public:
         text("name", phase.name);
         writeTime(phase.start, phase.duration);
       });
-      writeAdvice(adviseOnLink(report));
+      writeAdvice(json, adviseOnLink(report));
       writeMembers(report.members);
       list("targets", report.targets, [&](const TargetReport &target) { writeTarget(target); });
     });
@@ -47,13 +46,6 @@ private:
   void writeTime(std::chrono::microseconds start, std::chrono::microseconds duration) {
     json.attribute("startMicroseconds", start.count());
     json.attribute("microseconds", duration.count());
-  }
-
-  void writeAdvice(ArrayRef<Advice> all) {
-    list("advice", all, [&](const Advice &advice) {
-      text("kind", advice.kind);
-      text("text", advice.text);
-    });
   }
 
   void writeMembers(ArrayRef<MemberReport> members) {
@@ -87,7 +79,9 @@ private:
       const auto &[kernel, facts] = pair;
       writeKernelFields(json, kernel);
       json.attribute("slice", facts ? json::Value(facts->slice) : nullptr);
-      writeAdvice(adviseOnKernel(kernel, facts));
+      json.attribute("calleeSpills",
+                     facts && kernel.resources ? json::Value(facts->causes.calleeSpills) : nullptr);
+      writeAdvice(json, adviseOnKernel(kernel, facts));
       writeFacts(kernel, facts ? *facts : device::KernelFacts());
     });
   }
@@ -97,6 +91,7 @@ private:
     json.attribute("sharedFunctions", json::Array(map_range(slice.sharedFunctions, [](auto &name) {
                      return jsonText(KernelName(name).readable());
                    })));
+    json.attribute("calledSlices", json::Array(slice.calledSlices));
     text("name", slice.name);
     text("reason", slice.reason);
     text("whyCompiled", report.link.usesCache ? slice.whyCompiled : "");
@@ -120,6 +115,7 @@ private:
     json.attribute("customStateMachine", facts.mode == device::OpenMPMode::CustomStateMachine);
     bool isOpenMP = facts.mode != device::OpenMPMode::NotOpenMP;
     json.attribute("lean", isOpenMP ? json::Value(facts.isLean()) : nullptr);
+    json.attribute("notableCallees", json::Array(map_range(functionsInAdvice(facts), jsonText)));
     text("leanObstacle", facts.leanObstacle);
     list("spmdBlockers", facts.spmdBlockers, [&](const auto &note) { writeNote(note); });
     list("globalizedVariables", globalizedVariables(facts), [&](const auto &note) {
@@ -129,6 +125,7 @@ private:
     list("lds", ldsLayout(kernel, facts), [&](const device::LdsVariable &variable) {
       text("name", variable.name);
       text("readableName", readableLdsName(variable));
+      text("shortName", shortenName(readableLdsName(variable)));
       json.attribute("offset", variable.offset);
       json.attribute("bytes", variable.bytes);
     });

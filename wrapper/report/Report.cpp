@@ -56,7 +56,8 @@ std::string format(const Report &report, StringRef path) {
   std::string extension = sys::path::extension(path).lower();
   if (extension == ".json")
     return formatJson(report, 2) + "\n";
-  return extension == ".html" || extension == ".htm" ? formatHtml(report) : formatText(report);
+  return extension == ".html" || extension == ".htm" ? formatHtml(formatJson(report, 0))
+                                                     : formatText(report);
 }
 
 Error completeAndWrite(Report &report, ArrayRef<std::string> paths) {

@@ -52,6 +52,7 @@ MemberReport explainMember(std::string member, std::string symbol, std::string n
 
 std::string formatText(const Report &report);
 std::string formatJson(const Report &report, unsigned indent);
-std::string formatHtml(const Report &report);
+/// The page that shows a JSON report.
+std::string formatHtml(llvm::StringRef json);
 
 } // namespace offlink::wrapper

@@ -9,4 +9,7 @@ namespace offlink::wrapper {
 /// Gives each kernel of one image a name of at most 60 bytes that no other has.
 void giveShortNames(llvm::MutableArrayRef<KernelDescription> kernels);
 
+/// A demangled name of any kind in at most 60 bytes, with its last part whole if that can be.
+std::string shortenName(llvm::StringRef readable);
+
 } // namespace offlink::wrapper

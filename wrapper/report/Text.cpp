@@ -75,7 +75,7 @@ private:
       field("symbol", kernel.name);
       if (facts)
         printSource(kernel, *facts);
-      printResources(kernel);
+      printResources(kernel, facts);
       if (!facts)
         continue;
       for (const device::LdsVariable &variable : ldsLayout(kernel, *facts))
@@ -99,13 +99,15 @@ private:
       field("globalized", "to " + placementOf(note) + ", " + describeNote(note));
   }
 
-  void printResources(const KernelDescription &kernel) {
+  void printResources(const KernelDescription &kernel, const KernelFacts *facts) {
     if (!kernel.resources)
       return;
     const Resources &uses = *kernel.resources;
-    field("registers", countOf(uses.vgprs, "VGPR") + ", " + countOf(uses.agprs, "AGPR") + ", " +
-                           countOf(uses.sgprs, "SGPR"));
-    field("spills", countOf(uses.vgprSpills, "VGPR") + ", " + countOf(uses.sgprSpills, "SGPR"));
+    field("registers", formatRegisters(kernel));
+    uint32_t inCallees = facts ? facts->causes.calleeSpills : 0;
+    field("spills",
+          countOf(uses.vgprSpills, "VGPR") + ", " + countOf(uses.sgprSpills, "SGPR") +
+              (inCallees != 0 ? ", and " + countOf(inCallees, "VGPR") + " in its callees" : ""));
     field("scratch", countOf(uses.scratchBytes, "byte") +
                          (uses.dynamicStack ? ", and a stack of unknown depth" : ""));
     if (kernel.occupancy) {

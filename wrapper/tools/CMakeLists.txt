@@ -1,3 +1,4 @@
 target_sources(offlink-wrapper PRIVATE
-  Arguments.cpp Diff.cpp Extract.cpp Inspect.cpp Inventory.cpp Label.cpp MatchKernels.cpp Pack.cpp
-  Prune.cpp PruneImages.cpp ShrinkLinked.cpp Verify.cpp Workarounds.cpp)
+  Arguments.cpp Baseline.cpp Build.cpp BuildReport.cpp Compare.cpp Diff.cpp Extract.cpp Folders.cpp Gate.cpp
+  Inspect.cpp Inventory.cpp Label.cpp Markdown.cpp MatchKernels.cpp Pack.cpp PrintComparison.cpp Prune.cpp
+  PruneImages.cpp ShrinkLinked.cpp Verify.cpp Workarounds.cpp)

@@ -11,6 +11,7 @@ llvm::Error extractCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error packCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error pruneCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error diffCommand(llvm::ArrayRef<const char *> arguments);
+llvm::Error reportCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error verifyCommand(llvm::ArrayRef<const char *> arguments);
 llvm::Error workaroundsCommand(llvm::ArrayRef<const char *> arguments);
 

@@ -1,7 +1,10 @@
 #include "common/Errors.h"
 #include "wrapper/report/Format.h"
+#include "wrapper/report/KernelJson.h"
 #include "wrapper/tools/Arguments.h"
+#include "wrapper/tools/Baseline.h"
 #include "wrapper/tools/Commands.h"
+#include "wrapper/tools/Folders.h"
 #include "wrapper/tools/Inventory.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,18 +17,20 @@ namespace offlink::wrapper {
 namespace {
 
 constexpr Syntax syntax = {"inspect",
-                           R"(usage: offlink inspect [OPTIONS] FILE...
+                           R"(usage: offlink inspect [OPTIONS] FOLDER_OR_FILE...
 
 Lists the device images in an object, archive, program, shared library, bundle, offload binary or
 code object: their targets and sizes, their kernels, and what each kernel uses.
+With a folder, it lists the kernels of the whole build for each target, and each only once.
 
-  --json       write JSON: one object for each FILE
+  --json       write JSON: one object for each file or, with a folder, a baseline for 'offlink diff'
+  --as-build   take files as one build too
   --arch ARCH  list only the images that run on ARCH, such as gfx90a; may be repeated
   --summary    print only the totals for each target
   --full-names show whole names instead of short ones
   --symbols    show symbols instead
 )",
-                           "--json --summary --full-names --symbols",
+                           "--json --as-build --summary --full-names --symbols",
                            "--arch",
                            1,
                            SIZE_MAX};
@@ -103,6 +108,41 @@ void printJson(const Inventory &inventory) {
   outs() << '\n';
 }
 
+Names namesOf(const Arguments &arguments) {
+  if (arguments.has("--symbols"))
+    return Names::Symbols;
+  return arguments.has("--full-names") ? Names::Full : Names::Short;
+}
+
+void printBuild(const Build &build, const Arguments &arguments) {
+  outs() << printable(build.name) << (build.targets.empty() ? ": no kernels\n" : ":\n");
+  for (const auto &[name, target] : build.targets) {
+    size_t unlinked =
+        count_if(target.kernels, [](const auto &kernel) { return kernel.codeBytes == 0; });
+    outs() << "  " << printable(name) << ": "
+           << (target.kernels.empty() ? "kernels not read"
+                                      : countOf(target.kernels.size(), "kernel"))
+           << (unlinked != 0 ? ", " + utostr(unlinked) + " only as bitcode\n" : "\n");
+  }
+  if (arguments.has("--summary"))
+    return;
+  for (const auto &[name, target] : build.targets) {
+    outs() << '\n' << printable(name) << ":\n";
+    printKernelTable(outs(), target.kernels, namesOf(arguments));
+  }
+}
+
+Error inspectBuild(const Arguments &arguments) {
+  Expected<Build> build = readBuild(arguments.files, arguments.list("--arch"));
+  if (!build)
+    return build.takeError();
+  if (arguments.has("--json"))
+    printBaseline(outs(), *build);
+  else
+    printBuild(*build, arguments);
+  return Error::success();
+}
+
 Error inspectFile(StringRef path, const Arguments &arguments) {
   Expected<Inventory> inventory = readInventory(path);
   if (!inventory)
@@ -116,13 +156,13 @@ Error inspectFile(StringRef path, const Arguments &arguments) {
   printTotals(*inventory);
   if (!arguments.has("--summary"))
     for (const ListedImage &image : inventory->images)
-      printImage(image, arguments.has("--symbols")      ? Names::Symbols
-                        : arguments.has("--full-names") ? Names::Full
-                                                        : Names::Short);
+      printImage(image, namesOf(arguments));
   return Error::success();
 }
 
 Error inspect(const Arguments &arguments) {
+  if (arguments.has("--as-build") || any_of(arguments.files, isFolder))
+    return inspectBuild(arguments);
   Error problems = Error::success();
   for (StringRef path : arguments.files)
     addError(problems, inspectFile(path, arguments));

@@ -10,8 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
-#include <set>
-
 using namespace llvm;
 
 namespace offlink::wrapper {
@@ -34,16 +32,25 @@ bool runsOn(const TargetId &target, StringRef architecture) {
 
 } // namespace
 
-bool ListedImage::runsOnAny(ArrayRef<StringRef> architectures) const {
+bool runsOnAny(const TargetId &target, ArrayRef<StringRef> architectures) {
   return any_of(architectures, [&](StringRef name) { return runsOn(target, name); });
+}
+
+Error lacksArchitectures(StringRef path, const std::set<std::string> &targets,
+                         ArrayRef<StringRef> architectures) {
+  return fileFailure(path, "it has no code for " + join(architectures, ", ") + ", only for " +
+                               printable(join(targets, ", ")));
+}
+
+std::string Inventory::originOf(const FoundImage &image) const {
+  return image.member.empty() ? path : path + "(" + image.member + ")";
 }
 
 Error Inventory::lacks(ArrayRef<StringRef> architectures) const {
   std::set<std::string> names;
   for (const ListedImage &image : images)
-    names.insert(printable(image.target.name()));
-  return fileFailure(path, "it has no code for " + join(architectures, ", ") + ", only for " +
-                               join(names, ", "));
+    names.insert(image.target.name());
+  return lacksArchitectures(path, names, architectures);
 }
 
 Error Inventory::checkOutput(StringRef output) const {
@@ -62,7 +69,7 @@ Error Inventory::requireImages() const {
 Error Inventory::select(ArrayRef<StringRef> architectures) {
   if (architectures.empty() || images.empty())
     return Error::success();
-  auto isOther = [&](const ListedImage &image) { return !image.runsOnAny(architectures); };
+  auto isOther = [&](const ListedImage &image) { return !runsOnAny(image.target, architectures); };
   if (all_of(images, isOther))
     return lacks(architectures);
   erase_if(images, isOther);
@@ -80,14 +87,20 @@ Expected<ListedImage> listImage(FoundImage found) {
   return ListedImage{std::move(found), std::move(target), std::move(*description)};
 }
 
-Expected<Inventory> readInventory(StringRef path) {
+Expected<std::unique_ptr<MemoryBuffer>> openInput(StringRef path) {
   // A device such as /dev/zero never ends.
   if (sys::fs::get_file_type(path) == sys::fs::file_type::character_file)
     return fileFailure(path, "not a regular file");
-  auto file = mapFile(path);
-  if (!file)
-    return file.takeError();
-  Inventory inventory{.path = path.str(), .file = std::move(*file)};
+  return mapFile(path);
+}
+
+Expected<Inventory> readInventory(StringRef path) {
+  auto file = openInput(path);
+  return file ? takeInventory(path, std::move(*file)) : file.takeError();
+}
+
+Expected<Inventory> takeInventory(StringRef path, std::unique_ptr<MemoryBuffer> file) {
+  Inventory inventory{.path = path.str(), .file = std::move(file)};
   if (classifyFile(inventory.file->getBuffer()) == FileKind::Other)
     return fileFailure(path, "not an ELF file, archive, bitcode file, "
                              "binary bundle or offload binary");
@@ -96,11 +109,9 @@ Expected<Inventory> readInventory(StringRef path) {
     return found.takeError();
   for (const auto &[index, one] : enumerate(*found)) {
     Expected<ListedImage> image = listImage(one);
-    if (!image) {
-      std::string origin = one.member.empty() ? path.str() : (path + "(" + one.member + ")").str();
-      return fileFailure(origin, "cannot read image " + Twine(index + 1) + ": " +
-                                     toString(image.takeError()));
-    }
+    if (!image)
+      return fileFailure(inventory.originOf(one), "cannot read image " + Twine(index + 1) + ": " +
+                                                      toString(image.takeError()));
     inventory.images.push_back(std::move(*image));
   }
   return inventory;

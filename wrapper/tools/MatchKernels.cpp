@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <map>
 
@@ -90,6 +91,20 @@ public:
     }
   }
 
+  /// Equal copies of a symbol count once. So a copy that no longer equals the others is not new,
+  /// and is compared with what they are compared with.
+  void matchCopies() {
+    for (const std::vector<Kernel> &side : sides) {
+      StringMap<const KernelDescription *> partnerOfSymbol;
+      for (const Kernel &kernel : side)
+        if (const KernelDescription *partner = partners.lookup(kernel.description))
+          partnerOfSymbol.try_emplace(kernel.description->name, partner);
+      for (const Kernel &kernel : side)
+        if (const KernelDescription *partner = partnerOfSymbol.lookup(kernel.description->name))
+          partners.try_emplace(kernel.description, partner);
+    }
+  }
+
   DenseMap<const KernelDescription *, const KernelDescription *> partners;
 
 private:
@@ -126,12 +141,15 @@ std::vector<KernelPair> matchKernels(ArrayRef<const KernelDescription *> before,
     return std::pair(mayMove ? nullptr : &one, one.shape());
   });
 
+  matcher.matchCopies();
+
   std::vector<KernelPair> pairs;
   for (const KernelDescription *kernel : after)
     pairs.push_back({matcher.partners.lookup(kernel), kernel});
   for (const KernelDescription *kernel : before)
-    if (!matcher.partners.contains(kernel))
-      pairs.push_back({kernel, nullptr});
+    if (const KernelDescription *partner = matcher.partners.lookup(kernel);
+        !partner || matcher.partners.lookup(partner) != kernel)
+      pairs.push_back({kernel, partner});
   return pairs;
 }
 

@@ -35,7 +35,7 @@ Expected<std::vector<bool>> chooseImages(const Inventory &inventory, ArrayRef<St
   std::vector<bool> kept;
   std::map<StringRef, bool> memberKeepsCode;
   for (const ListedImage &image : inventory.images) {
-    kept.push_back(isCudaFatBinary(image) || image.runsOnAny(wanted));
+    kept.push_back(isCudaFatBinary(image) || runsOnAny(image.target, wanted));
     memberKeepsCode[image.found.member] |= kept.back();
   }
   if (!kept.empty() && !is_contained(kept, true))
@@ -48,7 +48,8 @@ Expected<std::vector<bool>> chooseImages(const Inventory &inventory, ArrayRef<St
     warn("its CUDA fat binaries are left as they are; nvprune can prune them");
   else
     for (StringRef name : wanted)
-      if (none_of(inventory.images, [&](const auto &image) { return image.runsOnAny(name); }))
+      if (none_of(inventory.images,
+                  [&](const auto &image) { return runsOnAny(image.target, name); }))
         warn("it has no code for " + name);
   for (const auto &[member, keepsCode] : memberKeepsCode)
     if (!keepsCode)

@@ -1,4 +1,5 @@
 """Drives a headless Chromium through chromedriver, with the WebDriver protocol."""
+import base64
 import contextlib
 import json
 import os
@@ -30,6 +31,14 @@ class Browser:
 
     def open(self, path):
         self.call("/url", {"url": Path(path).resolve().as_uri()})
+
+    def resize(self, width):
+        metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+        self.call("/goog/cdp/execute",
+                  {"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics})
+
+    def photograph(self, path):
+        Path(path).write_bytes(base64.b64decode(self.call("/screenshot")))
 
     def address(self):
         return self.call("/url")
