@@ -1,7 +1,6 @@
-// Clang's time goes with the instructions that it optimises. So the work is what the module has,
-// and what unrolling will add: a loop's body, with all that is inlined into it, once for each
-// further iteration. Against it stand the start of the wrapper, and a little for each kernel's
-// slice.
+// Clang's time goes with the instructions that it optimises: those of the module and what unrolling
+// adds to them or, if that is more, those of its kernels after inlining. The start of the wrapper
+// and each kernel's slice cost time too, which must be a small part of the whole.
 
 #include "plugin/Worth.h"
 
@@ -16,21 +15,28 @@ using namespace llvm;
 namespace offlink::plugin {
 namespace {
 
-/// In the instructions that clang compiles in the same time.
-constexpr uint64_t wrapperCost = 3000, sliceCost = 30;
+/// The instructions that are worth each. A slice costs as much time as about 50.
+constexpr uint64_t wrapperCost = 3000, sliceCost = 300;
 /// The size up to which a loop is unrolled without a pragma.
 constexpr uint64_t unrollingLimit = 300;
+
+bool isKernel(const Function &function) {
+  return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+}
 
 class Estimate {
 public:
   explicit Estimate(FunctionAnalysisManager &analyses) : analyses(analyses) {}
 
-  /// Stops once it has reached `enough`.
-  uint64_t addedByUnrolling(Module &module, uint64_t enough) {
+  bool reaches(Module &module, uint64_t enough) {
+    uint64_t written = module.getInstructionCount(), inKernels = 0;
+    auto hasReached = [&] { return std::max(SaturatingAdd(written, added), inKernels) >= enough; };
     for (Function &function : module)
-      if (added < enough)
-        sizeOf(function, 0);
-    return added;
+      if (!hasReached()) {
+        uint64_t size = sizeOf(function, 0);
+        inKernels = SaturatingAdd(inKernels, isKernel(function) ? size : 0);
+      }
+    return hasReached();
   }
 
 private:
@@ -90,14 +96,8 @@ private:
 } // namespace
 
 bool isWorthSlicing(Module &module, ModuleAnalysisManager &analyses) {
-  uint64_t kernels = count_if(module, [](const Function &function) {
-    return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
-  });
-  uint64_t cost = wrapperCost + kernels * sliceCost, work = module.getInstructionCount();
-  if (work >= cost)
-    return true;
   Estimate estimate(analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
-  return estimate.addedByUnrolling(module, cost - work) >= cost - work;
+  return estimate.reaches(module, wrapperCost + count_if(module, isKernel) * sliceCost);
 }
 
 } // namespace offlink::plugin

@@ -54,6 +54,7 @@ public:
       define(*source.globals[member.number], *copy, member);
       setLinkage(*source.globals[member.number], *copy, member);
     }
+    describeVariables();
     retainTypes();
     listDebugUnits();
     for (const KnownValues &known : recipe.facts.knownValues)
@@ -202,12 +203,34 @@ private:
     SmallVector<std::pair<unsigned, MDNode *>> attachments;
     original.getAllMetadata(attachments);
     for (auto [kind, node] : attachments) {
-      if (member.role == Role::Show || kind == LLVMContext::MD_associated)
+      if (member.role != Role::Show && kind != LLVMContext::MD_associated &&
+          kind != LLVMContext::MD_dbg)
+        copy.addMetadata(kind, *MapMetadata(node, map, RF_None, nullptr, this));
+    }
+  }
+
+  /// A debugger looks for a static local variable in its function, wherever it is defined.
+  void describeVariables() {
+    for (const PieceSymbol &member : recipe.members)
+      describeVariable(member.number, member.role != Role::Show);
+    for (const PieceSymbol &reference : recipe.references)
+      describeVariable(reference.number, false);
+  }
+
+  void describeVariable(uint32_t number, bool isDefinedHere) {
+    const auto *original = dyn_cast<GlobalVariable>(source.globals[number]);
+    auto *copy = original ? dyn_cast<GlobalVariable>(map[original]->stripPointerCasts()) : nullptr;
+    if (!copy || copy->hasMetadata(LLVMContext::MD_dbg))
+      return;
+    SmallVector<DIGlobalVariableExpression *> descriptions;
+    original->getDebugInfo(descriptions);
+    for (DIGlobalVariableExpression *description : descriptions) {
+      auto *scope = dyn_cast_or_null<DILocalScope>(description->getVariable()->getScope());
+      if (scope ? !map.getMappedMD(scope->getSubprogram()) : !isDefinedHere)
         continue;
-      MDNode *mapped = MapMetadata(node, map, RF_None, nullptr, this);
-      copy.addMetadata(kind, *mapped);
-      if (DICompileUnit *unit =
-              source.unitOfVariable.lookup(dyn_cast<DIGlobalVariableExpression>(node)))
+      MDNode *mapped = MapMetadata(description, map, RF_None, nullptr, this);
+      copy->addMetadata(LLVMContext::MD_dbg, *mapped);
+      if (DICompileUnit *unit = source.unitOfVariable.lookup(description))
         variablesOfUnit[unit].push_back(mapped);
     }
   }

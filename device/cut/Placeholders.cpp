@@ -19,7 +19,8 @@ std::string changeLinesIn(StringRef text, function_ref<uint32_t(uint32_t)> chang
     changed += text.take_front(colon + 1);
     text = text.drop_front(colon + 1);
     StringRef rest = text;
-    if (uint32_t line = 0; !rest.consumeInteger(10, line) && rest.size() > 1 && rest[0] == ':' &&
+    if (uint32_t line = 0; !rest.starts_with("0") && !rest.consumeInteger(10, line) &&
+                           rest.size() > 1 && rest[0] == ':' &&
                            (isDigit(rest[1]) || rest[1] == ' ')) {
       changed += utostr(change(line)) + ':';
       text = rest.drop_front();

@@ -40,6 +40,10 @@ std::vector<std::string> lldArguments(const Plan &plan, StringRef archive, Strin
       output.str()};
   if (!plan.wholeImage) {
     arguments.emplace_back("--gc-sections");
+    // By default the DWARF of a dropped function moves to address 0, and may cover live code.
+    for (StringRef section : {"addr", "aranges", "frame", "info", "line", "loclists", "rnglists"})
+      arguments.push_back(
+          ("-zdead-reloc-in-nonalloc=.debug_" + section + "=0xffffffffffffffff").str());
     for (auto [id, node] : enumerate(plan.program().nodes))
       if (node.root && node.symbol->isDefined() && !node.symbol->exported)
         arguments.push_back(("--undefined=" + plan.linkName(id)).str());

@@ -73,6 +73,22 @@ device::Image imageOf(const StoredTarget &stored) {
   return image;
 }
 
+struct EarlierTargets {
+  uint64_t process = 0;
+  std::vector<StoredTarget> targets;
+
+  static void fields(auto &self, auto &visit) { visit(self.process, self.targets); }
+};
+
+/// The file may be of another compile, which clang stopped before its last target.
+EarlierTargets readEarlierTargets(StringRef path, uint64_t process) {
+  if (auto file = expectedToOptional(readFile(path)))
+    if (auto stored = device::deserialize<EarlierTargets>((*file)->getBuffer());
+        stored && stored->process == process)
+      return std::move(*stored);
+  return {process};
+}
+
 /// A stream, such as the standard output, gets each target as it comes.
 bool isStream(const std::string &path) {
   return path == "-" || (sys::fs::exists(path) && !sys::fs::is_regular_file(path));
@@ -83,12 +99,9 @@ bool isStream(const std::string &path) {
 Error writeReportsOfCompile(ArrayRef<std::string> paths, const driver::Compile &compile,
                             const LinkRecord &link, Error outcome) {
   auto file = find_if_not(paths, isStream);
-  std::string waiting =
-      file == paths.end() ? "" : *file + "." + std::to_string(compile.process) + ".part";
-  std::vector<StoredTarget> targets;
-  if (auto earlier = expectedToOptional(readFile(waiting)))
-    targets =
-        device::deserialize<std::vector<StoredTarget>>((*earlier)->getBuffer()).value_or(targets);
+  std::string waiting = file == paths.end() ? "" : *file + ".part";
+  EarlierTargets earlier = readEarlierTargets(waiting, compile.process);
+  std::vector<StoredTarget> &targets = earlier.targets;
   // A compile's last step may only pass on an image that an earlier one has made and reported.
   for (auto [request, image] : zip(link.requests, link.results))
     if (none_of(targets,
@@ -97,7 +110,7 @@ Error writeReportsOfCompile(ArrayRef<std::string> paths, const driver::Compile &
   if (outcome || targets.size() >= compile.targets)
     std::ignore = sys::fs::remove(waiting);
   else if (!waiting.empty())
-    outcome = writeFile(waiting, device::serialize(targets));
+    outcome = writeFile(waiting, device::serialize(earlier));
 
   std::vector<device::ImageRequest> requests;
   std::vector<device::Image> images;
