@@ -1,5 +1,6 @@
 // Clang's time goes with the instructions that it optimises: those of the module and what unrolling
-// adds to them or, if that is more, those of its kernels after inlining. The start of the wrapper
+// adds to them or, if that is more, half those of its kernels after inlining, as callees are
+// simplified first. The start of the wrapper
 // and each kernel's slice cost time too, which must be a small part of the whole.
 
 #include "plugin/Worth.h"
@@ -16,7 +17,7 @@ namespace offlink::plugin {
 namespace {
 
 /// The instructions that are worth each. A slice costs as much time as about 50.
-constexpr uint64_t wrapperCost = 3000, sliceCost = 300;
+constexpr uint64_t wrapperCost = 3000, sliceCost = 150;
 /// The size up to which a loop is unrolled without a pragma.
 constexpr uint64_t unrollingLimit = 300;
 
@@ -30,7 +31,9 @@ public:
 
   bool reaches(Module &module, uint64_t enough) {
     uint64_t written = module.getInstructionCount(), inKernels = 0;
-    auto hasReached = [&] { return std::max(SaturatingAdd(written, added), inKernels) >= enough; };
+    auto hasReached = [&] {
+      return std::max(SaturatingAdd(written, added), inKernels / 2) >= enough;
+    };
     for (Function &function : module)
       if (!hasReached()) {
         uint64_t size = sizeOf(function, 0);

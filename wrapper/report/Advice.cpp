@@ -75,7 +75,9 @@ Advice adviseOnDynamicStack(const KernelFacts &facts) {
     cause = function + " is not compiled by this link. Link it as bitcode.";
     break;
   case No:
-    cause = "it calls through a pointer. Direct calls, as in a switch, would bound it.";
+    cause = facts.mode == device::OpenMPMode::Generic
+                ? "a generic kernel starts its parallel regions through a pointer."
+                : "it calls through a pointer. Direct calls, as in a switch, would bound it.";
   }
   return {"dynamicStack", "Its stack has no bound, because " + cause};
 }

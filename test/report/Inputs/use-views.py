@@ -46,7 +46,7 @@ def registers(page):
     visit(page, "cold", "open=matrix")
     figures = row(page, "matrix")
     assert [figures[title] for title in ("Target", "VGPRs", "AGPRs")] == [
-        "gfx90a, of 2", "128", "incl. 64"]
+        "gfx90a, 1 of 2", "128", "incl. 64"]
     assert "128 VGPRs, including 64 AGPRs" in text(page, ".build:first-child")
 
 
@@ -77,6 +77,7 @@ def search(page):
     assert shown(page) == ["reduce"]
     page.click(".kernel button")
     advice = page.each(".advice li")[0]
+    assert is_on_screen(page, ".build:first-child .advice")
     assert "::partial_sums with 32000" in advice and len(advice) < 160
 
 
@@ -132,7 +133,8 @@ def openmp(page):
 
 
 def replan(page):
-    visit(page, "replan", "view=replan")
+    visit(page, "replan")
+    page.click("//a[.='An image was planned again']")
     assert is_on_screen(page, "#replans") and "became self-contained" in text(page, "#replans")
 
 

@@ -78,13 +78,14 @@ function buildPanel(kernel) {
 
 function detailsOf({ builds }) {
   const [first] = builds;
-  const names = factList([
-    ["Name", first.readableName],
-    ["Symbol", first.name],
-    ["Source", !report.build && first.source && `${first.source}, in ${first.object}`],
-  ]);
+  // The whole name comes last, as a template's may fill the screen.
   return element("tr", { className: "details" }, element("td", { colSpan: columns.length },
-    names, element("div", { className: "panels" }, builds.map(buildPanel))));
+    element("div", { className: "panels" }, builds.map(buildPanel)),
+    factList([
+      ["Source", !report.build && first.source && `${first.source}, in ${first.object}`],
+      ["Name", first.readableName],
+      ["Symbol", first.name],
+    ])));
 }
 
 function slicePanel(slice) {

@@ -32,6 +32,9 @@ function drawAttention() {
   if (removed.length) {
     items.push(item(linkTo({ view: "removed" }, `${countOf(removed.length, "kernel")} removed since the baseline`)));
   }
+  if (report.targets.some(({ replans }) => replans.length)) {
+    items.push(item(linkTo({ view: "replan" }, "An image was planned again")));
+  }
   byId("attention").append(...(items.length ? items : [item("No kernel does.")]));
   byId("removed-section").hidden = !removed.length;
   byId("removed").append(...foldedList(removed.map(

@@ -13,7 +13,7 @@ function occupancyCell({ occupancy, limit }) {
 const sourceCell = ({ file, line }) => [
   element("span", { className: "file" }, file.split("/").pop()),
   element("span", { className: "line" }, line ? `:${line}` : "")];
-const targetCell = (kernel, { length }) => kernel.target + (length > 1 ? `, of ${length}` : "");
+const targetCell = (kernel, { length }) => kernel.target + (length > 1 ? `, 1 of ${length}` : "");
 const spillsOf = (k) => k.vgprs === null ? null : k.vgprSpills + k.sgprSpills + (k.calleeSpills ?? 0);
 const usesScratch = (kernel) => kernel.scratchBytes > 0 || kernel.dynamicStack;
 const hasRegressed = (kernel) => kernel.problems.includes("regressed");
@@ -26,7 +26,7 @@ const columns = [
     cell: (k) => element("button", { type: "button" }, k.shortName), hint: (k) => k.readableName },
   { title: report.build ? "File" : "Source", width: 190, className: "source", value: (k) => k.source,
     cell: sourceCell, hint: (k) => k.source },
-  { title: "Target", width: 60 + 7 * longestTarget, cell: targetCell,
+  { title: "Target", width: 72 + 7 * longestTarget, cell: targetCell,
     value: (k) => report.targets.length > 1 ? k.target : null },
   { title: "Occupancy", width: 190, cell: occupancyCell, lowIsBad: true,
     value: (k) => k.occupancy && k.occupancy.waves / k.occupancy.maxWaves,
@@ -176,7 +176,8 @@ function layOutColumns() {
     const isStacked = table.classList.toggle("stacked", narrow.matches && figures.length > 3);
     table.style.setProperty("--columns", isStacked
       ? figures.map(({ width }) => `minmax(0, ${width}fr)`).join(" ")
-      : ["minmax(0, 1fr)", ...sized.map(({ width }) => `${width}px`)].join(" "));
+      : ["minmax(0, 5fr)", ...sized.map((column) =>
+        figures.includes(column) ? `${column.width}px` : `minmax(${column.width}px, 2fr)`)].join(" "));
   };
   narrow.onchange();
 }
