@@ -27,7 +27,7 @@ add_library(offlink-device STATIC
   compile/Optimize.cpp
   compile/PassGate.cpp
   compile/QueryArguments.cpp
-  compile/Registers.cpp
+  compile/Registers.cpp compile/SmallHelpers.cpp
   compile/WholeImage.cpp
   cut/DebugTypes.cpp
   cut/HideLines.cpp

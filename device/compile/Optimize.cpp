@@ -8,6 +8,7 @@
 #include "device/compile/KernelFacts.h"
 #include "device/compile/LdsLowering.h"
 #include "device/compile/PassGate.h"
+#include "device/compile/SmallHelpers.h"
 #include "device/openmp/Barriers.h"
 #include "device/openmp/Lean.h"
 #include "device/openmp/LoopProgress.h"
@@ -138,6 +139,8 @@ Expected<std::vector<KernelFacts>> optimizeSlice(const Job &job, TargetMachine &
   if (mayBeLean && !needsOpenMPOpt(slice))
     if (Error error = inlineRuntime(machine, slice))
       return error;
+  if (options.isFromPlugin && options.llvmArguments.empty())
+    inlineSmallHelpersEarly(machine, slice);
   if (Error error = runLtoPipeline(job, machine, slice, transcript))
     return error;
   // -O0 removes nothing, and dead code would be given LDS.
