@@ -68,9 +68,13 @@ bool readOccupancy(const json::Value &object, Occupancy &occupancy, json::Path p
 } // namespace
 
 void writeKernelFields(json::OStream &json, const KernelDescription &kernel) {
+  writeBriefKernelFields(json, kernel);
+  json.attribute("readableName", jsonText(KernelName(kernel.name).readable()));
+}
+
+void writeBriefKernelFields(json::OStream &json, const KernelDescription &kernel) {
   auto when = [](bool isKnown, json::Value value) { return isKnown ? std::move(value) : nullptr; };
   json.attribute("name", jsonText(kernel.name));
-  json.attribute("readableName", jsonText(KernelName(kernel.name).readable()));
   json.attribute("shortName", jsonText(kernel.shortName));
   json.attribute("mode", jsonTextOrNull(kernel.mode));
   json.attribute("codeBytes", when(kernel.codeBytes != 0, kernel.codeBytes));

@@ -13,6 +13,8 @@ constexpr unsigned jsonFormatVersion = 1;
 
 /// Adds to an open object. What the image does not state is null.
 void writeKernelFields(llvm::json::OStream &json, const KernelDescription &kernel);
+/// The same without the readable name, which is long and follows from the symbol.
+void writeBriefKernelFields(llvm::json::OStream &json, const KernelDescription &kernel);
 /// The reverse, which reports a fault to `path`. The result points into `words`.
 std::optional<KernelDescription> readKernelFields(const llvm::json::Value &object,
                                                   llvm::json::Path path,

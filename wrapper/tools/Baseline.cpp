@@ -24,7 +24,7 @@ void writeTarget(json::OStream &json, const BuildTarget &target) {
       kernel.name = KernelName(kernel.name).withoutUnit();
       json.rawValue([&](raw_ostream &out) {
         json::OStream line(out);
-        line.object([&] { writeKernelFields(line, kernel); });
+        line.object([&] { writeBriefKernelFields(line, kernel); });
       });
     }
   });

@@ -65,6 +65,20 @@ std::vector<size_t> alignInOrder(const Group &few, const Group &many) {
   return partners;
 }
 
+/// A function stays the same one when its parameters change.
+std::string withoutParameters(StringRef symbol) {
+  std::string name = demangled(symbol);
+  if (!StringRef(name).ends_with(")"))
+    return name;
+  for (int depth = 0; !name.empty();) {
+    depth += int(name.back() == ')') - int(name.back() == '(');
+    name.pop_back();
+    if (depth == 0)
+      break;
+  }
+  return name;
+}
+
 class Matcher {
 public:
   Matcher(ArrayRef<const KernelDescription *> before, ArrayRef<const KernelDescription *> after)
@@ -135,6 +149,9 @@ std::vector<KernelPair> matchKernels(ArrayRef<const KernelDescription *> before,
   matcher.matchBy(false,
                   [&](const Kernel &one) { return std::pair(function(one), one.name.unit.str()); });
   matcher.matchBy(false, function);
+  matcher.matchBy(true, [](const Kernel &one) {
+    return std::pair(withoutParameters(one.name.function), one.name.isTargetRegion());
+  });
   // An unchanged region whose function was renamed. Any other kernel is known by its name.
   matcher.matchBy(true, [](const Kernel &one) {
     bool mayMove = one.name.isTargetRegion() && one.description->codeBytes != 0;
