@@ -1,6 +1,6 @@
 #!/bin/sh
 # usage: [WAYS=...] [HIP6=PREFIX] [MAY_REPLAN=1] [ONLY_SLICED=1] [NO_STOCK=1] [RUN_FLAGS=...]
-#        three-ways.sh -BWRAPPER DRIVER FLAGS...
+#        [PLUGIN_FLAGS=...] three-ways.sh -BWRAPPER DRIVER FLAGS...
 #
 # Compiles the folder's .cpp files, and links them sliced, whole, and with the stock wrapper. A way
 # that is a number slices by that seed's thresholds, and `general` makes no kernel lean.
@@ -54,7 +54,8 @@ for way in $ways; do
       printf '#define %s %s\n#include "%s"\n' "${LOCAL:-NO_NAME}" "in_${source%.cpp}" "$source"
       printf '#undef %s\n' "${LOCAL:-NO_NAME}"
     done >all.hip
-    OFFLINK_FLAGS=--wrapper-verbose "$@" -fno-gpu-rdc -DOFFLINK_SMALL_FILES -DOFFLINK_PLAN_SEED="${PLUGIN_SEED:-0}" \
+    # shellcheck disable=SC2086 # There may be several flags.
+    OFFLINK_FLAGS=--wrapper-verbose "$@" ${PLUGIN_FLAGS:-} -fno-gpu-rdc -DOFFLINK_SMALL_FILES -DOFFLINK_PLAN_SEED="${PLUGIN_SEED:-0}" \
       --no-offload-new-driver --config="${offlink#-B}/../../share/offlink/compile.cfg" all.hip -o "$way"
     ;;
   *) "$@" ./*.cpp.o -o "$way" "$offlink" -Wl,--wrapper-verbose,--offlink-plan-seed="$way" ;;
