@@ -215,6 +215,11 @@ private:
       describeVariable(member.number, member.role != Role::Show);
     for (const PieceSymbol &reference : recipe.references)
       describeVariable(reference.number, false);
+    for (const auto &[function, variables] : source.foldedLocals)
+      if (map.getMappedMD(function))
+        for (DIGlobalVariableExpression *variable : variables)
+          variablesOfUnit[source.unitOfVariable.lookup(variable)].push_back(
+              MapMetadata(variable, map, RF_None, nullptr, this));
   }
 
   void describeVariable(uint32_t number, bool isDefinedHere) {

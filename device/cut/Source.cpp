@@ -87,6 +87,17 @@ void Source::collectUnused(const DICompileUnit &unit) {
       unused.constants.push_back(variable);
 }
 
+void Source::collectFoldedLocals(const DICompileUnit &unit) {
+  SmallVector<DIGlobalVariableExpression *> attached;
+  for (const GlobalVariable &variable : module->globals())
+    variable.getDebugInfo(attached);
+  DenseSet<DIGlobalVariableExpression *> stored(attached.begin(), attached.end());
+  for (DIGlobalVariableExpression *variable : unit.getGlobalVariables())
+    if (auto *scope = dyn_cast_or_null<DILocalScope>(variable->getVariable()->getScope());
+        scope && scope->isDistinct() && !stored.contains(variable))
+      foldedLocals[scope->getSubprogram()].push_back(variable);
+}
+
 /// A compile unit lists all its variables and types, so cloning one function would clone them
 /// all.
 void Source::detachDebugLists() {
@@ -95,6 +106,7 @@ void Source::detachDebugLists() {
       units.push_back(cast<DICompileUnit>(unit));
   for (DICompileUnit *unit : units) {
     collectUnused(*unit);
+    collectFoldedLocals(*unit);
     for (DIGlobalVariableExpression *variable : unit->getGlobalVariables())
       unitOfVariable[variable] = unit;
     SmallVector<Metadata *> namespaces;

@@ -3,6 +3,7 @@
 
 #include "workarounds/Selection.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -25,11 +26,15 @@ struct Source {
   struct {
     std::vector<llvm::Metadata *> types, enumerations, constants, imports, macros;
   } unused;
+  /// The static local variables that have been folded away, by their function.
+  llvm::MapVector<llvm::DISubprogram *, llvm::SmallVector<llvm::DIGlobalVariableExpression *, 1>>
+      foldedLocals;
 
 private:
   void forgetTypeNames() const;
   void forgetScopeNames();
   void collectUnused(const llvm::DICompileUnit &unit);
+  void collectFoldedLocals(const llvm::DICompileUnit &unit);
   void detachDebugLists();
   void indexAnnotations();
 };

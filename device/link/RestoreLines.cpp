@@ -119,7 +119,7 @@ private:
     uint64_t program = data.getU32(&offset);
     program += offset;
     offset += version >= 4 ? 3 : 2;
-    lineBase = static_cast<int8_t>(data.getU8(&offset));
+    lineBase = static_cast<int>(data.getSigned(&offset, 1));
     lineRange = data.getU8(&offset);
     firstSpecial = data.getU8(&offset);
     operandCounts = data.getBytes(&offset, firstSpecial - 1);
