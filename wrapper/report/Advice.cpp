@@ -118,13 +118,19 @@ void adviseOnGenericMode(const KernelFacts &facts, std::vector<Advice> &all) {
 }
 
 /// A workgroup of one wave for each SIMD already leaves a wave all the registers.
-std::string remedyForPressure(const Resources &uses, StringRef whose) {
+std::string remedyForPressure(const KernelDescription &kernel, bool isInCallee) {
   constexpr uint32_t simds = 4;
-  if (uses.maxWorkgroupSize <= simds * uses.wavefrontSize)
-    return "Keep fewer values alive at once, or ask for fewer waves.";
-  return formatv("A smaller largest workgroup would allow more registers: give {0} "
-                 "__launch_bounds__ or thread_limit.",
-                 whose);
+  uint32_t roomiest = simds * kernel.resources->wavefrontSize;
+  StringRef ownLimit = isInCallee ? " Where objects hold bitcode, a function keeps a limit of its "
+                                    "own unless it is static or inlined."
+                                  : "";
+  if (kernel.resources->maxWorkgroupSize > roomiest)
+    return formatv("A smaller largest workgroup would allow more registers: give {0} "
+                   "__launch_bounds__({1}) or thread_limit({1}).{2}",
+                   isInCallee ? "each kernel that calls it" : "it", roomiest, ownLimit);
+  if (kernel.occupancy && kernel.occupancy->waves == 1)
+    return "Keep fewer values alive at once.";
+  return ("Keep fewer values alive at once, or drop any request for waves." + ownLimit).str();
 }
 
 Advice adviseOnCalleeSpills(const KernelDescription &kernel, const device::BudgetCauses &causes) {
@@ -137,7 +143,7 @@ Advice adviseOnCalleeSpills(const KernelDescription &kernel, const device::Budge
     text += " Inlining that would spare the " + utostr(frame.savedRegisters) +
             " that it saves for its callers.";
   if (frame.spills > frame.savedRegisters)
-    text += " " + remedyForPressure(*kernel.resources, "each kernel that calls it");
+    text += " " + remedyForPressure(kernel, true);
   return {"spills", text};
 }
 
@@ -157,7 +163,7 @@ void adviseOnStack(const KernelDescription &kernel, const KernelFacts *facts,
   const Resources &uses = *kernel.resources;
   if (uses.vgprSpills != 0)
     all.push_back({"spills", "It spills " + countOf(uses.vgprSpills, "VGPR") + ". " +
-                                 remedyForPressure(uses, "it")});
+                                 remedyForPressure(kernel, false)});
   if (facts) {
     if (facts->causes.calleeSpills != 0)
       all.push_back(adviseOnCalleeSpills(kernel, facts->causes));

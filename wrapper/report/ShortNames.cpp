@@ -90,21 +90,22 @@ std::string shorten(StringRef base, const Candidate &candidate) {
   return start + "<" + fit(join(candidate.telling, ", "), longestName - start.size() - 2) + ">";
 }
 
-/// "a<..>(..)::b". Operators may leave brackets open, and the name then stays as it is.
+} // namespace
+
 std::string withoutArguments(StringRef name) {
   std::string outline;
   unsigned depth = 0;
   for (char c : name) {
-    if (depth > 0 && (c == '>' || c == ')') && --depth == 0)
-      outline += "..";
+    if (depth > 0 && (c == '>' || c == ')')) {
+      outline += depth == 1 ? ".." : "";
+      --depth;
+    }
     if (depth == 0)
       outline += c;
     depth += c == '<' || c == '(';
   }
   return depth == 0 ? outline : name.str();
 }
-
-} // namespace
 
 std::string shortenName(StringRef readable) {
   if (readable.size() <= longestName)

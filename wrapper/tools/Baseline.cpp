@@ -20,11 +20,16 @@ void writeTarget(json::OStream &json, const BuildTarget &target) {
   if (target.kernels.empty())
     return json.attribute("kernels", nullptr);
   json.attributeArray("kernels", [&] {
-    for (KernelDescription kernel : target.kernels) {
-      kernel.name = KernelName(kernel.name).withoutUnit();
+    for (auto [original, holders] : zip(target.kernels, target.holders)) {
+      KernelDescription kernel = original;
+      kernel.name = KernelName(original.name).withoutUnit();
+      json::Array files(map_range(holders, jsonText));
       json.rawValue([&](raw_ostream &out) {
         json::OStream line(out);
-        line.object([&] { writeBriefKernelFields(line, kernel); });
+        line.object([&] {
+          writeBriefKernelFields(line, kernel);
+          line.attribute("files", std::move(files));
+        });
       });
     }
   });
@@ -48,11 +53,13 @@ Expected<size_t> measureFirstObject(StringRef text) {
   return text.size();
 }
 
-bool readImage(const json::Value &image, json::Path path, bool isBaseline,
+/// `file` is what the image was listed for, and absent in a baseline.
+bool readImage(const json::Value &image, json::Path path, std::optional<StringRef> file,
                BuildCollector &collector) {
-  std::optional<std::string> name, triple;
-  if (json::ObjectMapper fields(image, path);
-      !fields || !fields.map("target", name) || !fields.map("triple", triple))
+  std::optional<std::string> name, triple, member;
+  if (json::ObjectMapper fields(image, path); !fields || !fields.map("target", name) ||
+                                              !fields.map("triple", triple) ||
+                                              !fields.map("member", member))
     return false;
   const json::Value *listed = image.getAsObject()->get("kernels");
   json::Path list = path.field("kernels");
@@ -60,19 +67,21 @@ bool readImage(const json::Value &image, json::Path path, bool isBaseline,
     list.report("expected array");
     return false;
   }
-  std::optional<std::vector<KernelDescription>> kernels;
-  if (const json::Array *array = listed->getAsArray()) {
-    kernels.emplace();
-    for (auto [index, fields] : enumerate(*array)) {
-      std::optional<KernelDescription> kernel =
-          readKernelFields(fields, list.index(index), collector.words());
-      if (!kernel)
-        return false;
-      kernels->push_back(std::move(*kernel));
-    }
+  TargetId target(triple.value_or(""), name == triple ? "" : name.value_or(""));
+  collector.addTarget(target, !listed->getAsNull());
+  if (listed->getAsNull())
+    return true;
+  for (auto [index, fields] : enumerate(*listed->getAsArray())) {
+    std::optional<KernelDescription> kernel =
+        readKernelFields(fields, list.index(index), collector.words());
+    Holders holders;
+    if (!kernel || !json::ObjectMapper(fields, list.index(index)).mapOptional("files", holders))
+      return false;
+    if (file)
+      collector.addListed(target, *kernel, *file, member.value_or(""));
+    else
+      collector.addCounted(target, std::move(*kernel), std::move(holders));
   }
-  collector.addFromJson({triple.value_or(""), name == triple ? "" : name.value_or("")},
-                        std::move(kernels), isBaseline);
   return true;
 }
 
@@ -92,7 +101,8 @@ Error readObject(StringRef text, BuildCollector &collector) {
   json::Path::Root root;
   json::Path top(root), list = top.field(key);
   for (auto [index, image] : enumerate(*images))
-    if (!readImage(image, list.index(index), version && key == "images", collector))
+    if (!readImage(image, list.index(index), object->getString(key == "images" ? "file" : "output"),
+                   collector))
       return root.getError();
   return Error::success();
 }
@@ -136,7 +146,7 @@ Expected<Build> readBuildOrBaseline(StringRef path, ArrayRef<StringRef> architec
     if (Error error = readJson(text, collector))
       return createFileError(path, std::move(error));
   } else if (Expected<Inventory> inventory = takeInventory(path, std::move(*file))) {
-    collector.add(*inventory);
+    collector.add(*inventory, path);
   } else {
     return inventory.takeError();
   }

@@ -10,6 +10,7 @@
 #include "wrapper/tools/Folders.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -23,8 +24,7 @@ auto figuresOf(const KernelDescription &kernel) {
 
 auto stableOrderOf(const KernelDescription &kernel) {
   KernelName name(kernel.name);
-  return std::tuple(std::string_view(name.function), name.line, name.repeat, figuresOf(kernel),
-                    std::string_view(name.unit));
+  return std::tuple(std::string_view(name.function), name.line, name.repeat, figuresOf(kernel));
 }
 
 } // namespace
@@ -33,63 +33,76 @@ BuildCollector::Target &BuildCollector::find(const TargetId &id) {
   return targets.try_emplace(id.name(), Target{id}).first->second;
 }
 
-void BuildCollector::addOnce(Target &target, Copy copy) {
-  std::vector<Copy> &copies = target.copiesBySymbol[copy.kernel.name];
+void BuildCollector::addTarget(const TargetId &id, bool listsKernels) {
+  find(id).listsKernels &= listsKernels;
+}
+
+void BuildCollector::addOnce(const TargetId &id, const KernelDescription &kernel, Stage stage,
+                             StringRef file, StringRef member) {
+  std::vector<Copy> &copies = find(id).copiesBySymbol[kernel.name];
   auto same = find_if(copies, [&](const Copy &known) {
-    return known.stage == copy.stage && figuresOf(known.kernel) == figuresOf(copy.kernel);
+    return known.stage == stage && figuresOf(known.kernel) == figuresOf(kernel);
   });
-  if (same == copies.end())
-    copies.push_back(std::move(copy));
-  else if (copy.fileBytes < same->fileBytes)
-    *same = std::move(copy);
+  Copy &copy = same != copies.end() ? *same : copies.emplace_back(Copy{kernel, stage});
+  if (!member.empty())
+    copy.members.push_back((file + "(" + sys::path::filename(member) + ")").str());
+  else
+    (file.ends_with(".o") ? copy.objects : copy.others).push_back(file.str());
 }
 
-void BuildCollector::add(const Inventory &inventory) {
+void BuildCollector::add(const Inventory &inventory, StringRef root) {
+  StringRef path = inventory.path;
+  path = path == root ? sys::path::filename(path) : path.drop_front(root.size()).ltrim('/');
   for (const ListedImage &image : inventory.images) {
-    Target &target = find(image.target);
-    target.listsKernels &= image.description.listsKernels;
+    addTarget(image.target, image.description.listsKernels);
     for (const KernelDescription &kernel : image.description.kernels)
-      addOnce(target, {kernel,
-                       image.description.isLinked ? Stage::Linked
-                       : kernel.codeBytes != 0    ? Stage::Object
-                                                  : Stage::Bitcode,
-                       inventory.originOf(image.found), inventory.file->getBufferSize()});
+      addOnce(image.target, kernel,
+              image.description.isLinked ? Stage::Linked
+              : kernel.codeBytes != 0    ? Stage::Object
+                                         : Stage::Bitcode,
+              path, image.found.member);
   }
 }
 
-void BuildCollector::addFromJson(const TargetId &id,
-                                 std::optional<std::vector<KernelDescription>> kernels,
-                                 bool isBaseline) {
-  Target &target = find(id);
-  target.listsKernels &= kernels.has_value();
-  if (!kernels)
-    return;
-  for (KernelDescription &kernel : *kernels) {
-    Stage stage = isBaseline || kernel.codeBytes != 0 ? Stage::Linked : Stage::Bitcode;
-    if (isBaseline)
-      target.copiesBySymbol[kernel.name].push_back({kernel, stage});
-    else
-      addOnce(target, {std::move(kernel), stage});
-  }
+void BuildCollector::addListed(const TargetId &id, const KernelDescription &kernel, StringRef file,
+                               StringRef member) {
+  addOnce(id, kernel, kernel.codeBytes != 0 ? Stage::Linked : Stage::Bitcode,
+          sys::path::filename(file), member);
+}
+
+void BuildCollector::addCounted(const TargetId &id, KernelDescription kernel, Holders holders) {
+  std::vector<Copy> &copies = find(id).copiesBySymbol[kernel.name];
+  copies.push_back({std::move(kernel), Stage::Linked, std::move(holders)});
 }
 
 std::vector<BuildCollector::Copy> BuildCollector::furthestCopies(const Target &target) const {
   // A link may give its image a more specific target than an object had.
-  std::vector<const Target *> linkedInto;
+  std::vector<const Target *> related;
   for (const Target &other : make_second_range(targets))
-    if (target.id.fits(other.id))
-      linkedInto.push_back(&other);
+    if (target.id.fits(other.id) || other.id.fits(target.id))
+      related.push_back(&other);
   std::vector<Copy> furthest;
   for (const auto &[symbol, copies] : target.copiesBySymbol) {
     Stage last = Stage::Bitcode;
-    for (const Target *other : linkedInto)
+    const Copy *bitcode = nullptr;
+    for (const Target *other : related)
       if (auto found = other->copiesBySymbol.find(symbol); found != other->copiesBySymbol.end())
-        for (const Copy &copy : found->second)
-          last = std::max(last, copy.stage);
+        for (const Copy &copy : found->second) {
+          last = target.id.fits(other->id) ? std::max(last, copy.stage) : last;
+          bitcode = copy.stage == Stage::Bitcode ? &copy : bitcode;
+        }
+    size_t before = furthest.size();
     copy_if(copies, std::back_inserter(furthest),
             [&](const Copy &copy) { return copy.stage == last; });
+    if (bitcode && furthest.size() == before + 1 && furthest.back().objects.empty()) {
+      furthest.back().objects = bitcode->objects;
+      furthest.back().members = bitcode->members;
+    }
   }
-  std::ranges::sort(furthest, {}, [](const Copy &copy) { return stableOrderOf(copy.kernel); });
+  std::ranges::sort(furthest, {}, [](const Copy &copy) {
+    return std::tuple_cat(stableOrderOf(copy.kernel),
+                          std::tie(copy.objects, copy.members, copy.others));
+  });
   return furthest;
 }
 
@@ -106,7 +119,9 @@ Expected<Build> BuildCollector::finish(std::string name, ArrayRef<StringRef> arc
     BuildTarget result{target.id};
     for (Copy &copy : furthestCopies(target)) {
       result.kernels.push_back(std::move(copy.kernel));
-      result.files.push_back(std::move(copy.file));
+      result.holders.push_back(std::move(!copy.objects.empty()   ? copy.objects
+                                         : !copy.members.empty() ? copy.members
+                                                                 : copy.others));
     }
     giveShortNames(result.kernels);
     if (!result.kernels.empty() || !target.listsKernels)
@@ -123,7 +138,7 @@ Expected<Build> readBuild(ArrayRef<StringRef> paths, ArrayRef<StringRef> archite
   Error problems = Error::success();
   for (StringRef path : paths)
     addError(problems, forEachInventory(path, [&](const Inventory &inventory) {
-               collector.add(inventory);
+               collector.add(inventory, path);
                return Error::success();
              }));
   if (problems)

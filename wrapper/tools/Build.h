@@ -10,12 +10,17 @@
 
 namespace offlink::wrapper {
 
+/// The files that hold a kernel, from the folder that was named: its objects or, if those do not
+/// tell it from another copy, its programs and libraries. A file stands once for each image with
+/// it.
+using Holders = std::vector<std::string>;
+
 struct BuildTarget {
   TargetId target;
   /// In an order that does not depend on the checkout.
   std::vector<KernelDescription> kernels;
-  /// For each kernel, the smallest file that holds it. Empty if it was read from JSON.
-  std::vector<std::string> files;
+  /// For each kernel.
+  std::vector<Holders> holders;
 };
 
 struct Build {
@@ -29,10 +34,15 @@ struct Build {
 
 class BuildCollector {
 public:
-  void add(const Inventory &inventory);
-  /// A baseline has already counted each kernel once, and its names no longer tell files apart.
-  void addFromJson(const TargetId &target, std::optional<std::vector<KernelDescription>> kernels,
-                   bool isBaseline);
+  /// `root` is the folder that was named, or the file itself.
+  void add(const Inventory &inventory, llvm::StringRef root);
+  /// Notes a target, which may turn out to have no kernels.
+  void addTarget(const TargetId &id, bool listsKernels);
+  /// From the output of `inspect --json` for one file.
+  void addListed(const TargetId &id, const KernelDescription &kernel, llvm::StringRef file,
+                 llvm::StringRef member);
+  /// A baseline has already counted each kernel once, and its symbols no longer tell files apart.
+  void addCounted(const TargetId &id, KernelDescription kernel, Holders holders);
   llvm::UniqueStringSaver &words() { return saver; }
 
   /// Keeps the targets that run on `architectures`, unless that is empty. Fails if there was no
@@ -45,8 +55,7 @@ private:
   struct Copy {
     KernelDescription kernel;
     Stage stage;
-    std::string file;
-    size_t fileBytes = 0;
+    Holders objects, members, others;
   };
   struct Target {
     TargetId id;
@@ -55,7 +64,8 @@ private:
   };
 
   Target &find(const TargetId &id);
-  static void addOnce(Target &target, Copy copy);
+  void addOnce(const TargetId &id, const KernelDescription &kernel, Stage stage,
+               llvm::StringRef file, llvm::StringRef member);
   std::vector<Copy> furthestCopies(const Target &target) const;
 
   std::map<std::string, Target> targets;

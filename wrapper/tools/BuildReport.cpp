@@ -79,13 +79,14 @@ private:
     json.attribute("triple", jsonText(target.target.triple.str()));
     json.attributeArray("kernels", [&] {
       for (size_t index = 0; index < target.kernels.size(); ++index)
-        json.object([&] { writeKernel(target.kernels[index], target.files[index]); });
+        json.object([&] { writeKernel(target.kernels[index], target.holders[index]); });
     });
   }
 
-  void writeKernel(const KernelDescription &kernel, StringRef file) {
+  void writeKernel(const KernelDescription &kernel, const Holders &holders) {
     writeKernelFields(json, kernel);
-    json.attribute("object", jsonText(file));
+    json.attribute("object", holders.empty() ? nullptr : jsonText(holders.front()));
+    json.attribute("files", json::Array(map_range(holders, jsonText)));
     writeAdvice(json, adviseOnKernel(kernel, nullptr));
     const Comparison *compared = byKernel.lookup(&kernel);
     if (!compared)

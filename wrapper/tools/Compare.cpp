@@ -1,6 +1,7 @@
 #include "wrapper/tools/Compare.h"
 
 #include "common/abi/Hip.h"
+#include "common/abi/KernelName.h"
 #include "wrapper/report/Format.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -56,8 +57,9 @@ std::vector<Change> findChanges(const KernelDescription &before, const KernelDes
   return changes;
 }
 
-/// Pairs all targets that can serve one GPU. One that is left over is paired with another of its
-/// processor, and if each file has only one target, those two always are.
+/// Pairs all targets that can serve one GPU, unless both builds have both. One that is left over is
+/// paired with another of its processor, and if each file has only one target, those two always
+/// are.
 std::vector<TargetComparison> pairTargets(const Targets &before, const Targets &after) {
   std::vector<TargetComparison> targets;
   auto isPaired = [&](std::string TargetComparison::*side, StringRef name) {
@@ -65,7 +67,8 @@ std::vector<TargetComparison> pairTargets(const Targets &before, const Targets &
   };
   for (const auto &[newName, now] : after)
     for (const auto &[oldName, old] : before)
-      if (now.target.merge(old.target))
+      if (oldName == newName ||
+          (now.target.merge(old.target) && !(before.contains(newName) && after.contains(oldName))))
         targets.push_back({oldName, newName});
   for (const auto &[newName, now] : after) {
     for (const auto &[oldName, old] : before)
@@ -86,12 +89,11 @@ std::vector<TargetComparison> pairTargets(const Targets &before, const Targets &
 }
 
 /// A target that leaves a feature unset may be replaced by one for each setting.
-bool isServed(const TargetId &old, const Targets &targets) {
-  for (const BuildTarget &now : make_second_range(targets))
-    if (now.target.fits(old))
-      return true;
-  for (const BuildTarget &now : make_second_range(targets))
-    for (const std::string &feature : make_first_range(now.target.features))
+bool isServed(const TargetId &old, ArrayRef<const TargetId *> targets) {
+  if (any_of(targets, [&](const TargetId *now) { return now->fits(old); }))
+    return true;
+  for (const TargetId *now : targets)
+    for (const std::string &feature : make_first_range(now->features))
       if (isTargetIdFeature(feature) && !old.features.contains(feature)) {
         TargetId on = old, off = old;
         on.features[feature] = true;
@@ -101,16 +103,35 @@ bool isServed(const TargetId &old, const Targets &targets) {
   return false;
 }
 
+void findLosses(const Targets &before, const Targets &after, BuildComparison &result) {
+  std::vector<const TargetId *> all;
+  StringMap<SmallVector<const TargetId *>> byFunction;
+  for (const BuildTarget &now : make_second_range(after)) {
+    all.push_back(&now.target);
+    for (const KernelDescription &kernel : now.kernels)
+      if (auto &targets = byFunction[KernelName(kernel.name).function];
+          !is_contained(targets, &now.target))
+        targets.push_back(&now.target);
+  }
+  for (const auto &[name, old] : before) {
+    if (!isServed(old.target, all)) {
+      result.lostTargets.push_back(name);
+      continue;
+    }
+    for (const KernelDescription &kernel : old.kernels)
+      if (auto now = byFunction.find(KernelName(kernel.name).function);
+          now != byFunction.end() && !isServed(old.target, now->second))
+        result.partlyLostTargets[name].push_back(&kernel);
+  }
+}
+
 void compareKernels(const BuildTarget &before, const BuildTarget &after, TargetComparison &target) {
-  auto pointers = [](const BuildTarget &side) {
-    return to_vector(make_pointer_range(side.kernels));
-  };
-  for (const KernelPair &pair : matchKernels(pointers(before), pointers(after))) {
+  for (const KernelPair &pair : matchKernels(before, after)) {
     Comparison &kernel = target.kernels.emplace_back(Comparison{pair});
     if (pair.before && pair.after)
       kernel.changes = findChanges(*pair.before, *pair.after);
     const BuildTarget &side = pair.after ? after : before;
-    kernel.file = side.files[&kernel.latest() - side.kernels.data()];
+    kernel.holders = side.holders[&kernel.latest() - side.kernels.data()];
   }
 }
 
@@ -142,9 +163,7 @@ BuildComparison compare(const Build &before, const Build &after) {
   for (TargetComparison &target : result.targets)
     compareKernels(target.before.empty() ? none : before.targets.at(target.before),
                    target.after.empty() ? none : after.targets.at(target.after), target);
-  for (const auto &[name, old] : before.targets)
-    if (!isServed(old.target, after.targets))
-      result.lostTargets.push_back(name);
+  findLosses(before.targets, after.targets, result);
   return result;
 }
 

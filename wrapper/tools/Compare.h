@@ -22,8 +22,8 @@ struct Change {
 struct Comparison {
   KernelPair kernels;
   std::vector<Change> changes;
-  /// The file of the new kernel, or else of the old.
-  llvm::StringRef file;
+  /// Those of the new kernel, or else of the old.
+  llvm::ArrayRef<std::string> holders;
 
   const KernelDescription &latest() const {
     return kernels.after ? *kernels.after : *kernels.before;
@@ -49,6 +49,8 @@ struct BuildComparison {
   std::vector<TargetComparison> targets;
   /// The old targets that serve a GPU which no new one does.
   std::vector<std::string> lostTargets;
+  /// For each other old target, its kernels that are now built only for other GPUs.
+  std::map<std::string, std::vector<const KernelDescription *>> partlyLostTargets;
 };
 
 /// The result points into both builds.

@@ -40,9 +40,17 @@ void findGaps(const BuildComparison &comparison, std::vector<std::string> &fault
   auto hasPairs = [](const TargetComparison &target) { return any_of(target.kernels, isPair); };
   for (const std::string &target : comparison.lostTargets)
     faults.push_back("lost target " + target);
+  for (const auto &[target, kernels] : comparison.partlyLostTargets)
+    faults.push_back("lost target " + target + " (" + countOf(kernels.size(), "kernel") +
+                     "), as in " + kernels.front()->shortName);
+  // By old target, which may have several successors.
+  std::map<std::string, bool> isCompared;
   for (const TargetComparison &target : comparison.targets)
-    if (!target.after.empty() && target.count("removed") != 0 && !hasPairs(target))
-      faults.push_back("no kernel in common for " + target.name());
+    if (!target.after.empty() && !target.before.empty() && !target.kernels.empty())
+      isCompared[target.before] |= hasPairs(target);
+  for (const auto &[target, compared] : isCompared)
+    if (!compared)
+      faults.push_back("no kernel in common for " + target);
   if (faults.empty() && none_of(comparison.targets, hasPairs))
     faults.emplace_back("nothing to compare");
 }

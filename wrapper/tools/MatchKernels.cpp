@@ -1,16 +1,20 @@
-// An OpenMP kernel's symbol holds its file's inode and its line. A new checkout changes the first,
-// and an edit further up the second; a region may even land on the line that another one had. So
-// symbols are not compared. The regions of one function are paired in their order, and where their
-// number has changed, those that resemble the other side least count as added or removed.
+// A symbol does not identify a kernel. That of an OpenMP region holds its file's inode and its
+// line, a lambda is numbered by its place in its function, and static kernels of several files may
+// have one name. So kernels are first matched within each file that holds them, and the rest across
+// files.
+//
+// The regions or lambdas of one function are paired in their order, and where their number has
+// changed, those that resemble the other side least count as added or removed.
+
 #include "wrapper/tools/MatchKernels.h"
 
 #include "common/abi/KernelName.h"
+#include "wrapper/report/ShortNames.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringMap.h"
-
-#include <map>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -18,16 +22,40 @@ namespace offlink::wrapper {
 namespace {
 
 struct Kernel {
-  const KernelDescription *description;
-  KernelName name;
-  size_t position;
+  Kernel(const KernelDescription &description, const Holders &holders)
+      : description(&description), holders(&holders), name(description.name) {
+    std::string written = demangled(name.function);
+    StringRef rest = written;
+    while (!rest.empty()) {
+      size_t length = std::min(rest.find("'lambda"), rest.find("$_"));
+      length = length == StringRef::npos ? rest.size()
+                                         : length + (rest[length] == '$' ? 2 : strlen("'lambda"));
+      function += rest.take_front(length);
+      rest = rest.drop_front(length);
+      // The first lambda has no number.
+      int number = -1;
+      std::ignore = rest.consumeInteger(10, number);
+      lambdas.push_back(number);
+    }
+  }
 
+  auto identity() const { return std::pair(StringRef(function), name.isTargetRegion()); }
   auto shape() const {
     return std::tuple(description->codeBytes, description->resources, description->mode.str());
   }
+
+  const KernelDescription *description;
+  const Holders *holders;
+  KernelName name;
+  /// Demangled, with the numbers of its lambdas moved to `lambdas`.
+  std::string function;
+  SmallVector<int, 2> lambdas;
+  SmallVector<Kernel *, 1> partners;
 };
 
-using Group = std::vector<const Kernel *>;
+/// In source order. A kernel stands in it once for each of its copies.
+using Group = std::vector<Kernel *>;
+using Sides = std::array<Group, 2>;
 
 /// 0 for kernels that look the same, and more the less they do.
 double distance(const Kernel &a, const Kernel &b) {
@@ -66,8 +94,7 @@ std::vector<size_t> alignInOrder(const Group &few, const Group &many) {
 }
 
 /// A function stays the same one when its parameters change.
-std::string withoutParameters(StringRef symbol) {
-  std::string name = demangled(symbol);
+std::string withoutParameters(std::string name) {
   if (!StringRef(name).ends_with(")"))
     return name;
   for (int depth = 0; !name.empty();) {
@@ -79,94 +106,111 @@ std::string withoutParameters(StringRef symbol) {
   return name;
 }
 
-class Matcher {
-public:
-  Matcher(ArrayRef<const KernelDescription *> before, ArrayRef<const KernelDescription *> after)
-      : sides{inSourceOrder(before), inSourceOrder(after)} {}
-
-  /// Pairs unmatched kernels that have equal keys. With `mustBeAlone`, only if each side has
-  /// exactly one kernel with that key.
-  template <class KeyOf> void matchBy(bool mustBeAlone, KeyOf keyOf) {
-    std::map<decltype(keyOf(sides[0][0])), std::array<Group, 2>> groups;
-    for (size_t side : {0, 1})
-      for (const Kernel &kernel : sides[side])
-        if (!partners.contains(kernel.description))
-          groups[keyOf(kernel)][side].push_back(&kernel);
-    for (auto &[key, group] : groups) {
-      auto &[few, many] = group;
-      if (few.size() > many.size())
-        std::swap(few, many);
-      if (few.empty() || (mustBeAlone && many.size() > 1))
-        continue;
-      for (auto [kernel, index] : zip(few, alignInOrder(few, many))) {
-        partners[kernel->description] = many[index]->description;
-        partners[many[index]->description] = kernel->description;
+/// Pairs the kernels that have equal keys, and takes them out of `sides`. With `mustBeAlone`, only
+/// if each side has exactly one kernel with that key.
+template <class KeyOf> void matchBy(Sides &sides, bool mustBeAlone, KeyOf keyOf) {
+  if (sides[0].empty() || sides[1].empty())
+    return;
+  std::map<decltype(keyOf(*sides[0][0])), std::array<std::vector<Kernel **>, 2>> groups;
+  for (size_t side : {0, 1})
+    for (Kernel *&kernel : sides[side])
+      groups[keyOf(*kernel)][side].push_back(&kernel);
+  auto kernelsAt = [](ArrayRef<Kernel **> places) {
+    auto kernels = make_pointee_range(places);
+    return Group(kernels.begin(), kernels.end());
+  };
+  for (auto &[few, many] : make_second_range(groups)) {
+    if (few.size() > many.size())
+      std::swap(few, many);
+    if (few.empty() || (mustBeAlone && many.size() > 1))
+      continue;
+    for (auto [place, index] : zip(few, alignInOrder(kernelsAt(few), kernelsAt(many)))) {
+      Kernel *one = std::exchange(*place, nullptr), *other = std::exchange(*many[index], nullptr);
+      if (!is_contained(one->partners, other)) {
+        one->partners.push_back(other);
+        other->partners.push_back(one);
       }
     }
   }
+  for (Group &side : sides)
+    std::erase(side, nullptr);
+}
 
-  /// Equal copies of a symbol count once. So a copy that no longer equals the others is not new,
-  /// and is compared with what they are compared with.
-  void matchCopies() {
-    for (const std::vector<Kernel> &side : sides) {
-      StringMap<const KernelDescription *> partnerOfSymbol;
-      for (const Kernel &kernel : side)
-        if (const KernelDescription *partner = partners.lookup(kernel.description))
-          partnerOfSymbol.try_emplace(kernel.description->name, partner);
-      for (const Kernel &kernel : side)
-        if (const KernelDescription *partner = partnerOfSymbol.lookup(kernel.description->name))
-          partners.try_emplace(kernel.description, partner);
-    }
-  }
-
-  DenseMap<const KernelDescription *, const KernelDescription *> partners;
-
-private:
-  static std::vector<Kernel> inSourceOrder(ArrayRef<const KernelDescription *> descriptions) {
-    std::vector<Kernel> kernels;
-    for (const KernelDescription *description : descriptions)
-      kernels.push_back({description, KernelName(description->name), kernels.size()});
-    std::ranges::sort(kernels, {}, [](const Kernel &kernel) {
-      return std::tuple(kernel.name.line, kernel.name.repeat, kernel.position);
-    });
-    return kernels;
-  }
-
-  std::array<std::vector<Kernel>, 2> sides;
-};
-
-} // namespace
-
-std::vector<KernelPair> matchKernels(ArrayRef<const KernelDescription *> before,
-                                     ArrayRef<const KernelDescription *> after) {
-  auto function = [](const Kernel &kernel) {
-    return std::pair(kernel.name.function.str(), kernel.name.isTargetRegion());
-  };
-  Matcher matcher(before, after);
+void matchByFunction(Sides &sides) {
   // A kernel that is unchanged and has no look-alike may have changed places with another.
-  matcher.matchBy(true, [&](const Kernel &one) { return std::pair(function(one), one.shape()); });
-  // Static functions of different files can have one name.
-  matcher.matchBy(false,
-                  [&](const Kernel &one) { return std::pair(function(one), one.name.unit.str()); });
-  matcher.matchBy(false, function);
-  matcher.matchBy(true, [](const Kernel &one) {
-    return std::pair(withoutParameters(one.name.function), one.name.isTargetRegion());
+  matchBy(sides, true, [](const Kernel &one) { return std::pair(one.identity(), one.shape()); });
+  matchBy(sides, false, [](const Kernel &one) { return std::pair(one.identity(), one.name.unit); });
+  matchBy(sides, false, [](const Kernel &one) { return one.identity(); });
+}
+
+/// Each of these finds a kernel only if no other could be meant.
+void matchRenamed(Sides &sides) {
+  matchBy(sides, true, [](const Kernel &one) {
+    return std::pair(withoutParameters(one.function), one.name.isTargetRegion());
   });
-  // An unchanged region whose function was renamed. Any other kernel is known by its name.
-  matcher.matchBy(true, [](const Kernel &one) {
+  matchBy(sides, true, [](const Kernel &one) {
+    return std::pair(withoutArguments(one.function), one.name.isTargetRegion());
+  });
+  // An unchanged region whose function was renamed.
+  matchBy(sides, true, [](const Kernel &one) {
     bool mayMove = one.name.isTargetRegion() && one.description->codeBytes != 0;
     return std::pair(mayMove ? nullptr : &one, one.shape());
   });
+}
 
-  matcher.matchCopies();
+void matchWithinFiles(const Sides &all, function_ref<StringRef(StringRef)> keyOfFile) {
+  std::map<StringRef, Sides> byFile;
+  for (size_t side : {0, 1})
+    for (Kernel *kernel : all[side])
+      for (StringRef file : *kernel->holders)
+        byFile[keyOfFile(file)][side].push_back(kernel);
+  for (Sides &sides : make_second_range(byFile))
+    matchByFunction(sides);
+}
+
+void dropMatched(Sides &sides) {
+  for (Group &side : sides)
+    erase_if(side, [](const Kernel *kernel) { return !kernel->partners.empty(); });
+}
+
+std::vector<Kernel> kernelsOf(const BuildTarget &target) {
+  std::vector<Kernel> kernels;
+  for (auto [description, holders] : zip(target.kernels, target.holders))
+    kernels.emplace_back(description, holders);
+  return kernels;
+}
+
+Group inSourceOrder(std::vector<Kernel> &kernels) {
+  Group group;
+  append_range(group, make_pointer_range(kernels));
+  std::ranges::sort(group, {}, [](const Kernel *kernel) {
+    return std::tuple(kernel->name.line, kernel->name.repeat, kernel->lambdas, kernel);
+  });
+  return group;
+}
+
+} // namespace
+
+std::vector<KernelPair> matchKernels(const BuildTarget &before, const BuildTarget &after) {
+  std::vector<Kernel> old = kernelsOf(before), now = kernelsOf(after);
+  Sides sides = {inSourceOrder(old), inSourceOrder(now)};
+  matchWithinFiles(sides, [](StringRef file) { return file; });
+  dropMatched(sides);
+  matchWithinFiles(sides, [](StringRef file) { return sys::path::filename(file); });
+  dropMatched(sides);
+  matchByFunction(sides);
+  matchRenamed(sides);
 
   std::vector<KernelPair> pairs;
-  for (const KernelDescription *kernel : after)
-    pairs.push_back({matcher.partners.lookup(kernel), kernel});
-  for (const KernelDescription *kernel : before)
-    if (const KernelDescription *partner = matcher.partners.lookup(kernel);
-        !partner || matcher.partners.lookup(partner) != kernel)
-      pairs.push_back({kernel, partner});
+  for (const Kernel &kernel : now) {
+    if (kernel.partners.empty())
+      pairs.push_back({nullptr, kernel.description});
+    for (const Kernel *partner : kernel.partners)
+      pairs.push_back({partner->description, kernel.description});
+  }
+  for (const Kernel &kernel : old)
+    if (kernel.partners.empty())
+      pairs.push_back({kernel.description, nullptr});
   return pairs;
 }
 

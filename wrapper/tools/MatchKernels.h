@@ -1,9 +1,7 @@
 // Finds which kernel of one build is which kernel of another.
 #pragma once
 
-#include "common/format/ImageDescription.h"
-
-#include "llvm/ADT/ArrayRef.h"
+#include "wrapper/tools/Build.h"
 
 namespace offlink::wrapper {
 
@@ -12,8 +10,8 @@ struct KernelPair {
   const KernelDescription *before = nullptr, *after = nullptr;
 };
 
-/// Returns the pairs in the order of `after`, and then the removed kernels.
-std::vector<KernelPair> matchKernels(llvm::ArrayRef<const KernelDescription *> before,
-                                     llvm::ArrayRef<const KernelDescription *> after);
+/// Returns the pairs in the order of `after`, and then the removed kernels. A kernel that several
+/// files hold may be in several pairs.
+std::vector<KernelPair> matchKernels(const BuildTarget &before, const BuildTarget &after);
 
 } // namespace offlink::wrapper

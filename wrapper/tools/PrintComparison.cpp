@@ -3,6 +3,7 @@
 #include "common/abi/KernelName.h"
 #include "wrapper/report/KernelJson.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -19,8 +20,9 @@ struct Total {
 std::array<Total, 6> totalsOf(const TargetComparison &target) {
   std::array<Total, 6> totals = {
       {{"vgprs"}, {"sgprs"}, {"spills"}, {"scratch"}, {"lds"}, {"code"}}};
+  DenseSet<const KernelDescription *> counted;
   auto add = [&](const KernelDescription *kernel, uint64_t Total::*side) {
-    if (!kernel)
+    if (!kernel || !counted.insert(kernel).second)
       return;
     Resources uses = kernel->resources.value_or(Resources());
     const uint64_t figures[] = {uses.vgprs,        uses.sgprs,    uses.vgprSpills + uses.sgprSpills,
@@ -50,8 +52,8 @@ void printKernel(const Comparison &kernel, const ComparisonStyle &style) {
   outs() << "  " << kernel.status() << ": " << printable(style.nameOf(kernel.latest())) << '\n';
   if (before && after && KernelName(before->name).readable() != KernelName(after->name).readable())
     outs() << "    was " << printable(style.nameOf(*before)) << '\n';
-  if (style.showsFiles && !kernel.file.empty())
-    outs() << "    in " << printable(kernel.file) << '\n';
+  if (style.showsFiles && !kernel.holders.empty())
+    outs() << "    in " << printable(kernel.holders.front()) << '\n';
   for (const Change &change : kernel.changes)
     outs() << "    " << change.what << ": " << printable(change.before + " -> " + change.after)
            << (change.isTolerated ? "  worse, within the tolerance\n"

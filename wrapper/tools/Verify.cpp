@@ -54,16 +54,17 @@ public:
   Error run() && {
     Error problems = Error::success();
     for (StringRef path : paths)
-      addError(problems, forEachInventory(path, [&](Inventory &file) { return verifyFile(file); }));
+      addError(problems,
+               forEachInventory(path, [&](Inventory &file) { return verifyFile(file, path); }));
     if (problems || !isBuild)
       return problems;
     return summarize();
   }
 
 private:
-  Error verifyFile(Inventory &inventory) {
+  Error verifyFile(Inventory &inventory, StringRef root) {
     if (isBuild)
-      collector.add(inventory);
+      collector.add(inventory, root);
     else if (Error error = inventory.select(architectures))
       return error;
     else if (inventory.images.empty())
