@@ -5,6 +5,7 @@
 #include "device/link/RestoreLines.h"
 
 #include "common/Errors.h"
+#include "common/LlvmRelease.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugAbbrev.h"
@@ -22,7 +23,7 @@ using namespace dwarf;
 constexpr uint8_t addressBytes = 8;
 
 StringRef textOf(ArrayRef<char> bytes) { return {bytes.data(), bytes.size()}; }
-DataExtractor readerOf(ArrayRef<char> bytes) { return {textOf(bytes), true, addressBytes}; }
+DataExtractor readerOf(ArrayRef<char> bytes) { return release::littleEndianReader(textOf(bytes)); }
 
 /// A section that is being written anew, with where each part of the old one has gone.
 class NewSection {
