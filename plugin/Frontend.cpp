@@ -51,6 +51,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::TeamVariables, source::shareVariablesInTeam},
     {Id::TeamsLoop, source::chooseTeamsLoopForm},
     {Id::ConditionalLastPrivate, source::runConditionalLastPrivateInOrder},
+    {Id::FusedLastPrivate, source::keepLoopsApartForLastPrivate},
     {Id::Scan, source::runScanInOrder},
     {Id::ArrayScan, source::runArrayScanInOrder, true},
     {Id::MaskedTaskLoop, source::turnMaskedTaskLoopIntoMaster},

@@ -8,14 +8,14 @@ using namespace llvm;
 namespace offlink::workarounds {
 
 Outcome allocateWholeRegisters(Module &module) {
-  constexpr StringLiteral attribute = "target-features", off = ",-real-true16";
+  constexpr StringLiteral attribute = "target-features", off = "-real-true16";
   bool changed = false;
   for (Function &function : module) {
     StringRef features = function.getFnAttribute(attribute).getValueAsString();
-    if (!function.hasOptNone() || features.empty() || features.contains(off) ||
+    if (!function.hasOptNone() || features.contains(off) ||
         !function.getFnAttribute("target-cpu").getValueAsString().starts_with("gfx11"))
       continue;
-    function.addFnAttr(attribute, (features + off).str());
+    function.addFnAttr(attribute, (features + (features.empty() ? "" : ",") + off).str());
     changed = true;
   }
   return Outcome::appliedIf(changed);

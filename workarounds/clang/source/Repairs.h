@@ -31,6 +31,7 @@ Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
 Outcome keepTaskLoopsLastValues(Site &site);
 Outcome tieTasks(Site &site);
+Outcome keepLoopsApartForLastPrivate(Site &site);
 Outcome orderStaticDoacross(Site &site);
 Outcome updateDespiteParentheses(Site &site);
 Outcome compareRealsByValue(Site &site);
