@@ -83,6 +83,7 @@ bool repairBeforeOptimization(Module &module, ModuleAnalysisManager &) {
       {Id::SharedParameters, letSharedVariablesAlias},
       {Id::OrderedAccesses, keepOrderedIterationsApart},
       {Id::NarrowShuffles, narrowShuffledStores},
+      {Id::CopiedResults, buildResultsInVariables},
       {Id::ReturnedObjects, returnObjectsInPlaceWithinFile},
       {Id::PrivateReferences, enlargePrivateReferences},
   };

@@ -45,7 +45,7 @@ add_library(offlink-workarounds STATIC
   clang/AlignedVariables.cpp
   clang/ByValueArguments.cpp
   clang/ConstructorRuntime.cpp
-  clang/CopiedVariables.cpp
+  clang/CopiedResults.cpp clang/CopiedVariables.cpp
   clang/FlatAddresses.cpp
   clang/Globalize.cpp
   clang/MainThreadsWave.cpp

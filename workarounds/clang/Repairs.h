@@ -27,6 +27,7 @@ Outcome padAlignedVariables(llvm::Module &slice);
 Outcome repairByValueArguments(llvm::Module &slice);
 
 // The first is for a compile, and the second for any slice before optimisation.
+Outcome buildResultsInVariables(llvm::Module &input);
 Outcome returnObjectsInPlaceWithinFile(llvm::Module &input);
 Outcome returnObjectsInPlace(llvm::Module &slice);
 
