@@ -7,7 +7,7 @@ struct Anchored {
   int values[2] = {1, 2};
   Anchored *self = this;
   Anchored() = default;
-  Anchored(const Anchored &) {}
+  Anchored(const Anchored &other) : values{other.values[0], other.values[1]} {}
   Anchored &operator=(const Anchored &) = default;
   ~Anchored() = default;
 };

@@ -26,8 +26,9 @@ Outcome startRuntimeForConstructors(llvm::Module &slice);
 Outcome padAlignedVariables(llvm::Module &slice);
 Outcome repairByValueArguments(llvm::Module &slice);
 
-// The first is for a compile, and the second for any slice before optimisation.
 Outcome buildResultsInVariables(llvm::Module &input);
+
+// The first is for a compile, and the second for any slice before optimisation.
 Outcome returnObjectsInPlaceWithinFile(llvm::Module &input);
 Outcome returnObjectsInPlace(llvm::Module &slice);
 
