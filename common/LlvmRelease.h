@@ -164,6 +164,17 @@ void optimizeForLto(auto &config, const auto &plugins, auto &machine, auto &modu
 template <class OptimizationLevel>
 constexpr bool hasPipelineForSize = requires { OptimizationLevel::Os; };
 
+/// Later releases number the source operations that a debugger steps through. Gives a DILocation
+/// the number `change(number)`, if it has one.
+template <class Location> Location *renumberAtom(Location *place, [[maybe_unused]] auto change) {
+  if constexpr (requires { place->getAtomGroup(); })
+    if (place && place->getAtomGroup())
+      return Location::get(place->getContext(), place->getLine(), place->getColumn(),
+                           place->getScope(), place->getInlinedAt(), place->isImplicitCode(),
+                           change(place->getAtomGroup()), place->getAtomRank());
+  return place;
+}
+
 /// Completes the optimisation records of an LLVMContext. Needs llvm/IR/LLVMRemarkStreamer.h.
 void finishRemarkRecords([[maybe_unused]] auto &context) {
 #if OFFLINK_FINALIZES_REMARKS

@@ -1,5 +1,6 @@
 #include "device/cut/Piece.h"
 
+#include "common/LlvmRelease.h"
 #include "device/cut/DebugTypes.h"
 #include "device/cut/HideLines.h"
 #include "device/cut/LocationTexts.h"
@@ -35,6 +36,23 @@ void forgetClaims(Function &declaration) {
       if (isPassingAttribute(attribute))
         declaration.addAttributeAtIndex(position, attribute);
   declaration.setConvergent();
+}
+
+/// Numbers the atoms of the line table in order of appearance. Clang and LLVM draw them from
+/// counters that an edit to another function advances.
+void renumberAtoms(Function &function) {
+  // Each inlined call has atoms of its own.
+  DenseMap<std::pair<const DILocation *, uint64_t>, uint64_t> numbers;
+  auto renumber = [&](const DebugLoc &place) {
+    return DebugLoc(release::renumberAtom(place.get(), [&](uint64_t atom) {
+      return numbers.try_emplace({place.getInlinedAt(), atom}, numbers.size() + 1).first->second;
+    }));
+  };
+  for (Instruction &instruction : instructions(function)) {
+    instruction.setDebugLoc(renumber(instruction.getDebugLoc()));
+    for (DbgRecord &record : instruction.getDbgRecordRange())
+      record.setDebugLoc(renumber(record.getDebugLoc()));
+  }
 }
 
 class Cutter final : ValueMaterializer {
@@ -192,6 +210,7 @@ private:
       instruction.setMetadata(inlineHistory, nullptr);
       instruction.setMetadata(sourceOffset, nullptr);
     }
+    renumberAtoms(copy);
   }
 
   void defineVariable(const GlobalVariable &original, GlobalVariable &copy,
