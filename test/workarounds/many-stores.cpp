@@ -1,14 +1,17 @@
-// The limit only ends the run without the workaround, which would take an hour.
+// The trace counts the Attributor's steps. It must decide most of what is dead at first sight.
 
 // RUN: %{setup} && %{omp} -O2 %{with-config} -c %s -o unrolled.o
-// RUN: prlimit --cpu=10 %{omp} -O2 %{with-config} unrolled.o -o program
+// RUN: %{omp} -O2 %{with-config} unrolled.o -o program \
+// RUN:   -Wl,--wrapper-time-trace=trace.json,--wrapper-time-trace-granularity=0
+// RUN: jq -e '[.traceEvents[] | select(.args.detail // "" | startswith("AAIsDead")) | .name] | \
+// RUN:   (indices("updateAA") | length) < 1.5 * (indices("initialize") | length)' trace.json
 // RUN: %{run} ./program | FileCheck %s
 // CHECK: equal
 
 extern "C" int puts(const char *);
 
 unsigned mix(unsigned depth, unsigned x) {
-  constexpr unsigned count = 80;
+  constexpr unsigned count = 50;
   unsigned values[count];
 #pragma unroll
   for (unsigned i = 0; i < count; ++i)

@@ -1,5 +1,5 @@
 // For each store, the Attributor asks which other accesses to the same object can follow it. With
-// the hundreds of stores that an unrolled loop makes to a local array, that takes many minutes. It
+// the hundreds of stores that an unrolled loop makes to a local array, that is most of its time. It
 // does not ask about volatile stores, so these are volatile while it runs.
 
 #include "workarounds/openmp-opt/Repairs.h"
