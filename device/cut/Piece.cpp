@@ -22,6 +22,9 @@ namespace {
 
 /// Drops the ".7" that made a local name unique in its input.
 StringRef withoutNumber(StringRef name) {
+  // For ThinLTO, what has no name is called "anon.HASH.7", after all the names in its input.
+  if (name.starts_with("anon."))
+    return "anon";
   auto [stem, suffix] = name.rsplit('.');
   return !suffix.empty() && all_of(suffix, isDigit) ? stem : name;
 }
