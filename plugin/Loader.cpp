@@ -1,5 +1,7 @@
 // The first library that offlink.cfg has clang load. The other two need symbols that another
 // release lacks, so this one checks the release. For OpenMP it then loads Frontend.cpp.
+// Another release lays its classes out differently, so until the check has passed, only LLVM's C
+// interface and its headers' own code may be used.
 
 #include "common/CommandLine.h"
 #include "common/LlvmRelease.h"
@@ -9,6 +11,7 @@
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
+#include <span>
 
 using namespace llvm;
 
@@ -17,28 +20,33 @@ namespace {
 
 /// Tools such as clang-tidy load this too, from any release, and generate no code. Only the
 /// compiler has `cc1_main`, and one that can load plugins exports all its symbols.
-bool isInCompiler() {
+bool isInCompiler(std::span<char *> arguments) {
   return dlsym(RTLD_DEFAULT, "_Z8cc1_mainN4llvm8ArrayRefIPKcEES2_Pv") ||
-         is_contained(ownCommandLine(), "-cc1");
+         is_contained(arguments, std::string_view("-cc1"));
 }
 
-/// Another release lays its classes out differently, so only C may be used until this has passed.
+[[noreturn]] void refuse(const std::string &compiler) {
+  fprintf(stderr, "offlink: error: this offlink serves clang %u, but %s is compiling\n",
+          release::major, compiler.c_str());
+  exit(1);
+}
+
 void checkRelease() {
   auto *getVersion = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(
       dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
   unsigned major = release::major;
   if (getVersion)
     getVersion(&major, nullptr, nullptr);
-  if (major == release::major)
-    return;
-  fprintf(stderr, "offlink: error: this offlink serves clang %u, but clang %u is compiling\n",
-          release::major, major);
-  exit(1);
+  else if (dlsym(RTLD_DEFAULT, "LLVMGetGlobalPassRegistry")) // It went in LLVM 17.
+    refuse("a clang before 16");
+  if (major != release::major)
+    refuse("clang " + std::to_string(major));
 }
 
 /// Runs when clang loads this library, which `-load` makes it do before it reads the source.
-[[gnu::constructor]] void start() {
-  if (!isInCompiler())
+/// The C library passes the program's arguments.
+[[gnu::constructor]] void start(int count, char **arguments) {
+  if (!isInCompiler({arguments, arguments + count}))
     return;
   checkRelease();
   // A driver that runs its one job itself may have the flag in a configuration file.
