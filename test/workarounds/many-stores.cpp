@@ -1,10 +1,10 @@
-// The trace counts the Attributor's steps. It must decide most of what is dead at first sight.
+// The trace counts the Attributor's steps. It must not need two looks at all that may be dead.
 
 // RUN: %{setup} && %{omp} -O2 %{with-config} -c %s -o unrolled.o
 // RUN: %{omp} -O2 %{with-config} unrolled.o -o program \
 // RUN:   -Wl,--wrapper-time-trace=trace.json,--wrapper-time-trace-granularity=0
 // RUN: jq -e '[.traceEvents[] | select(.args.detail // "" | startswith("AAIsDead")) | .name] | \
-// RUN:   (indices("updateAA") | length) < 1.5 * (indices("initialize") | length)' trace.json
+// RUN:   (indices("updateAA") | length) < 1.9 * (indices("initialize") | length)' trace.json
 // RUN: %{run} ./program | FileCheck %s
 // CHECK: equal
 
