@@ -10,6 +10,21 @@ from pathlib import Path
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 
+# Rows get their real height only once they are in sight, which moves whatever lies below them.
+SHOW_AND_SETTLE = """
+const [node, done] = arguments;
+const frame = () => new Promise(requestAnimationFrame);
+const place = () => node.getBoundingClientRect().top;
+(async () => {
+  let before;
+  do {
+    before = place();
+    node.scrollIntoView({ block: "nearest" });
+    await frame().then(frame).then(frame);
+  } while (place() !== before);
+})().then(done);
+"""
+
 
 class Browser:
     def __init__(self, port):
@@ -51,15 +66,17 @@ class Browser:
         steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
         self.call("/actions", {"actions": [{"type": "key", "id": "keyboard", "actions": steps}]})
 
-    def find(self, selector):
+    def reach(self, selector):
         how = "xpath" if selector.startswith("/") else "css selector"
-        return "/element/" + self.call("/element", {"using": how, "value": selector})[ELEMENT]
+        node = self.call("/element", {"using": how, "value": selector})
+        self.call("/execute/async", {"script": SHOW_AND_SETTLE, "args": [node]})
+        return "/element/" + node[ELEMENT]
 
     def click(self, selector):
-        self.call(self.find(selector) + "/click", {})
+        self.call(self.reach(selector) + "/click", {})
 
     def type(self, selector, text):
-        self.call(self.find(selector) + "/value", {"text": text})
+        self.call(self.reach(selector) + "/value", {"text": text})
 
     def each(self, selector, expression="node.textContent"):
         script = f"return [...document.querySelectorAll(arguments[0])].map(node => {expression})"
