@@ -37,6 +37,7 @@ add_library(offlink-device STATIC
   cut/Recipes.cpp
   cut/Renaming.cpp
   cut/Source.cpp
+  cut/UseOrder.cpp
   explain/Failures.cpp
   explain/Recompiles.cpp
   explain/Records.cpp

@@ -5,6 +5,7 @@
 #include "device/cut/HideLines.h"
 #include "device/cut/LocationTexts.h"
 #include "device/cut/Source.h"
+#include "device/cut/UseOrder.h"
 #include "device/index/Functions.h"
 #include "device/index/Linkage.h"
 
@@ -61,7 +62,7 @@ void renumberAtoms(Function &function) {
 class Cutter final : ValueMaterializer {
 public:
   Cutter(Source &source, const PieceRecipe &recipe)
-      : source(source), recipe(recipe), piece("piece", source.context) {}
+      : source(source), recipe(inOrderOfUse(source, recipe)), piece("piece", source.context) {}
 
   Expected<CutPiece> run() {
     copyModuleProperties();
@@ -317,7 +318,7 @@ private:
   }
 
   Source &source;
-  const PieceRecipe &recipe;
+  PieceRecipe recipe;
   Module piece;
   ValueToValueMapTy map;
   std::vector<GlobalValue *> members;
