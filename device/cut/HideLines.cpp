@@ -11,6 +11,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/MD5.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -75,12 +76,7 @@ std::vector<MDNode *> findNodes(Module &piece) {
   return nodes.takeVector();
 }
 
-/// Other units have tables, or files of their own, in which the link would not find the
-/// placeholders.
-bool isPlain(const DICompileUnit *unit) {
-  return unit->getNameTableKind() == DICompileUnit::DebugNameTableKind::None &&
-         unit->getSplitDebugFilename().empty();
-}
+bool mayNamePlace(StringRef name) { return name.contains(" at "); }
 
 class Hider {
 public:
@@ -168,8 +164,10 @@ private:
                      (!renaming.from.empty() && name->getString().contains(renaming.from))))
         continue;
       std::string text = renaming.apply(name->getString());
-      if (mayNamePlace(text))
+      if (mayNamePlace(text)) {
         text = changeLinesIn(text, [&](uint32_t line) { return placeholderFor(nullptr, line); });
+        found.nameHashes.push_back(xxh3_64bits(text));
+      }
       names.push_back({&node, unsigned(operand), name});
       ProtectedFields::set(node, operand, MDString::get(context, text));
     }
@@ -214,8 +212,7 @@ private:
 
 Expected<Placeholders> withLinesHidden(Module &piece, uint32_t firstLine, const Renaming &renaming,
                                        function_ref<void()> write) {
-  if (firstLine != 0 && piece.getNamedMetadata("llvm.dbg.cu") && !piece.getModuleFlag("DWARF64") &&
-      all_of(piece.debug_compile_units(), isPlain))
+  if (firstLine != 0 && piece.getNamedMetadata("llvm.dbg.cu"))
     return Hider(piece.getContext(), renaming).run(piece, firstLine, write);
   write();
   return Placeholders();

@@ -25,8 +25,12 @@ struct Placeholders {
   uint32_t firstLine = 0;
   std::vector<uint32_t> lines;
   std::vector<Checksum> checksums;
+  /// Of the names that hold placeholders. Any other text may only look as if it did.
+  std::vector<uint64_t> nameHashes;
 
-  static void fields(auto &self, auto &visit) { visit(self.firstLine, self.lines, self.checksums); }
+  static void fields(auto &self, auto &visit) {
+    visit(self.firstLine, self.lines, self.checksums, self.nameHashes);
+  }
 };
 
 // DWARF gives a line as many bytes as it needs, so a placeholder must be as wide as the real one.
@@ -39,6 +43,5 @@ uint32_t realLineOf(llvm::ArrayRef<Placeholders> pieces, uint32_t line);
 /// Changes the line in each ":LINE:COLUMN" or ":LINE: " of a message or a name, such as
 /// "(lambda at a.h:1:2)".
 std::string changeLinesIn(llvm::StringRef text, llvm::function_ref<uint32_t(uint32_t)> change);
-inline bool mayNamePlace(llvm::StringRef name) { return name.contains(" at "); }
 
 } // namespace offlink::device

@@ -49,7 +49,9 @@ Renaming choosePlaceholder(const Program &program, const Slice &slice) {
 }
 
 /// Remarks are cached as text. Profiles, plugins and some flags for DWARF depend on the real lines.
-bool mayHideLines(const ImageRequest &request) {
+/// One input decides for all, as a slice mixes their pieces.
+bool mayHideLines(const Program &program) {
+  const ImageRequest &request = *program.request;
   const CompileOptions &options = request.compile;
   auto needsLines = [](StringRef flag) {
     return any_of(std::array{"prof", "dwarf", "debug", "type-units", "accel", "print", "remark"},
@@ -58,7 +60,9 @@ bool mayHideLines(const ImageRequest &request) {
   return request.target.triple.isAMDGCN() && options.passPlugins.empty() &&
          !options.recordRemarks &&
          (options.passedRemarks + options.missedRemarks + options.analysisRemarks).empty() &&
-         none_of(options.llvmArguments, needsLines);
+         none_of(options.llvmArguments, needsLines) &&
+         none_of(program.linkedInputs,
+                 [&](uint32_t input) { return program.inputs[input].summary.needsRealLines; });
 }
 
 /// By input. The range follows from its source's name, so that other inputs rarely change it.
@@ -287,7 +291,7 @@ ImageRecipe writeRecipe(const Plan &plan, bool realNames) {
   const Program &program = plan.program();
   ImageRecipe image{&plan, describeImage(plan)};
   std::vector<uint32_t> firstLines(program.inputs.size());
-  if (!realNames && mayHideLines(plan.request()))
+  if (!realNames && mayHideLines(program))
     firstLines = chooseFirstLines(program);
   auto reporter = program.byName.find(openmp::reportError);
   bool readsLocations = !program.knowsRuntime ||

@@ -124,6 +124,14 @@ void addAssemblySymbols(const Module &module, Summary &summary) {
   });
 }
 
+bool needsRealLines(const Module &module) {
+  return module.getModuleFlag("DWARF64") ||
+         any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+           return unit->getNameTableKind() != DICompileUnit::DebugNameTableKind::None ||
+                  !unit->getSplitDebugFilename().empty();
+         });
+}
+
 Summary summarizeModule(Module &module, const TargetId &target) {
   bool onGpu = target.triple.isAMDGPU() || target.triple.isNVPTX();
   bool isOpenMP = module.getModuleFlag(openmp::deviceModuleFlag);
@@ -169,6 +177,7 @@ Summary summarizeModule(Module &module, const TargetId &target) {
   summary.describesTypes = any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
     return unit->getEmissionKind() == DICompileUnit::FullDebug;
   });
+  summary.needsRealLines = needsRealLines(module);
   addStructors(module, numbers, summary);
   addAssemblySymbols(module, summary);
 

@@ -186,6 +186,8 @@ struct Summary {
   uint32_t codeObjectVersion = 0;
   /// It has debug information on types.
   bool describesTypes = false;
+  /// Its debug information has a form in which the link would not find placeholders for lines.
+  bool needsRealLines = false;
   /// A device object that is already machine code.
   bool native = false;
   /// For such an object, the wave size of its kernels. 0 if it has none, or they differ.
@@ -198,7 +200,8 @@ struct Summary {
 
   static void fields(auto &self, auto &visit) {
     visit(self.symbols, self.structors, self.printfFormats, self.sourceName, self.wholeImageReason,
-          self.codeObjectVersion, self.describesTypes, self.native, self.nativeWaveSize);
+          self.codeObjectVersion, self.describesTypes, self.needsRealLines, self.native,
+          self.nativeWaveSize);
   }
 };
 

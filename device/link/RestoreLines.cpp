@@ -7,11 +7,13 @@
 #include "common/Errors.h"
 #include "common/LlvmRelease.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugAbbrev.h"
 #include "llvm/DebugInfo/DWARF/DWARFFormValue.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/LEB128.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -24,6 +26,14 @@ constexpr uint8_t addressBytes = 8;
 
 StringRef textOf(ArrayRef<char> bytes) { return {bytes.data(), bytes.size()}; }
 DataExtractor readerOf(ArrayRef<char> bytes) { return release::littleEndianReader(textOf(bytes)); }
+
+/// Whether the 32-bit lengths of a section's units add up to its size.
+bool holdsWholeUnits(ArrayRef<char> section) {
+  uint64_t offset = 0;
+  while (offset + sizeof(uint32_t) <= section.size())
+    offset += sizeof(uint32_t) + support::endian::read32le(&section[offset]);
+  return offset == section.size();
+}
 
 /// A section that is being written anew, with where each part of the old one has gone.
 class NewSection {
@@ -196,13 +206,17 @@ private:
 void restoreStrings(ElfEditor &object, ArrayRef<Placeholders> placeholders,
                     const Renaming &restoreNames) {
   StringRef old = textOf(object.section(".debug_str"));
-  if (!mayNamePlace(old) && (restoreNames.from.empty() || !old.contains(restoreNames.from)))
+  DenseSet<uint64_t> hiddenNames;
+  for (const Placeholders &piece : placeholders)
+    hiddenNames.insert(piece.nameHashes.begin(), piece.nameHashes.end());
+  bool namesKernel = !restoreNames.from.empty() && old.contains(restoreNames.from);
+  if (old.empty() || (hiddenNames.empty() && !namesKernel))
     return;
   NewSection out;
   for (StringRef text : split(old.drop_back(), '\0')) {
     out.resumeAt(text.data() - old.data());
     std::string name = restoreNames.apply(text);
-    if (mayNamePlace(name))
+    if (hiddenNames.contains(xxh3_64bits(text)))
       name = changeLinesIn(name, [&](uint32_t line) { return realLineOf(placeholders, line); });
     out.bytes += name + '\0';
   }
@@ -215,6 +229,9 @@ Error restoreLines(ElfEditor &object, ArrayRef<Placeholders> placeholders,
                    const Renaming &restoreNames) {
   if (placeholders.empty())
     return Error::success();
+  if (!holdsWholeUnits(object.section(".debug_line")) ||
+      !holdsWholeUnits(object.section(".debug_info")))
+    return failure("its DWARF has a unit of an unexpected format");
   if (ArrayRef<char> tables = object.section(".debug_line"); !tables.empty())
     LineTableWriter(tables, placeholders).run().replace(object, ".debug_line");
   restoreStrings(object, placeholders, restoreNames);
