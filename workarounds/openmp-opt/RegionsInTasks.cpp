@@ -26,7 +26,9 @@ Outcome obstructForkingTasks(Module &slice, Obstacles &obstacles) {
     return {};
   DenseSet<const Function *> forking = OpenMPCalls(slice).forkingFunctions();
   erase_if(tasks, [&](const CallBase *task) {
-    const auto *body = dyn_cast<Function>(*std::prev(task->arg_end()));
+    // The optimiser may have folded any argument into the runtime's function.
+    const auto *body =
+        task->arg_empty() ? nullptr : dyn_cast<Function>(*std::prev(task->arg_end()));
     return body && !forking.contains(body);
   });
   if (!tasks.empty())
