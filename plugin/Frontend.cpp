@@ -56,6 +56,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::ArrayScan, source::runArrayScanInOrder, true},
     {Id::MaskedTaskLoop, source::turnMaskedTaskLoopIntoMaster},
     {Id::ParallelTaskLoop, source::shareVariablesWithTaskLoop},
+    {Id::TaskLoopFirstPrivate, source::giveTaskLoopsTheirMembers},
     {Id::TaskLoopLastPrivate, source::keepTaskLoopsLastValues},
     {Id::StaticDoacross, source::orderStaticDoacross},
     {Id::AtomicParentheses, source::updateDespiteParentheses},

@@ -29,6 +29,7 @@ Outcome runConditionalLastPrivateInOrder(Site &site);
 Outcome runScanInOrder(Site &site);
 Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
+Outcome giveTaskLoopsTheirMembers(Site &site);
 Outcome keepTaskLoopsLastValues(Site &site);
 Outcome tieTasks(Site &site);
 Outcome keepLoopsApartForLastPrivate(Site &site);
