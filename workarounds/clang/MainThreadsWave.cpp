@@ -6,15 +6,31 @@
 #include "common/abi/Amdgpu.h"
 #include "common/ir/OpenMPKernel.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/ConstantFold.h"
 
 using namespace llvm;
 
 namespace offlink::workarounds {
+namespace {
+
+/// The optimiser has handed the kernels' old limits down to their callees. The back end would take
+/// the main thread's number for less than it is.
+void raiseCalleesLimits(Module &slice, uint64_t threads) {
+  for (Function &function : slice) {
+    StringRef range = function.getFnAttribute(amdgpu::workGroupSizeAttribute).getValueAsString();
+    if (uint64_t limit = 0; function.getCallingConv() != CallingConv::AMDGPU_KERNEL &&
+                            to_integer(range.split(',').second, limit))
+      function.addFnAttr(amdgpu::workGroupSizeAttribute,
+                         "1," + std::to_string(std::max(limit, threads)));
+  }
+}
+
+} // namespace
 
 Outcome giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {
-  bool changed = false;
+  uint64_t mostThreads = 0;
   for (Function &kernel : slice) {
     if (!isGenericKernel(kernel))
       continue;
@@ -29,9 +45,11 @@ Outcome giveGenericKernelsAWave(const TargetMachine &machine, Module &slice) {
     environment.setInitializer(ConstantFoldInsertValueInstruction(
         environment.getInitializer(), ConstantInt::get(limit->getType(), raised), field));
     kernel.addFnAttr(amdgpu::workGroupSizeAttribute, "1," + std::to_string(raised));
-    changed = true;
+    mostThreads = std::max(mostThreads, raised);
   }
-  return Outcome::appliedIf(changed);
+  if (mostThreads)
+    raiseCalleesLimits(slice, mostThreads);
+  return Outcome::appliedIf(mostThreads != 0);
 }
 
 } // namespace offlink::workarounds
