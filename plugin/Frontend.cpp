@@ -58,6 +58,7 @@ constexpr SourceRepair sourceRepairs[] = {
     {Id::ParallelTaskLoop, source::shareVariablesWithTaskLoop},
     {Id::TaskLoopFirstPrivate, source::giveTaskLoopsTheirMembers},
     {Id::TaskLoopLastPrivate, source::keepTaskLoopsLastValues},
+    {Id::LinearSteps, source::widenLinearSteps},
     {Id::StaticDoacross, source::orderStaticDoacross},
     {Id::AtomicParentheses, source::updateDespiteParentheses},
     {Id::RealCompare, source::compareRealsByValue},

@@ -31,6 +31,7 @@ Outcome turnMaskedTaskLoopIntoMaster(Site &site);
 Outcome shareVariablesWithTaskLoop(Site &site);
 Outcome giveTaskLoopsTheirMembers(Site &site);
 Outcome keepTaskLoopsLastValues(Site &site);
+Outcome widenLinearSteps(Site &site);
 Outcome tieTasks(Site &site);
 Outcome keepLoopsApartForLastPrivate(Site &site);
 Outcome orderStaticDoacross(Site &site);
