@@ -86,6 +86,7 @@ add_library(offlink-workarounds STATIC
   openmp-opt/UnguardedCopies.cpp
   openmp-opt/UnsharedVariables.cpp
   openmp-opt/UsersLoads.cpp
+  openmp-opt/WorkersLoads.cpp
   runtime/LargeStacks.cpp
   runtime/LastIteration.cpp
   runtime/MapperCounts.cpp

@@ -36,6 +36,8 @@ Confinement::Confinement(Module &slice, const Selection &selection, bool acrossF
     volatileStores = makeManyStoresVolatile(slice);
   if (selection.has(Id::UsersLoads))
     hideUsersLoads(slice, *screens);
+  if (selection.has(Id::WorkersLoads))
+    hideWorkersLoads(slice, *screens);
 }
 
 Confinement::~Confinement() {

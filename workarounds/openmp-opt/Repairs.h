@@ -18,6 +18,7 @@ Outcome moveUnsharedToStack(llvm::Module &slice);
 
 // Before each run of OpenMPOpt.
 Outcome hideUsersLoads(llvm::Module &slice, Screens &screens);
+Outcome hideWorkersLoads(llvm::Module &slice, Screens &screens);
 Outcome hideRecursiveAllocations(llvm::Module &slice, Screens &screens);
 Outcome hideLargeAllocations(llvm::Module &slice, Screens &screens);
 Outcome obstructTargetWrites(llvm::Module &slice, Obstacles &obstacles);
