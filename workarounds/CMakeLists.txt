@@ -25,6 +25,7 @@ add_library(offlink-workarounds STATIC
   backend/LdsBehindPointers.cpp
   backend/LdsKernelId.cpp
   backend/LeadingZeros.cpp
+  backend/LongBranches.cpp
   backend/MaskedMultiplyAdd.cpp
   backend/NarrowAtomics.cpp
   backend/NegativeZeroHalves.cpp

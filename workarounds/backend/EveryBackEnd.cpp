@@ -46,6 +46,8 @@ const std::array<MachineRepair, machineRepairCount> &machineRepairs() {
       MachineRepair{Id::ShiftedHalves, "si-peephole-sdwa", keepShiftedHalves},
       MachineRepair{Id::JoiningBlocks, "si-fix-vgpr-copies", joinLanesBeforeSpills},
       MachineRepair{Id::StackCarries, "si-optimize-exec-masking", keepCarriesOfStackAddresses},
+      MachineRepair{Id::LongBranches, "amdgpu-pre-ra-long-branch-reg", forbidBranchRegisters,
+                    allowBranchRegisters},
   };
   return repairs;
 }

@@ -26,7 +26,7 @@ struct MachineRepair {
   void runBefore(llvm::MachineFunction &function) const;
 };
 
-constexpr size_t machineRepairCount = 6;
+constexpr size_t machineRepairCount = 7;
 const std::array<MachineRepair, machineRepairCount> &machineRepairs();
 
 /// Fails if one of their passes has been renamed.

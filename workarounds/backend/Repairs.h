@@ -65,4 +65,8 @@ Outcome joinLanesBeforeSpills(llvm::MachineFunction &function);
 Outcome markFencesAsStores(llvm::MachineFunction &function);
 void unmarkFences(llvm::MachineFunction &function);
 
+/// And these around the pass that reserves registers for long branches.
+Outcome forbidBranchRegisters(llvm::MachineFunction &function);
+void allowBranchRegisters(llvm::MachineFunction &function);
+
 } // namespace offlink::workarounds
