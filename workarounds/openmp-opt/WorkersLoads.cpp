@@ -14,13 +14,26 @@
 using namespace llvm;
 
 namespace offlink::workarounds {
+namespace {
+
+/// The runtime hands a region to the workers by volatile stores, which the Attributor never drops.
+/// It needs their values to turn the workers' call into a direct one.
+bool isHandedOver(const GlobalVariable &variable) {
+  return variable.getValueType()->isPointerTy() && any_of(variable.users(), [](const User *user) {
+           const auto *store = dyn_cast<StoreInst>(user);
+           return store && store->isVolatile();
+         });
+}
+
+} // namespace
 
 Outcome hideWorkersLoads(Module &slice, Screens &screens) {
   if (none_of(slice, isGenericKernel))
     return {};
-  auto isInLds = [](const Value *object) {
+  auto isAtRisk = [](const Value *object) {
     const auto *variable = dyn_cast<GlobalVariable>(object);
-    return variable && variable->getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
+    return variable && variable->getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS &&
+           !isHandedOver(*variable);
   };
   bool changed = false;
   for (Function &function : slice)
@@ -28,7 +41,7 @@ Outcome hideWorkersLoads(Module &slice, Screens &screens) {
       if (auto *load = dyn_cast<LoadInst>(&instruction)) {
         SmallVector<const Value *> objects;
         getUnderlyingObjects(load->getPointerOperand(), objects);
-        if (none_of(objects, isInLds))
+        if (none_of(objects, isAtRisk))
           continue;
         screens.hide(load->getOperandUse(LoadInst::getPointerOperandIndex()));
         changed = true;
