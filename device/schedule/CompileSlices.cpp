@@ -42,8 +42,6 @@ struct PendingSlice {
         if (interface.name == name)
           callees.emplace_back(interface).name = recipe().renaming.apply(name);
     }
-    // An edit to another kernel can change the order in which the plan meets them.
-    sort(callees, [](const Interface &a, const Interface &b) { return a.name < b.name; });
     sort(callees, [](const auto &a, const auto &b) { return a.name < b.name; });
     return callees;
   }
