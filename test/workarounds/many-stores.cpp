@@ -1,10 +1,12 @@
-// The trace counts the Attributor's steps. It must not need two looks at all that may be dead.
+// The trace counts the Attributor's steps. It must decide most of what is dead at first sight.
+// LLVM 23 takes more steps; without the workaround, both it and 19 take over two for each.
 
 // RUN: %{setup} && %{omp} -O2 %{with-config} -c %s -o unrolled.o
 // RUN: %{omp} -O2 %{with-config} unrolled.o -o program \
 // RUN:   -Wl,--wrapper-time-trace=trace.json,--wrapper-time-trace-granularity=0
-// RUN: jq -e '[.traceEvents[] | select(.args.detail // "" | startswith("AAIsDead")) | .name] | \
-// RUN:   (indices("updateAA") | length) < 1.9 * (indices("initialize") | length)' trace.json
+// RUN: jq -e --argjson most %if llvm-23 %{ 1.9 %} %else %{ 1.5 %} \
+// RUN:   '[.traceEvents[] | select(.args.detail // "" | startswith("AAIsDead")) | .name] | \
+// RUN:   (indices("updateAA") | length) < $most * (indices("initialize") | length)' trace.json
 // RUN: %{run} ./program | FileCheck %s
 // CHECK: equal
 
